@@ -1,0 +1,83 @@
+//! The options that say how a catalog file is loaded.
+
+use std::path::Path;
+
+use clap::builder::PossibleValuesParser;
+use toolvet::json::{Limits, Value};
+use toolvet::{Filter, Options, Provider, Registry};
+
+use crate::Failure;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Loading")]
+pub(crate) struct Loading {
+    /// The grammar of names and the spelling of codes [default: mcp]
+    #[arg(long, value_parser = PossibleValuesParser::new(["mcp", "platform", "actions"]))]
+    profile: Option<String>,
+    /// What becomes of keys that a schema does not declare [default: near_miss]
+    #[arg(long, value_parser = PossibleValuesParser::new(["near_miss", "allow", "refuse"]))]
+    undeclared: Option<String>,
+    /// Assert `format`
+    #[arg(long)]
+    formats: bool,
+    /// Stop if any definition is unusable
+    #[arg(long)]
+    strict: bool,
+    /// Any of the library's options, as a JSON object
+    #[arg(long, value_name = "JSON", default_value = "{}", hide_default_value = true)]
+    options: String,
+    /// The file is an object with each server's catalog under its name
+    #[arg(long)]
+    servers: bool,
+    /// Offer only this name or glob; may be repeated
+    #[arg(long, value_name = "NAME")]
+    allow: Option<Vec<String>>,
+    /// Withhold this name or glob; may be repeated
+    #[arg(long, value_name = "NAME")]
+    deny: Vec<String>,
+    /// Use names that this provider accepts: openai, anthropic, gemini, mcp or portable
+    #[arg(long, value_name = "PROVIDER")]
+    names: Option<Provider>,
+    /// A further view, as a JSON object of the library's filters; may be repeated
+    #[arg(long, value_name = "JSON")]
+    view: Vec<String>,
+}
+
+impl Loading {
+    pub(crate) fn load(&self, path: &Path) -> Result<Registry, Failure> {
+        let options = self.options()?;
+        let catalog = std::fs::read(path).map_err(|error| Failure::about(path, error))?;
+        let registry =
+            if self.servers { options.load_servers_json(&catalog) } else { options.load(&catalog) };
+        let mut registry = registry.map_err(|refusal| Failure::about(path, refusal))?;
+        if self.allow.is_some() || !self.deny.is_empty() || self.names.is_some() {
+            let filter = Filter {
+                allow: self.allow.clone(),
+                deny: self.deny.clone(),
+                names: self.names,
+                ..Filter::default()
+            };
+            registry = registry.view(filter)?;
+        }
+        for filter in &self.view {
+            registry = registry.view(Filter::from_json(filter.as_bytes())?)?;
+        }
+        Ok(registry)
+    }
+
+    fn options(&self) -> Result<Options, Failure> {
+        let options = Value::parse(self.options.as_bytes(), Limits::NONE);
+        let mut options =
+            options.map_err(|refusal| Failure::Input(format!("--options: {refusal}")))?;
+        let flags = [
+            ("profile", self.profile.as_deref().map(Value::from)),
+            ("undeclared", self.undeclared.as_deref().map(Value::from)),
+            ("formats", self.formats.then_some(true.into())),
+            ("strict", self.strict.then_some(true.into())),
+        ];
+        for (key, value) in flags.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+            options.set(key, value);
+        }
+        Ok(Options::from_json(options.to_json().as_bytes())?)
+    }
+}

@@ -1,0 +1,104 @@
+//! The `toolvet` command, as a library so that the Python package can ship it too.
+
+mod catalog;
+mod check;
+mod diff;
+mod lines;
+mod lint;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use clap::Parser;
+
+/// Checks tool calls against a catalog of tools.
+///
+/// Exit status: 0 if all is clean, 1 if there are findings, 2 if the command could not run.
+#[derive(Parser)]
+#[command(name = "toolvet", bin_name = "toolvet", version)]
+enum Command {
+    /// Check a log of calls, and say how to fix each one that is refused
+    Check(check::Args),
+    /// Find unusable schemas, look-alikes, collisions and names that a provider would reject
+    Lint(lint::Args),
+    /// List the tools that were added, removed or changed
+    Diff(diff::Args),
+}
+
+/// How a command that ran has ended.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Clean,
+    Findings,
+}
+
+impl Outcome {
+    fn clean_if(is_clean: bool) -> Self {
+        if is_clean { Self::Clean } else { Self::Findings }
+    }
+}
+
+/// Why a command could not run.
+enum Failure {
+    Input(String),
+    Output(io::Error),
+}
+
+impl Failure {
+    fn about(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Input(format!("{}: {cause}", shown(path)))
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<toolvet::Refusal> for Failure {
+    fn from(refusal: toolvet::Refusal) -> Self {
+        Self::Input(refusal.to_string())
+    }
+}
+
+/// Runs the command that `arguments` spell, the program's name first, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
+        Err(usage) => {
+            _ = usage.print();
+            return if usage.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let outcome = match command {
+        Command::Check(args) => check::run(&args, &mut out),
+        Command::Lint(args) => lint::run(&args, &mut out),
+        Command::Diff(args) => diff::run(&args, &mut out),
+    };
+    let flushed = out.flush();
+    let cause = match outcome.and_then(|outcome| Ok(flushed.map(|()| outcome)?)) {
+        Ok(outcome) => return outcome as u8,
+        // The reader has seen enough, as `head` does.
+        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => return 2,
+        Err(Failure::Output(error)) => format!("cannot write the output: {error}"),
+        Err(Failure::Input(cause)) => cause,
+    };
+    note(&cause);
+    2
+}
+
+fn note(message: &str) {
+    _ = writeln!(io::stderr(), "toolvet: {message}");
+}
+
+fn shown(path: &Path) -> String {
+    let parts: Vec<_> = path.to_string_lossy().split('/').map(toolvet::escaped).collect();
+    parts.join("/")
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,186 @@
+//! One tool's definition, compiled. It keeps its text, and reads that again when it is listed.
+
+use std::sync::OnceLock;
+
+use sha2::{Digest, Sha256};
+
+use super::formats::{Neutral, no_parameters};
+use super::{Diagnostic, Format};
+use crate::json::{Limits, Value};
+use crate::names::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
+use crate::options::{Settings, Undeclared};
+use crate::refusal::{Reason, quoted};
+use crate::schema::{PatternPool, Role, Schema, Unusable, check_root, read_leniently};
+
+/// Where a definition came from.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Origin {
+    /// The server, or the OpenAI namespace, or both joined.
+    pub(crate) server: Option<Box<str>>,
+    /// Whether it stood in a Gemini tool's `functionDeclarations`.
+    pub(crate) is_declaration: bool,
+}
+
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Definition {
+    /// `Err` if the definition cannot be called; its diagnostics say why.
+    pub(crate) input: Result<Schema, Reason>,
+    pub(crate) output: Option<Option<Box<Schema>>>,
+    /// Empty if it has none that a call could use.
+    pub(crate) name: Box<str>,
+    pub(super) local_start: usize,
+    pub(crate) origin: Origin,
+    pub(crate) text: Box<str>,
+    pub(crate) diagnostics: Box<[Diagnostic]>,
+    /// Whether it failed only for want of room for patterns, which another load may have.
+    pub(super) was_crowded_out: bool,
+    fingerprint: OnceLock<[u8; 32]>,
+}
+
+impl Definition {
+    /// A definition that cannot be called.
+    pub(super) fn disabled(
+        text: &str,
+        origin: Origin,
+        name: &str,
+        local_start: usize,
+        reason: Reason,
+        why: Diagnostic,
+    ) -> Self {
+        Self {
+            input: Err(reason),
+            output: None,
+            name: name.into(),
+            local_start,
+            origin,
+            text: text.into(),
+            diagnostics: [why].into(),
+            was_crowded_out: false,
+            fingerprint: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn compile(
+        text: &str,
+        origin: Origin,
+        (name, local_start): (&str, usize),
+        mut neutral: Neutral<'_>,
+        settings: &Settings,
+        patterns: &mut PatternPool,
+    ) -> Self {
+        if let Some((reason, why)) = refuse(name, &neutral, settings) {
+            let name = if name.len() > MAX_NAME_BYTES { "" } else { name };
+            return Self::disabled(text, origin, name, local_start.min(name.len()), reason, why);
+        }
+        let mut diagnostics = Vec::new();
+        if !is_recommended(name) {
+            let message = "MCP recommends at most 128 letters, digits, `_`, `-` and `.`, and some clients take no other name";
+            diagnostics.push(Diagnostic::warning(Some(name), "unusual_name", "/name", message));
+        }
+        let mut compile = |role: Role, schema: &mut Value<'_>, undeclared, code| {
+            let place = |path: &str| format!("/{}{path}", role.key());
+            for rewrite in read_leniently(schema, neutral.is_gemini) {
+                diagnostics.push(Diagnostic::warning(
+                    Some(name),
+                    "rewritten_schema",
+                    place(&rewrite.path),
+                    rewrite.what,
+                ));
+            }
+            let compiled = check_root(schema, role)
+                .and_then(|()| Schema::compile(schema, text.len(), undeclared, settings, patterns));
+            let note = |Unusable { path, cause }| {
+                diagnostics.push(Diagnostic::error(Some(name), code, place(&path), cause))
+            };
+            compiled.map_err(note).ok()
+        };
+        let mut input = neutral.fields.remove(Role::Arguments.key()).unwrap_or_else(no_parameters);
+        let input = compile(Role::Arguments, &mut input, settings.undeclared, "bad_schema")
+            .ok_or(Reason::BadSchema);
+        let output = neutral.fields.get_mut(Role::Result.key());
+        let output = output.map(|schema| {
+            compile(Role::Result, schema, Undeclared::Allow, "bad_output_schema").map(Box::new)
+        });
+        Self {
+            was_crowded_out: patterns.is_full() && (input.is_err() || matches!(output, Some(None))),
+            input,
+            output,
+            name: name.into(),
+            local_start,
+            origin,
+            text: text.into(),
+            diagnostics: diagnostics.into(),
+            fingerprint: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn schemas(&self) -> impl Iterator<Item = &Schema> {
+        self.input.iter().chain(self.output.iter().flatten().map(|schema| &**schema))
+    }
+
+    /// The definition as it came, but with MCP's keys and its whole name.
+    fn neutral(&self) -> Neutral<'_> {
+        let entry = Value::parse(self.text.as_bytes(), Limits::NONE).unwrap_or_default();
+        let mut neutral = Neutral::of(entry, self.origin.is_declaration);
+        neutral.fields.set("name", self.name.as_ref().into());
+        neutral
+    }
+
+    /// The definition in MCP's keys, with its schemas as they are read.
+    pub(super) fn fields(&self) -> Value<'_> {
+        let Neutral { mut fields, is_gemini, .. } = self.neutral();
+        if fields.get(Role::Arguments.key()).is_none() {
+            fields.set(Role::Arguments.key(), no_parameters());
+        }
+        // Some clients refuse a whole list over one output schema that they cannot compile.
+        if matches!(self.output, Some(None)) {
+            fields.remove(Role::Result.key());
+        }
+        for role in [Role::Arguments, Role::Result] {
+            fields.get_mut(role.key()).map(|schema| read_leniently(schema, is_gemini));
+        }
+        fields
+    }
+
+    pub(crate) fn schema_text(&self, role: Role) -> String {
+        self.fields().remove(role.key()).unwrap_or_default().to_json()
+    }
+
+    pub(super) fn listed<'a>(&'a self, name: &'a str, format: Format) -> Value<'a> {
+        let mut fields = self.fields();
+        fields.set("name", name.into());
+        format.write(fields)
+    }
+
+    pub(crate) fn fingerprint(&self) -> &[u8; 32] {
+        self.fingerprint.get_or_init(|| Sha256::digest(self.neutral().fields.canonical()).into())
+    }
+}
+
+/// Why a definition is disabled before its schemas are read, if it is.
+fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Reason, Diagnostic)> {
+    let (reason, path, message) = if name.len() > MAX_NAME_BYTES {
+        (
+            Reason::BadName,
+            "/name".into(),
+            format!("the name is over the limit of {MAX_NAME_BYTES} bytes"),
+        )
+    } else if let Some(rule) = breach_of_grammar(name, settings) {
+        (Reason::BadName, "/name".into(), rule)
+    } else if let Some(kind) = &neutral.built_in {
+        (
+            Reason::BadSchema,
+            "/type".into(),
+            format!("a tool of type {} has no JSON Schema to check calls by", quoted(kind)),
+        )
+    } else {
+        let key = neutral.doubled?;
+        (
+            Reason::BadSchema,
+            format!("/{key}"),
+            format!("the definition has `{key}` twice, under different keys"),
+        )
+    };
+    Some((reason, Diagnostic::error(Some(name), reason.as_str(), path, message)))
+}

@@ -1,0 +1,51 @@
+//! A loaded catalog: every definition, and the tables that find them by name.
+
+mod definition;
+mod diagnostic;
+mod formats;
+mod load;
+mod split;
+mod table;
+mod tool;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use definition::Definition;
+pub use diagnostic::{Diagnostic, Severity};
+pub use formats::Format;
+pub(crate) use load::Listing;
+pub(crate) use split::{decode, servers};
+pub(crate) use table::{Table, Unavailable};
+pub use tool::Tool;
+
+use crate::names::Provider;
+use crate::options::Settings;
+
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub(crate) settings: Settings,
+    /// The tools under their real names.
+    pub(crate) table: Arc<Table>,
+    /// The tools under each provider's safe names, made on first use and shared by all views.
+    safe_tables: [OnceLock<Arc<Table>>; Provider::COUNT],
+    /// The definitions that no name leads to: those without one, and the later of those that share one.
+    pub(crate) strays: Vec<Arc<Definition>>,
+    /// What loading found that is about no one definition.
+    pub(crate) notes: Vec<Diagnostic>,
+    /// The servers that were joined, if it was loaded that way.
+    pub(crate) servers: Option<Vec<Box<str>>>,
+}
+
+impl Catalog {
+    pub(crate) fn table_for(&self, provider: Provider) -> &Arc<Table> {
+        self.safe_tables[provider as usize].get_or_init(|| {
+            let is_legal = self.table.tools().all(|tool| provider.accepts(tool.name()));
+            if is_legal { self.table.clone() } else { Arc::new(self.table.renamed(provider)) }
+        })
+    }
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}

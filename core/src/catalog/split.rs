@@ -1,0 +1,125 @@
+//! Cuts a catalog into its definitions without reading them, so that a fault inside one, such as a
+//! repeated key, spoils no other.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::json::{Fault, Limits, Scanner, read};
+use crate::refusal::{Reason, Refusal, Subject};
+
+/// A catalog's bytes as text, whatever byte order mark an editor has put before them.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, _, true) => {
+            let before = &text[..text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)];
+            let (line, column) = crate::json::position(before.as_bytes());
+            let message = format!(
+                "The catalog is not UTF-8 at line {line}, column {column}. Save it as UTF-8."
+            );
+            Err(Refusal::bad_catalog(Reason::Syntax, message))
+        }
+    }
+}
+
+/// An object around a list of definitions.
+#[derive(Deserialize)]
+struct Wrapper<'a> {
+    #[serde(borrow, alias = "functionDeclarations", alias = "function_declarations")]
+    tools: Option<Vec<&'a RawValue>>,
+    #[serde(borrow)]
+    result: Option<Box<Wrapper<'a>>>,
+    #[serde(borrow, rename = "nextCursor", alias = "next_cursor")]
+    next_cursor: Option<&'a RawValue>,
+}
+
+pub(super) struct Entries<'a> {
+    pub(super) texts: Vec<&'a RawValue>,
+    /// Whether the reply says that more pages follow.
+    pub(super) is_partial: bool,
+}
+
+/// The entries of a list, of `{"tools": [...]}`, or of a whole `tools/list` reply.
+pub(super) fn entries(text: &str) -> Result<Entries<'_>, Refusal> {
+    let not_catalog = r#"The catalog must be a list of tools, an object with that list under "tools", or a whole tools/list reply."#;
+    if !text.trim_ascii_start().starts_with('{') {
+        let texts = serde_json::from_str(text).map_err(|_| unreadable(text, not_catalog))?;
+        return Ok(Entries { texts, is_partial: false });
+    }
+    let outer: Wrapper<'_> =
+        serde_json::from_str(text).map_err(|_| unreadable(text, not_catalog))?;
+    let wrapper =
+        if outer.tools.is_some() { Some(outer) } else { outer.result.map(|result| *result) };
+    match wrapper {
+        Some(Wrapper { tools: Some(texts), next_cursor, .. }) => {
+            Ok(Entries { texts, is_partial: next_cursor.is_some() })
+        }
+        _ => Err(Refusal::bad_catalog(Reason::NotCatalog, not_catalog)),
+    }
+}
+
+/// Each server's name and catalog, from an object of them. A catalog may be there as its text.
+pub(crate) fn servers(text: &str) -> Result<Vec<(String, Cow<'_, str>)>, Refusal> {
+    let not_servers = "The servers must be an object with each server's catalog under its name.";
+    let servers: BTreeMap<String, &RawValue> =
+        serde_json::from_str(text).map_err(|_| unreadable(text, not_servers))?;
+    let catalog = |raw: &'_ RawValue| serde_json::from_str::<String>(raw.get()).ok();
+    Ok(servers
+        .into_iter()
+        .map(|(name, raw)| (name, catalog(raw).map_or(raw.get().into(), Cow::Owned)))
+        .collect())
+}
+
+/// Why `text` did not parse, in the words that arguments get.
+fn unreadable(text: &str, if_json: &str) -> Refusal {
+    let Err(cause) = read(&mut Scanner::new(text.as_bytes()), Limits::NONE) else {
+        return Refusal::bad_catalog(Reason::NotCatalog, if_json);
+    };
+    let (line, column) = cause.position.unwrap_or_default();
+    let detail = match cause.fault {
+        Fault::Truncated if text.trim().is_empty() => "it is empty.".into(),
+        Fault::Truncated => format!("it is cut off at line {line}, column {column}."),
+        Fault::MultipleValues => format!(
+            "a second value starts at line {line}, column {column}. Put the tools in one list."
+        ),
+        Fault::Syntax(syntax) => {
+            format!("{} at line {line}, column {column}. {}", syntax.words().0, syntax.words().1)
+        }
+        _ => format!(
+            "see line {line}, column {column}. {}",
+            cause.refusal(Subject::anonymous(), Limits::NONE)
+        ),
+    };
+    Refusal::bad_catalog(Reason::Syntax, format!("The catalog is not valid JSON: {detail}"))
+}
+
+/// What can be told of an entry that may not be strict JSON.
+#[derive(Deserialize, Default)]
+pub(super) struct Outline<'a> {
+    pub(super) name: Option<String>,
+    #[serde(borrow)]
+    pub(super) function: Option<Box<Outline<'a>>>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    #[serde(borrow)]
+    tools: Option<Vec<&'a RawValue>>,
+    #[serde(borrow, rename = "functionDeclarations", alias = "function_declarations")]
+    declarations: Option<Vec<&'a RawValue>>,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn of(text: &'a str) -> Self {
+        serde_json::from_str(text).unwrap_or_default()
+    }
+
+    /// The members of an OpenAI namespace, with its name, or of a Gemini tool.
+    pub(super) fn group(self) -> Option<(Option<String>, Vec<&'a RawValue>)> {
+        match self.kind.as_deref() {
+            Some("namespace") => Some((Some(self.name?), self.tools?)),
+            _ => Some((None, self.declarations?)),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The tools of a catalog by name, under one way of naming them.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::{Definition, Tool};
+use crate::names::{Index, PerfectHash, Provider, appearances, is_honest};
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    hash: PerfectHash,
+    slots: Box<[Tool]>,
+    /// The slot of each rank. Ranks follow the order of real names.
+    order: Box<[u32]>,
+    /// Why a tool whose own definition is sound is disabled, by rank.
+    clashes: HashMap<usize, Unavailable>,
+    pub(crate) callable: usize,
+    index: OnceLock<Index>,
+    /// The ranks of the tools that have each appearance.
+    lookalikes: OnceLock<HashMap<String, Vec<u32>>>,
+}
+
+/// How a tool clashes with another.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Unavailable {
+    Duplicate,
+    /// It looks like the tool of this rank.
+    Twin(usize),
+}
+
+impl Table {
+    /// The table, and the definitions that have no place in it.
+    pub(super) fn new(mut definitions: Vec<Arc<Definition>>) -> (Self, Vec<Arc<Definition>>) {
+        definitions.sort_by(|left, right| left.name.cmp(&right.name));
+        let (mut tools, mut strays) = (Vec::<Tool>::with_capacity(definitions.len()), Vec::new());
+        let mut clashes = HashMap::default();
+        for definition in definitions {
+            match tools.last() {
+                _ if definition.name.is_empty() => strays.push(definition),
+                Some(first) if *first.listed_name == *definition.name => {
+                    let is_same = first.definition.origin.server == definition.origin.server
+                        && first.definition.fingerprint() == definition.fingerprint();
+                    if !is_same {
+                        clashes.insert(first.rank(), Unavailable::Duplicate);
+                        strays.push(definition);
+                    }
+                }
+                _ => tools.push(Tool {
+                    listed_name: definition.name.clone(),
+                    rank: tools.len() as u32,
+                    is_callable: definition.input.is_ok(),
+                    definition,
+                }),
+            }
+        }
+        for (rank, twin) in twins(&tools) {
+            clashes.entry(rank).or_insert(Unavailable::Twin(twin));
+        }
+        (Self::of(tools, clashes), strays)
+    }
+
+    /// The same tools under the names that `provider` accepts.
+    pub(super) fn renamed(&self, provider: Provider) -> Self {
+        let rename = |tool: &Tool| Tool {
+            listed_name: provider.safe_name(tool.name()).into(),
+            ..tool.clone()
+        };
+        Self::of(self.tools().map(rename).collect(), self.clashes.clone())
+    }
+
+    /// `tools` are in the order of their ranks.
+    fn of(mut tools: Vec<Tool>, mut clashes: HashMap<usize, Unavailable>) -> Self {
+        // A tool may be named like another's safe name on purpose. Then neither can be trusted.
+        let mut shadowed = Vec::new();
+        if tools.iter().any(|tool| tool.listed_name() != tool.name()) {
+            let mut first = HashMap::default();
+            for tool in &tools {
+                let rank = *first.entry(tool.listed_name()).or_insert(tool.rank());
+                if rank != tool.rank() {
+                    clashes.extend([rank, tool.rank()].map(|rank| (rank, Unavailable::Duplicate)));
+                    shadowed.push(tool.rank());
+                }
+            }
+        }
+        for &rank in clashes.keys() {
+            tools[rank].is_callable = false;
+        }
+        let named = tools.iter().filter(|tool| shadowed.binary_search(&tool.rank()).is_err());
+        let (names, ranks): (Vec<_>, Vec<_>) =
+            named.map(|tool| (tool.listed_name(), tool.rank())).unzip();
+        let (hash, keys) = PerfectHash::new(&names);
+        let rank_by_slot: Vec<_> = keys.into_iter().map(|key| ranks[key]).chain(shadowed).collect();
+        let mut order = vec![0; tools.len()];
+        for (slot, &rank) in rank_by_slot.iter().enumerate() {
+            order[rank] = slot as u32;
+        }
+        let callable = tools.iter().filter(|tool| tool.is_callable).count();
+        let mut tools: Vec<_> = tools.into_iter().map(Some).collect();
+        Self {
+            hash,
+            slots: rank_by_slot.into_iter().filter_map(|rank| tools[rank].take()).collect(),
+            order: order.into(),
+            clashes,
+            callable,
+            index: OnceLock::new(),
+            lookalikes: OnceLock::new(),
+        }
+    }
+
+    /// The tool of exactly this name, callable or not.
+    #[inline(always)]
+    pub(crate) fn find(&self, name: &[u8]) -> Option<&Tool> {
+        self.slots.get(self.hash.slot(name)).filter(|tool| tool.listed_name.as_bytes() == name)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, rank: usize) -> &Tool {
+        &self.slots[self.order[rank] as usize]
+    }
+
+    /// In the order of their ranks.
+    pub(crate) fn tools(&self) -> impl ExactSizeIterator<Item = &Tool> {
+        (0..self.len()).map(|rank| self.at(rank))
+    }
+
+    /// The ranks of the tools whose real names start with `prefix`.
+    pub(crate) fn starting_with(&self, prefix: &str) -> std::ops::Range<usize> {
+        let name = |slot: &u32| self.slots[*slot as usize].name();
+        let start = self.order.partition_point(|slot| name(slot) < prefix);
+        start..start + self.order[start..].partition_point(|slot| name(slot).starts_with(prefix))
+    }
+
+    pub(crate) fn clash(&self, tool: &Tool) -> Option<Unavailable> {
+        self.clashes.get(&tool.rank()).copied()
+    }
+
+    pub(crate) fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.tools().map(Tool::listed_name)))
+    }
+
+    /// The tools whose names look like `name`.
+    pub(crate) fn lookalikes(&self, name: &str) -> impl Iterator<Item = &Tool> {
+        let by_appearance = self.lookalikes.get_or_init(|| by_appearance(self.tools(), |_| true));
+        let ranks =
+            appearances(name).into_iter().filter_map(|seen| by_appearance.get(&seen)).flatten();
+        ranks.map(|&rank| self.at(rank as usize))
+    }
+}
+
+fn by_appearance<'t>(
+    tools: impl Iterator<Item = &'t Tool>,
+    wanted: impl Fn(&str) -> bool,
+) -> HashMap<String, Vec<u32>> {
+    let mut ranks = HashMap::<_, Vec<_>>::default();
+    for tool in tools {
+        for seen in appearances(tool.listed_name()).into_iter().filter(|seen| wanted(seen)) {
+            ranks.entry(seen).or_default().push(tool.rank);
+        }
+    }
+    ranks
+}
+
+/// Each name that is not ASCII and looks like another, with that other. An honest name is not
+/// disabled by its own imitations.
+fn twins(tools: &[Tool]) -> Vec<(usize, usize)> {
+    let foreign = tools.iter().filter(|tool| !tool.name().is_ascii());
+    let suspects = by_appearance(foreign, |_| true);
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    let mut twins = Vec::new();
+    for group in by_appearance(tools.iter(), |seen| suspects.contains_key(seen)).into_values() {
+        let standing = |rank: u32| {
+            let name = tools[rank as usize].name();
+            (!name.is_ascii(), !is_honest(name))
+        };
+        let mut group: Vec<_> =
+            group.into_iter().map(|rank| (standing(rank), rank as usize)).collect();
+        group.sort_unstable();
+        let [(best, original), (second_best, second), ..] = group[..] else {
+            continue;
+        };
+        let imitations = group[1..].iter().filter(|((is_foreign, _), _)| *is_foreign);
+        twins.extend(imitations.map(|&(_, rank)| (rank, original)));
+        if best.0 && best == second_best {
+            twins.push((original, second));
+        }
+    }
+    twins.sort_unstable();
+    twins
+}

@@ -1,0 +1,267 @@
+//! What is wrong inside objects and arrays.
+
+use foldhash::HashSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Counted, Explainer, Problem, Search, Step};
+use crate::budget::Budget;
+use crate::json::{Text, Value};
+use crate::names::NearMisses;
+use crate::options::Undeclared;
+use crate::schema::{Array, Kinds, Node, Object, Rest, Rule, Span, first_repeat};
+
+impl<'v> Step<'v> {
+    pub(super) fn key(index: usize, key: &'v str, rule: Rule) -> Self {
+        Self { key: Some(key), ..Self::item(index, rule) }
+    }
+
+    fn item(index: usize, rule: Rule) -> Self {
+        Self { index, key: None, optional: false, rule }
+    }
+}
+
+/// For each key that `object` declares, whether `value` has it.
+pub(super) fn presence(object: &Object, value: &Value<'_>) -> SmallVec<[bool; 64]> {
+    let mut present = smallvec![false; object.keys.len()];
+    for (key, _) in value.members() {
+        if let Some((index, _)) = object.keys.find(Text::new(key)) {
+            present[index] = true;
+        }
+    }
+    present
+}
+
+impl<'s, 'v> Explainer<'s, 'v, '_> {
+    pub(super) fn object(
+        &mut self,
+        object: &'s Object,
+        value: &'v Value<'v>,
+        certain: bool,
+    ) -> Search {
+        let members = value.members();
+        self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
+        let present = presence(object, value);
+        let absent = || {
+            object
+                .keys
+                .iter()
+                .zip(&present)
+                .filter(|(_, is_present)| !**is_present)
+                .map(|(key, _)| key)
+        };
+        for (key, property) in absent().filter(|(_, property)| property.required) {
+            let rules = smallvec![property.rule];
+            self.report(value, Problem::Missing { key, rules, object, because: None })?;
+        }
+        self.count(value, Counted::Keys, object.size, members.len())?;
+        for (index, (key, member)) in members.iter().enumerate() {
+            let property = object.keys.get(key);
+            let mut rules: super::Rules =
+                property.iter().filter(|p| p.declared).map(|p| p.rule).collect();
+            for (pattern, rule) in &object.patterns {
+                rules.extend(pattern.is_match(key, self.budget)?.then_some(*rule));
+            }
+            let is_stray = match object.undeclared {
+                _ if !certain || property.is_some() => false,
+                Undeclared::Allow => false,
+                Undeclared::Refuse => true,
+                Undeclared::NearMiss => {
+                    let near_misses = NearMisses::of(key);
+                    absent().try_fold(false, |found, (declared, _)| {
+                        near_misses.has(declared, self.budget).map(|has| found || has)
+                    })?
+                }
+            };
+            let step = Step {
+                optional: !property.is_some_and(|property| property.required),
+                ..Step::key(index, key, rules.first().copied().unwrap_or(object.additional))
+            };
+            self.within(step, |this| {
+                let unknown = |keyword| Problem::Unknown { keyword, object, siblings: value };
+                if !this.is_fit_name(object.names, key)? {
+                    this.report(member, Problem::Name(object.names))?;
+                }
+                match rules[..] {
+                    _ if is_stray => this.report(member, unknown("undeclared")),
+                    [] if object.additional == Rule::NEVER => {
+                        this.report(member, unknown("additionalProperties"))
+                    }
+                    [] | [_] => this.value(step.rule, member, certain),
+                    _ => rules.iter().try_for_each(|&rule| this.visit(rule, member, false)),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn is_fit_name(&mut self, rule: Rule, key: &str) -> Search<bool> {
+        if rule.free.meets(Kinds::STRING) {
+            return Ok(true);
+        }
+        // The key is no value of the document, so it gets a search, and addresses, of its own.
+        let name = Value::from(key);
+        let mut explainer = Explainer {
+            path: SmallVec::new(),
+            findings: Vec::new(),
+            trial: None,
+            verdicts: foldhash::HashMap::default(),
+            ..*self
+        };
+        Ok(explainer.tally(rule, &name)?.problems == 0)
+    }
+
+    pub(super) fn array(
+        &mut self,
+        array: &'s Array,
+        value: &'v Value<'v>,
+        certain: bool,
+    ) -> Search {
+        let items = value.items();
+        // A closed tuple's extra items are one problem, not one each.
+        let mut length = array.length;
+        if array.items == Rule::NEVER {
+            length.max = length.max.min(array.prefix.len());
+        }
+        self.count(value, Counted::Items, length, items.len())?;
+        if array.unique {
+            self.budget.spend(value.weight())?;
+            if let Some((index, earlier)) = first_repeat(items) {
+                let step = Step::item(index, array.rule(index));
+                self.within(step, |this| this.report(&items[index], Problem::Repeat(earlier)))?;
+            }
+        }
+        let checked = if array.items == Rule::NEVER { array.prefix.len() } else { items.len() };
+        for (index, item) in items.iter().enumerate().take(checked) {
+            let rule = array.rule(index);
+            self.within(Step::item(index, rule), |this| this.value(rule, item, certain))?;
+        }
+        Ok(())
+    }
+
+    fn count(
+        &mut self,
+        value: &'v Value<'v>,
+        counted: Counted,
+        span: Span,
+        count: usize,
+    ) -> Search {
+        match span.place(count) {
+            std::cmp::Ordering::Equal => Ok(()),
+            place => self.report(value, Problem::Count(counted, span, place)),
+        }
+    }
+
+    /// The keywords that the walk leaves to the judge.
+    pub(super) fn rest(&mut self, node: &'s Node, value: &'v Value<'v>) -> Search {
+        for rest in &node.rest {
+            self.budget.spend(Budget::STEP + value.members().len())?;
+            match (rest, value) {
+                (Rest::Opaque, _) => self.doubt(),
+                (Rest::Contains(rule, span), Value::Array(items)) => {
+                    let (mut surely, mut perhaps) = (0, 0);
+                    for item in items {
+                        let holds = self.decide(*rule, item)?;
+                        surely += usize::from(holds == Some(true));
+                        perhaps += usize::from(holds != Some(false));
+                    }
+                    let count = if perhaps < span.min { perhaps } else { surely.max(span.min) };
+                    self.count(value, Counted::Matches(*rule), *span, count)?;
+                }
+                (Rest::DependentKeys(cause, keys), _) if value.get(cause).is_some() => {
+                    self.budget.spend(keys.len() * (Budget::STEP + value.members().len()))?;
+                    for key in keys.iter().filter(|key| value.get(key).is_none()) {
+                        let object = &node.object;
+                        let rules = smallvec![
+                            object.keys.get(key).map_or(Rule::ANY, |property| property.rule)
+                        ];
+                        self.report(
+                            value,
+                            Problem::Missing { key, rules, object, because: Some(cause) },
+                        )?;
+                    }
+                }
+                (Rest::DependentSchema(cause, rule), _) if value.get(cause).is_some() => {
+                    self.visit(*rule, value, false)?;
+                }
+                (Rest::UnevaluatedProperties(rule), Value::Object(_)) => {
+                    self.unevaluated_keys(node, *rule, value)?
+                }
+                (Rest::UnevaluatedItems(rule), Value::Array(_)) => {
+                    self.unevaluated_items(node, *rule, value)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The node, and every node inside it that applies to the same value and may hold for it.
+    /// `None` if one of them could evaluate anything. What none of them names is surely unevaluated.
+    fn evaluators(
+        &mut self,
+        node: &'s Node,
+        value: &'v Value<'v>,
+    ) -> Search<Option<Vec<&'s Node>>> {
+        self.doubt();
+        let (mut nodes, mut seen, mut next) = (vec![node], HashSet::default(), 0);
+        while let Some(&outer) = nodes.get(next) {
+            let evaluates_any = |rest: &Rest| match rest {
+                Rest::Opaque => true,
+                Rest::UnevaluatedProperties(_) => next > 0 && matches!(value, Value::Object(_)),
+                Rest::UnevaluatedItems(_) => next > 0 && matches!(value, Value::Array(_)),
+                Rest::Contains(..) => matches!(value, Value::Array(_)),
+                Rest::DependentKeys(..) | Rest::DependentSchema(..) => false,
+            };
+            if outer.rest.iter().any(evaluates_any) {
+                return Ok(None);
+            }
+            for rule in outer.in_place() {
+                self.budget.spend(Budget::STEP)?;
+                nodes.extend(self.shape.node(rule).filter(|_| seen.insert(rule.node)));
+            }
+            next += 1;
+        }
+        Ok(Some(nodes))
+    }
+
+    fn unevaluated_keys(&mut self, node: &'s Node, rule: Rule, value: &'v Value<'v>) -> Search {
+        let nodes = self.evaluators(node, value)?;
+        let Some(nodes) =
+            nodes.filter(|nodes| nodes.iter().all(|node| !node.object.has_additional))
+        else {
+            return Ok(());
+        };
+        for (index, (key, member)) in value.members().iter().enumerate() {
+            let mut is_named = false;
+            for object in nodes.iter().map(|node| &node.object) {
+                self.budget.spend(Budget::STEP + key.len())?;
+                is_named |= object.keys.get(key).is_some_and(|property| property.declared);
+                for (pattern, _) in &object.patterns {
+                    is_named |= pattern.is_match(key, self.budget)?;
+                }
+            }
+            self.within(Step::key(index, key, rule), |this| match rule {
+                _ if is_named => Ok(()),
+                Rule::NEVER => {
+                    let (keyword, object) = ("unevaluatedProperties", &node.object);
+                    this.report(member, Problem::Unknown { keyword, object, siblings: value })
+                }
+                _ => this.value(rule, member, false),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn unevaluated_items(&mut self, node: &'s Node, rule: Rule, value: &'v Value<'v>) -> Search {
+        let nodes = self.evaluators(node, value)?;
+        let Some(nodes) = nodes.filter(|nodes| nodes.iter().all(|node| !node.array.has_items))
+        else {
+            return Ok(());
+        };
+        let evaluated = nodes.iter().map(|node| node.array.prefix.len()).max().unwrap_or(0);
+        for (index, item) in value.items().iter().enumerate().skip(evaluated) {
+            self.within(Step::item(index, rule), |this| this.value(rule, item, false))?;
+        }
+        Ok(())
+    }
+}

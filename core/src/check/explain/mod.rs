@@ -1,0 +1,301 @@
+//! The explanation: finds everything that is wrong with a refused value, within a budget.
+
+mod containers;
+mod expected;
+mod unions;
+mod wording;
+
+use std::cmp::Ordering;
+
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+pub(super) use self::expected::Expected;
+use super::{Check, with_stack};
+use crate::budget::{Budget, Exhausted};
+use crate::json::{Text, Value};
+use crate::refusal::{MAX_ISSUES, Refusal, pointer_step};
+use crate::schema::{Breach, Declaring, Kinds, Node, Object, Part, Rule, Shape, Span};
+
+pub(super) fn refusal(check: &Check<'_>, value: &Value<'_>) -> Refusal {
+    // One more than is shown, to know that there are more.
+    let findings = find(&check.schema.shape, value, MAX_ISSUES + 1, &Budget::new());
+    let issues = findings.iter().map(|finding| wording::issue(check, finding)).collect();
+    check.subject().breaks_schema(issues)
+}
+
+/// Up to `most` things that are wrong with `value`; fewer if the budget runs out.
+pub(super) fn find<'s, 'v>(
+    shape: &'s Shape,
+    value: &'v Value<'v>,
+    most: usize,
+    budget: &Budget,
+) -> Vec<Finding<'s, 'v>> {
+    let mut explainer = Explainer {
+        shape,
+        budget,
+        most,
+        path: Path::new(),
+        findings: Vec::new(),
+        trial: None,
+        verdicts: HashMap::default(),
+        is_guess: false,
+    };
+    _ = with_stack(shape.hops, value, || explainer.value(shape.root, value, shape.trusted));
+    explainer.findings
+}
+
+pub(super) type Rules = SmallVec<[Rule; 2]>;
+type Path<'v> = SmallVec<[Step<'v>; 3]>;
+
+/// One step into an array or an object.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'v> {
+    pub(super) index: usize,
+    pub(super) key: Option<&'v str>,
+    /// Whether the key may be left out.
+    pub(super) optional: bool,
+    /// The whole subschema for the value there, before any union in it is narrowed.
+    pub(super) rule: Rule,
+}
+
+pub(super) struct Finding<'s, 'v> {
+    pub(super) path: Path<'v>,
+    pub(super) value: &'v Value<'v>,
+    pub(super) problem: Problem<'s, 'v>,
+    /// Whether it comes from a branch that fitted no better than another.
+    pub(super) is_guess: bool,
+}
+
+impl Finding<'_, '_> {
+    pub(super) fn pointer(&self) -> String {
+        let step =
+            |step: &Step<'_>| step.key.map_or_else(|| format!("/{}", step.index), pointer_step);
+        let mut steps = self.path.iter().map(step);
+        let mut pointer = steps.next().unwrap_or_default();
+        pointer.extend(steps);
+        pointer
+    }
+}
+
+pub(super) enum Problem<'s, 'v> {
+    /// The value's type fits none of these.
+    Type(Rules),
+    /// The value is listed by none of these.
+    Choice(&'static str, Rules),
+    Scalar(Breach<'s>),
+    /// An object lacks a key, which perhaps it needs only `because` of another.
+    Missing {
+        key: &'s str,
+        rules: Rules,
+        object: &'s Object,
+        because: Option<&'s str>,
+    },
+    /// The last key of the path is not allowed among these `siblings`.
+    Unknown {
+        keyword: &'static str,
+        object: &'s Object,
+        siblings: &'v Value<'v>,
+    },
+    /// The last key of the path breaks `propertyNames`.
+    Name(Rule),
+    Count(Counted, Span, Ordering),
+    /// The item repeats the one at this index.
+    Repeat(usize),
+    /// The value fits what `not` forbids.
+    Forbidden(Rule),
+    /// The object has none of these sets of keys.
+    NoKeySet(&'static str, Rules),
+    /// The value fits more than one branch of a `oneOf`.
+    Ambiguous(Rules),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Counted {
+    Items,
+    Keys,
+    Matches(Rule),
+}
+
+/// What a trial of one subschema found.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    problems: usize,
+    /// Whether it met a keyword that only the judge can confirm.
+    unsure: bool,
+}
+
+impl Tally {
+    fn surely_holds(self) -> bool {
+        self.problems == 0 && !self.unsure
+    }
+}
+
+/// Ends the search: enough has been found, or the budget has run out.
+enum Halt {
+    Enough,
+    Exhausted,
+}
+
+impl From<Exhausted> for Halt {
+    fn from(_: Exhausted) -> Self {
+        Self::Exhausted
+    }
+}
+
+type Search<T = ()> = Result<T, Halt>;
+
+struct Explainer<'s, 'v, 'b> {
+    shape: &'s Shape,
+    budget: &'b Budget,
+    most: usize,
+    path: Path<'v>,
+    findings: Vec<Finding<'s, 'v>>,
+    /// While this is set, problems are counted and not kept.
+    trial: Option<Tally>,
+    /// Trials by node and by the value's address, so that nested unions take polynomial time.
+    verdicts: HashMap<(u32, usize), Tally>,
+    is_guess: bool,
+}
+
+impl<'s, 'v> Explainer<'s, 'v, '_> {
+    /// `certain` says whether the `undeclared` rule holds here.
+    fn value(&mut self, rule: Rule, value: &'v Value<'v>, certain: bool) -> Search {
+        self.budget.spend(2 * Budget::STEP)?;
+        let kinds = Kinds::of(value);
+        if rule.free.meets(kinds) {
+            return Ok(());
+        }
+        let Some(node) = self.shape.node(rule).filter(|node| node.types.meets(kinds)) else {
+            return self.report(value, Problem::Type(smallvec![rule]));
+        };
+        self.own(rule, node, value, certain && node.declaring == Declaring::Own)?;
+        for (index, part) in node.parts.iter().enumerate() {
+            let certain = certain && node.declaring == Declaring::Part(index as u16);
+            self.part(rule, part, value, certain)?;
+        }
+        self.rest(node, value)
+    }
+
+    fn own(&mut self, rule: Rule, node: &'s Node, value: &'v Value<'v>, certain: bool) -> Search {
+        let mut breaches = SmallVec::<[Breach<'s>; 4]>::new();
+        match value {
+            Value::String(text) => {
+                node.check_string(Text::new(text), self.budget, |breach| breaches.push(breach))?
+            }
+            Value::Number(number) => {
+                if node.check_number(number, |breach| breaches.push(breach)).is_err() {
+                    self.doubt();
+                }
+            }
+            _ => {
+                if let Some(choices) = &node.choices {
+                    self.budget.spend(Budget::MEMO * choices.others.len())?;
+                    breaches
+                        .extend((!choices.has_other(value)).then_some(Breach::Choices(choices)));
+                }
+            }
+        }
+        for breach in breaches {
+            self.report(
+                value,
+                match breach {
+                    Breach::Choices(choices) => Problem::Choice(choices.keyword, smallvec![rule]),
+                    _ => Problem::Scalar(breach),
+                },
+            )?;
+        }
+        match value {
+            Value::Object(_) => self.object(&node.object, value, certain),
+            Value::Array(_) => self.array(&node.array, value, certain),
+            _ => Ok(()),
+        }
+    }
+
+    fn part(&mut self, owner: Rule, part: &'s Part, value: &'v Value<'v>, certain: bool) -> Search {
+        match *part {
+            Part::All(rule) => self.visit(rule, value, certain),
+            Part::Union(ref union) => self.union(owner, union, value, certain),
+            Part::Not(rule) => match self.decide(rule, value)? {
+                Some(true) => self.report(value, Problem::Forbidden(rule)),
+                _ => Ok(()),
+            },
+            Part::If([condition, then, otherwise]) => match self.decide(condition, value)? {
+                Some(holds) => self.visit(if holds { then } else { otherwise }, value, false),
+                None => Ok(()),
+            },
+        }
+    }
+
+    /// [`value`](Self::value) for a subschema that may be reached in many ways.
+    fn visit(&mut self, rule: Rule, value: &'v Value<'v>, certain: bool) -> Search {
+        if !certain {
+            let inner = self.tally(rule, value)?;
+            if let Some(tally) = &mut self.trial {
+                tally.problems += inner.problems;
+                tally.unsure |= inner.unsure;
+                return (tally.problems < MAX_ISSUES).then_some(()).ok_or(Halt::Enough);
+            }
+            if inner.problems == 0 {
+                return Ok(());
+            }
+        }
+        self.value(rule, value, certain)
+    }
+
+    /// Whether a subschema holds; `None` if only the judge can tell.
+    fn decide(&mut self, rule: Rule, value: &'v Value<'v>) -> Search<Option<bool>> {
+        let tally = self.tally(rule, value)?;
+        if tally.problems == 0 && tally.unsure {
+            self.doubt();
+            return Ok(None);
+        }
+        Ok(Some(tally.problems == 0))
+    }
+
+    fn tally(&mut self, rule: Rule, value: &'v Value<'v>) -> Search<Tally> {
+        self.budget.spend(Budget::STEP)?;
+        let key = (rule.node, std::ptr::from_ref(value).addr());
+        if let Some(tally) = self.verdicts.get(&key) {
+            return Ok(*tally);
+        }
+        let (outer, depth) = (self.trial.replace(Tally::default()), self.path.len());
+        let result = self.value(rule, value, false);
+        let tally = std::mem::replace(&mut self.trial, outer).unwrap_or_default();
+        self.path.truncate(depth);
+        if let Err(Halt::Exhausted) = result {
+            return Err(Halt::Exhausted);
+        }
+        if !rule.is_leaf() {
+            self.budget.spend(Budget::MEMO)?;
+            self.verdicts.insert(key, tally);
+        }
+        Ok(tally)
+    }
+
+    fn doubt(&mut self) {
+        if let Some(tally) = &mut self.trial {
+            tally.unsure = true;
+        }
+    }
+
+    fn report(&mut self, value: &'v Value<'v>, problem: Problem<'s, 'v>) -> Search {
+        let is_enough = if let Some(tally) = &mut self.trial {
+            tally.problems += 1;
+            tally.problems >= MAX_ISSUES
+        } else {
+            self.budget.spend(Budget::MEMO + 16 * Budget::STEP * self.path.len())?;
+            let (path, is_guess) = (self.path.clone(), self.is_guess);
+            self.findings.push(Finding { path, value, problem, is_guess });
+            self.findings.len() >= self.most
+        };
+        if is_enough { Err(Halt::Enough) } else { Ok(()) }
+    }
+
+    fn within(&mut self, step: Step<'v>, search: impl FnOnce(&mut Self) -> Search) -> Search {
+        self.path.push(step);
+        search(self)?;
+        self.path.pop();
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! Finds the branch of a union that the caller meant, so that only its problems are reported.
+
+use std::cmp::Reverse;
+
+use smallvec::smallvec;
+
+use super::{Expected, Explainer, Problem, Rules, Search, Step};
+use crate::budget::Budget;
+use crate::json::Value;
+use crate::names::same_but_for_style;
+use crate::schema::{Kinds, Object, Rule, Union};
+
+impl<'s, 'v> Explainer<'s, 'v, '_> {
+    pub(super) fn union(
+        &mut self,
+        owner: Rule,
+        union: &'s Union,
+        value: &'v Value<'v>,
+        certain: bool,
+    ) -> Search {
+        self.budget.spend(union.branches.len() + value.members().len())?;
+        let takes_kind =
+            |&rule: &Rule| self.shape.possible(rule).meets(Kinds::of_kind(value.kind()));
+        let branches: Rules = union.branches.iter().copied().filter(takes_kind).collect();
+        match branches[..] {
+            [] => return self.report(value, Problem::Type(smallvec![owner])),
+            [only] => return self.visit(only, value, certain),
+            _ => {}
+        }
+        if let Some((key, tagged)) = &union.tag
+            && let Some(index) = value.members().iter().position(|(name, _)| **name == **key)
+        {
+            let (key, tag) = &value.members()[index];
+            if let Some(branch) = tag.as_str().and_then(|tag| tagged.get(tag)) {
+                return self.visit(*branch, value, certain);
+            }
+            let problem = Problem::Choice("enum", self.rules_for(key, &branches));
+            return self.within(Step::key(index, key, Rule::leaf(Kinds::STRING)), |this| {
+                this.report(tag, problem)
+            });
+        }
+
+        let (mut holding, mut unsure) = (Rules::new(), false);
+        for &branch in &branches {
+            let tally = self.tally(branch, value)?;
+            holding.extend(tally.surely_holds().then_some(branch));
+            unsure |= tally.problems == 0 && tally.unsure;
+        }
+        match holding.len() {
+            2.. if union.exclusive => self.report(value, Problem::Ambiguous(holding)),
+            0 if !unsure => self.nearest_branch(union, branches, value),
+            held => {
+                if unsure && (held == 0 || union.exclusive) {
+                    self.doubt();
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Reports on a value that fits none of `branches`.
+    fn nearest_branch(
+        &mut self,
+        union: &'s Union,
+        branches: Rules,
+        value: &'v Value<'v>,
+    ) -> Search {
+        let keyword = if union.exclusive { "oneOf" } else { "anyOf" };
+        if self.trial.is_some() {
+            return self.report(value, Problem::Type(branches));
+        }
+        if Expected::of(self.shape, &branches).is_only_choices() {
+            return self.report(value, Problem::Choice("enum", branches));
+        }
+        let mut ranked = Vec::new();
+        for &branch in &branches {
+            let (clashes, hits) = self.key_fit(branch, value)?;
+            ranked.push(((clashes, Reverse(hits), self.tally(branch, value)?.problems), branch));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let ((clashes, hits, _), best) = ranked[0];
+        let is_tie = ranked[1].0 == ranked[0].0;
+        // Nothing that the caller sent points to a branch: say what the choice is.
+        if (ranked[1].0.0, ranked[1].0.1) == (clashes, hits) && matches!(value, Value::Object(_)) {
+            let required = |rule| {
+                self.object_of(rule)
+                    .into_iter()
+                    .flat_map(|object| object.keys.iter())
+                    .filter(|(_, p)| p.required)
+            };
+            if let (Some((key, _)), Some(object)) = (&union.tag, self.object_of(best))
+                && required(best).any(|(required, _)| required == &**key)
+            {
+                let rules = self.rules_for(key, &branches);
+                return self.report(value, Problem::Missing { key, rules, object, because: None });
+            }
+            self.budget.spend(branches.len() * value.members().len() * Budget::STEP)?;
+            if branches
+                .iter()
+                .all(|&branch| required(branch).any(|(key, _)| value.get(key).is_none()))
+            {
+                return self.report(value, Problem::NoKeySet(keyword, branches));
+            }
+        }
+        let was_guess = self.is_guess;
+        self.is_guess |= is_tie;
+        let result = self.value(best, value, false);
+        self.is_guess = was_guess;
+        result
+    }
+
+    /// How many of the value's members break a constant of the branch, and how many it declares.
+    fn key_fit(&mut self, branch: Rule, value: &'v Value<'v>) -> Search<(usize, usize)> {
+        let (mut clashes, mut hits) = (0, 0);
+        let Some(object) = self.object_of(branch) else {
+            return Ok((clashes, hits));
+        };
+        for (key, member) in value.members() {
+            let Some(property) = object.keys.get(key) else {
+                self.budget.spend(object.keys.len() * (Budget::STEP + key.len()))?;
+                hits += usize::from(
+                    object.keys.iter().any(|(declared, _)| same_but_for_style(declared, key)),
+                );
+                continue;
+            };
+            hits += 1;
+            let choices = self.shape.node(property.rule).and_then(|node| node.choices.as_ref());
+            if choices.is_some_and(|choices| choices.strings.len() + choices.others.len() == 1) {
+                clashes += self.tally(property.rule, member)?.problems.min(1);
+            }
+        }
+        Ok((clashes, hits))
+    }
+
+    fn object_of(&self, rule: Rule) -> Option<&'s Object> {
+        self.shape.node(rule).map(|node| &node.object)
+    }
+
+    /// What each branch asks of one key.
+    fn rules_for(&self, key: &str, branches: &[Rule]) -> Rules {
+        let properties =
+            branches.iter().filter_map(|&branch| self.object_of(branch)?.keys.get(key));
+        properties.map(|property| property.rule).collect()
+    }
+}

@@ -1,0 +1,259 @@
+//! Turns each finding into an issue: what is expected there, and how to get there from what was
+//! sent. The value itself is never repeated.
+
+use super::containers::presence;
+use super::expected::{Expected, bound, regex, span};
+use super::{Counted, Finding, Problem};
+use crate::check::{Check, repair};
+use crate::json::Value;
+use crate::names::{nearest, same_but_for_style};
+use crate::refusal::{Issue, kind_name, listed, pointer_step, quoted};
+use crate::schema::{Breach, Kinds, Object, Rule, Shape};
+
+pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
+    let shape = &check.schema.shape;
+    let (mut path, mut suggestions) = (finding.pointer(), Vec::new());
+    let expected = |rules: &[Rule]| Expected::of(shape, rules);
+    let (keyword, message) = match &finding.problem {
+        Problem::Type(rules) | Problem::Choice(_, rules) => {
+            let keyword =
+                if let Problem::Choice(keyword, _) = finding.problem { keyword } else { "type" };
+            (keyword, wrong_value(check, finding, &expected(rules), &mut suggestions))
+        }
+        Problem::Scalar(breach) => {
+            let (keyword, wanted) = scalar(breach);
+            (keyword, ["Expected ", &wanted, ".", omit(finding)].concat())
+        }
+        Problem::Missing { key, rules, object, because } => {
+            path.push_str(&pointer_step(key));
+            let keyword = if because.is_some() { "dependentRequired" } else { "required" };
+            (keyword, missing(key, &expected(rules), object, *because, finding.value))
+        }
+        Problem::Unknown { keyword, object, siblings } => {
+            let key = finding.path.last().and_then(|step| step.key).unwrap_or_default();
+            (*keyword, unknown(key, object, siblings, &mut suggestions))
+        }
+        Problem::Name(rule) if shape.possible(*rule).meets(Kinds::STRING) => {
+            let wanted = expected(&[*rule]).narrowed(Kinds::STRING).phrase();
+            ("propertyNames", format!("This key's name is not allowed. Expected {wanted}."))
+        }
+        Problem::Name(_) => ("propertyNames", "No keys are allowed here.".into()),
+        Problem::Count(counted, allowed, place) => {
+            let (keywords, unit) = match counted {
+                Counted::Items => (["minItems", "maxItems"], "item"),
+                Counted::Keys => (["minProperties", "maxProperties"], "key"),
+                Counted::Matches(_) => (["contains", "maxContains"], "item"),
+            };
+            let mut wanted = span(*allowed, unit).unwrap_or_default();
+            if let Counted::Matches(rule) = counted {
+                wanted = format!("{wanted} to be {}", expected(&[*rule]).phrase());
+            }
+            (keywords[usize::from(place.is_gt())], format!("Expected {wanted}."))
+        }
+        Problem::Repeat(earlier) => (
+            "uniqueItems",
+            format!(
+                "Items must be unique, and this one repeats the one at index {earlier}. Remove it."
+            ),
+        ),
+        Problem::Forbidden(rule) => ("not", forbidden(shape, *rule)),
+        Problem::NoKeySet(keyword, rules) => {
+            (*keyword, format!("Expected {}.", forms(shape, rules)))
+        }
+        Problem::Ambiguous(rules) => (
+            "oneOf",
+            format!(
+                "Expected exactly one of these forms, but it fits several: {}.",
+                forms(shape, rules)
+            ),
+        ),
+    };
+    Issue { suggestions, ..Issue::new(path, keyword, message) }
+}
+
+fn wrong_value(
+    check: &Check<'_>,
+    finding: &Finding<'_, '_>,
+    expected: &Expected<'_>,
+    suggestions: &mut Vec<String>,
+) -> String {
+    if expected.is_nothing() {
+        return "No value is allowed here. Leave it out.".into();
+    }
+    let (value, shape) = (finding.value, &check.schema.shape);
+    let mut message = String::with_capacity(96);
+    message.extend(["Expected ", &expected.phrase()]);
+    let sent = match Kinds::of(value) {
+        Kinds::FRACTION => "a number with a fraction",
+        _ => kind_name(value),
+    };
+    let is_listed_kind = matches!(value, Value::String(_)) && expected.words().next().is_some();
+    if matches!(finding.problem, Problem::Type(_)) && !is_listed_kind {
+        message.extend([", not ", sent]);
+    }
+    message.push('.');
+
+    let possible = shape.possible(finding.path.last().map_or(shape.root, |step| step.rule));
+    if let Some(text) = value.as_str() {
+        *suggestions = nearest(text, expected.words());
+    }
+    if let Some(inner) = repair::unquoted(shape, finding, check.settings.limits) {
+        message.push_str(match inner {
+            Value::Object(_) => {
+                " It is JSON encoded twice: send the object itself, not a string that holds it."
+            }
+            Value::Array(_) => {
+                " It is JSON encoded twice: send the array itself, not a string that holds it."
+            }
+            _ => " Send it without the quotes.",
+        });
+    } else if !suggestions.is_empty() {
+        message.push_str(&did_you_mean(suggestions));
+    } else if !omit(finding).is_empty() {
+        message.push_str(omit(finding));
+    } else if matches!(finding.problem, Problem::Type(_)) {
+        message.push_str(reshape(shape, finding, possible));
+    }
+    message
+}
+
+/// Advice for a value that is right but for its wrapping.
+fn reshape(shape: &Shape, finding: &Finding<'_, '_>, possible: Kinds) -> &'static str {
+    let items =
+        finding.path.last().and_then(|step| shape.node(step.rule)).map(|node| node.array.items);
+    let is_item = |value| shape.possible(items.unwrap_or(Rule::ANY)).meets(Kinds::of(value));
+    match finding.value {
+        Value::Null => "",
+        Value::Number(_)
+            if possible.meets(Kinds::DIGITS) && Kinds::INTEGER.meets(Kinds::of(finding.value)) =>
+        {
+            " Write it without a decimal point or an exponent."
+        }
+        Value::Number(_) | Value::Bool(_) if possible.meets(Kinds::STRING) => " Put it in quotes.",
+        Value::Array(items) if matches!(&items[..], [only] if possible.meets(Kinds::of(only))) => {
+            " Send the item itself, without the brackets."
+        }
+        value if possible.meets(Kinds::ARRAY) && is_item(value) => {
+            " A single item still needs its brackets."
+        }
+        _ => "",
+    }
+}
+
+fn omit(finding: &Finding<'_, '_>) -> &'static str {
+    if repair::is_droppable(finding) {
+        " The key is optional: to send no value, leave it out."
+    } else {
+        ""
+    }
+}
+
+fn did_you_mean(suggestions: &[String]) -> String {
+    let quoted: Vec<_> = suggestions.iter().map(|suggestion| quoted(suggestion)).collect();
+    format!(" Did you mean {}?", quoted.join(" or "))
+}
+
+fn scalar(breach: &Breach<'_>) -> (&'static str, String) {
+    match *breach {
+        Breach::Length(allowed, place) => {
+            let keyword = if place.is_lt() { "minLength" } else { "maxLength" };
+            (keyword, format!("a string of {}", span(allowed, "character").unwrap_or_default()))
+        }
+        Breach::Pattern(source) => ("pattern", format!("a string that matches {}", regex(source))),
+        Breach::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
+        Breach::MultipleOf(divisor) => ("multipleOf", format!("a multiple of {divisor}")),
+        Breach::Bound(limit) => {
+            let keyword = match (limit.side.is_gt(), limit.exclusive) {
+                (true, false) => "minimum",
+                (true, true) => "exclusiveMinimum",
+                (false, false) => "maximum",
+                (false, true) => "exclusiveMaximum",
+            };
+            (keyword, format!("a number that is {}", bound(limit)))
+        }
+        Breach::Choices(choices) => (choices.keyword, "one of the listed values".into()),
+    }
+}
+
+fn missing(
+    key: &str,
+    expected: &Expected<'_>,
+    object: &Object,
+    because: Option<&str>,
+    sent: &Value<'_>,
+) -> String {
+    let mut message = String::with_capacity(96);
+    message.push_str("This required key is missing");
+    if let Some(cause) = because {
+        message.extend([": ", &quoted(cause), " needs it"]);
+    }
+    message.push('.');
+    if !expected.is_anything() && !expected.is_nothing() {
+        message.extend([" Expected ", &expected.phrase(), "."]);
+    }
+    let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
+    let strays = keys.filter(|key| object.keys.get(key).is_none());
+    if let Some(stray) = nearest(key, strays.clone()).first() {
+        message.extend([" If ", &quoted(stray), " was meant for it, rename that key."]);
+    } else if strays.clone().next().is_some()
+        && object.keys.iter().any(|(_, property)| property.declared)
+    {
+        let list = listed(strays.clone().map(quoted), strays.count(), 4);
+        message.extend([" Sent, but not declared: ", &list, "."]);
+    }
+    message
+}
+
+const MAX_COMPARED: usize = 256;
+
+fn unknown(
+    key: &str,
+    object: &Object,
+    siblings: &Value<'_>,
+    suggestions: &mut Vec<String>,
+) -> String {
+    let present = presence(object, siblings);
+    let declared = object.keys.iter().map(|(key, _)| key);
+    let absent = declared.clone().zip(&present).filter(|(_, is_present)| !**is_present);
+    *suggestions = nearest(key, absent.map(|(key, _)| key));
+    if !suggestions.is_empty() {
+        return format!("Unknown key.{}", did_you_mean(suggestions));
+    }
+    if let Some(twin) =
+        declared.clone().take(MAX_COMPARED).find(|declared| same_but_for_style(declared, key))
+    {
+        return format!("Unknown key, and {} is there already. Remove it.", quoted(twin));
+    }
+    let patterns = object
+        .patterns
+        .iter()
+        .map(|(pattern, _)| format!("any that matches {}", regex(pattern.source())));
+    match object.keys.len() + object.patterns.len() {
+        0 => "Unknown key. Remove it.".into(),
+        count => format!(
+            "Unknown key. Remove it; the keys here are {}.",
+            listed(declared.map(quoted).chain(patterns), count, 30)
+        ),
+    }
+}
+
+fn forbidden(shape: &Shape, rule: Rule) -> String {
+    let expected = Expected::of(shape, &[rule]);
+    if expected.is_anything() {
+        return "No value is allowed here. Leave it out.".into();
+    }
+    // The list that `not` forbids holds the very value that was sent.
+    if expected.words().next().is_some() || expected.is_only_choices() {
+        return "This is one of the values that the schema forbids here. Send another.".into();
+    }
+    format!("It must not be {}.", forms(shape, &[rule]))
+}
+
+/// The phrase for branches that only list keys, which would otherwise also allow every other type.
+fn forms(shape: &Shape, rules: &[Rule]) -> String {
+    let only_objects =
+        rules.iter().all(|&rule| shape.node(rule).is_some_and(|node| !node.object.keys.is_empty()));
+    Expected::of(shape, rules)
+        .narrowed(if only_objects { Kinds::OBJECT } else { Kinds::ALL })
+        .phrase()
+}

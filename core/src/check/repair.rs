@@ -1,0 +1,323 @@
+//! Mends arguments where exactly one reading makes sense, and only where `check` refuses them.
+
+use std::str::FromStr;
+
+use super::explain::{self, Expected, Finding, Problem};
+use super::{Check, Verdict};
+use crate::Tool;
+use crate::budget::Budget;
+use crate::json::{Limits, Number, Scanner, Tree, Value, read};
+use crate::names::same_but_for_style;
+use crate::refusal::{Refusal, quoted};
+use crate::schema::{Kinds, Shape};
+
+/// One change can uncover the next, as when JSON in a string holds a quoted number.
+const MAX_ROUNDS: usize = 16;
+
+/// What [`Registry::repair`](crate::Registry::repair) may change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RepairKind {
+    /// Blanks, a chat-template token, a known prefix, a dropped server, case and separators.
+    Name,
+    /// JSON inside a string; a quoted number or boolean.
+    Type,
+    /// A key in the wrong case or separator style.
+    Key,
+    /// An enum value in the wrong case or separator style.
+    Enum,
+    /// Leaves out an optional key sent as `null` or `""`.
+    DropEmpty,
+}
+
+impl RepairKind {
+    /// All but [`DropEmpty`](Self::DropEmpty), since dropping a filter can widen an action.
+    pub const DEFAULT: &[Self] = &[Self::Name, Self::Type, Self::Key, Self::Enum];
+
+    /// The kind's name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::Type => "type",
+            Self::Key => "key",
+            Self::Enum => "enum",
+            Self::DropEmpty => "drop_empty",
+        }
+    }
+}
+
+impl FromStr for RepairKind {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        let all = [Self::Name, Self::Type, Self::Key, Self::Enum, Self::DropEmpty];
+        crate::options::choose("kind of repair", name, &all.map(|kind| (kind.as_str(), kind)))
+    }
+}
+
+/// One change that a repair made.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// What was changed.
+    pub kind: RepairKind,
+    /// A JSON Pointer to where the change was made; `None` for the name.
+    pub path: Option<String>,
+    /// The change in words, without the value.
+    pub message: String,
+}
+
+/// A call that passes `check`, and what was changed to make it so.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Repaired<'r, 'a> {
+    /// The tool to run.
+    pub tool: &'r Tool,
+    /// The arguments to run it with.
+    pub arguments: Value<'a>,
+    /// Empty if the call was sound as it came.
+    pub changes: Vec<Change>,
+}
+
+impl Repaired<'_, '_> {
+    /// The tool's name in the registry that made the repair.
+    pub fn name(&self) -> &str {
+        self.tool.listed_name()
+    }
+
+    /// `{"tool", "name", "arguments", "changes"}`, where `tool` is the real name.
+    pub fn to_value(&self) -> Value<'_> {
+        Value::object([
+            ("tool", self.tool.name().into()),
+            ("name", self.name().into()),
+            ("arguments", self.arguments.clone()),
+            ("changes", self.changes.iter().map(Change::to_value).collect()),
+        ])
+    }
+}
+
+impl Change {
+    /// `{"kind", "path", "message"}`.
+    pub fn to_value(&self) -> Value<'_> {
+        Value::object([
+            ("kind", self.kind.as_str().into()),
+            ("path", self.path.as_deref().into()),
+            ("message", self.message.as_str().into()),
+        ])
+    }
+}
+
+enum Edit {
+    Replace(Value<'static>),
+    Rename(String),
+    Drop,
+}
+
+/// An edit, and the indexes that lead to the value it is for.
+struct Fix {
+    route: Vec<usize>,
+    edit: Edit,
+    change: Change,
+}
+
+/// `arguments` as they pass `check`. If they cannot be mended, the refusal is that of the arguments
+/// as they came.
+pub(crate) fn mend<'a>(
+    check: &Check<'_>,
+    mut arguments: Value<'a>,
+    verdict: Verdict,
+    kinds: &[RepairKind],
+    changes: &mut Vec<Change>,
+) -> Result<Value<'a>, Refusal> {
+    let Err(refusal) = check.decide(&arguments, verdict) else {
+        return Ok(arguments);
+    };
+    let (budget, limits) = (Budget::new(), check.settings.limits);
+    for _ in 0..MAX_ROUNDS {
+        let fixes = match unquote(&arguments, limits) {
+            _ if matches!(arguments, Value::Object(_)) => {
+                fixes(&check.schema.shape, &arguments, kinds, limits, &budget)
+            }
+            Some(inner @ Value::Object(_)) if kinds.contains(&RepairKind::Type) => {
+                vec![Fix {
+                    route: Vec::new(),
+                    edit: Edit::Replace(inner),
+                    change: decoded(String::new()),
+                }]
+            }
+            _ => Vec::new(),
+        };
+        if fixes.is_empty() {
+            break;
+        }
+        changes.extend(fixes.iter().map(|fix| fix.change.clone()));
+        apply(&mut arguments, &fixes.iter().collect::<Vec<_>>(), 0);
+        // Decoding may have taken the arguments past a limit, and renaming may have doubled a key.
+        if check.read(Tree::new(&arguments)).is_err() {
+            break;
+        }
+        if check.fits(&arguments, Verdict::Unread).unwrap_or(false) {
+            return Ok(arguments);
+        }
+    }
+    Err(refusal)
+}
+
+/// At most one fix for each value, in the order of the document.
+fn fixes(
+    shape: &Shape,
+    arguments: &Value<'_>,
+    kinds: &[RepairKind],
+    mut limits: Limits,
+    budget: &Budget,
+) -> Vec<Fix> {
+    let mut fixes = Vec::new();
+    for finding in explain::find(shape, arguments, usize::MAX, budget) {
+        if finding.is_guess {
+            continue;
+        }
+        let fix = kinds_in_order(kinds).find_map(|kind| fix(kind, shape, &finding, limits, budget));
+        if let Some(Fix { edit: Edit::Replace(value), .. }) = &fix {
+            // Many strings may each hold nearly `max_values` values.
+            limits.max_values = limits.max_values.saturating_sub(value.descendants().count() - 1);
+        }
+        fixes.extend(fix);
+    }
+    fixes.sort_by(|left, right| left.route.cmp(&right.route));
+    fixes.dedup_by(|later, earlier| later.route == earlier.route);
+    fixes
+}
+
+/// Dropping a key is the last resort, whatever order the kinds were given in.
+fn kinds_in_order(kinds: &[RepairKind]) -> impl Iterator<Item = RepairKind> {
+    let order = [RepairKind::Type, RepairKind::Key, RepairKind::Enum, RepairKind::DropEmpty];
+    order.into_iter().filter(|kind| kinds.contains(kind))
+}
+
+fn fix(
+    kind: RepairKind,
+    shape: &Shape,
+    finding: &Finding<'_, '_>,
+    limits: Limits,
+    budget: &Budget,
+) -> Option<Fix> {
+    let change = |message| Change { kind, path: Some(finding.pointer()), message };
+    let mut route: Vec<usize> = finding.path.iter().map(|step| step.index).collect();
+    let restyled = |sent: &str, candidates: &mut dyn Iterator<Item = &str>| {
+        let fits = |candidate: &&str| same_but_for_style(candidate, sent);
+        let mut found = candidates
+            .take_while(|word| budget.spend(Budget::STEP + word.len()).is_ok())
+            .filter(fits);
+        let first = found.next()?.to_owned();
+        (found.all(|other| other == first) && budget.spend(0).is_ok() && first != sent)
+            .then_some(first)
+    };
+    let (edit, change) = match (kind, &finding.problem) {
+        (RepairKind::Type, _) => {
+            (Edit::Replace(unquoted(shape, finding, limits)?), decoded(finding.pointer()))
+        }
+        (RepairKind::Enum, Problem::Choice(_, rules)) => {
+            let meant = restyled(finding.value.as_str()?, &mut Expected::of(shape, rules).words())?;
+            (
+                Edit::Replace(meant.into()),
+                change("Respelt the value as the schema lists it.".into()),
+            )
+        }
+        (RepairKind::Key, Problem::Unknown { object, .. }) => {
+            let meant =
+                restyled(finding.path.last()?.key?, &mut object.keys.iter().map(|(key, _)| key))?;
+            let change = change(format!("Renamed the key to {}.", quoted(&meant)));
+            (Edit::Rename(meant), change)
+        }
+        (RepairKind::Key, Problem::Missing { key, object, .. }) if !object.speaks => {
+            let members = finding.value.members();
+            let sent = restyled(key, &mut members.iter().map(|(key, _)| key.as_ref()))?;
+            restyled(&sent, &mut object.keys.iter().map(|(key, _)| key))?;
+            route.push(members.iter().position(|(key, _)| *key == sent)?);
+            let mut change = change(format!("Renamed the key to {}.", quoted(key)));
+            change.path = change.path.map(|path| path + &crate::refusal::pointer_step(&sent));
+            (Edit::Rename((*key).to_owned()), change)
+        }
+        (RepairKind::DropEmpty, Problem::Type(_) | Problem::Choice(..) | Problem::Scalar(_))
+            if is_droppable(finding) =>
+        {
+            (Edit::Drop, change("Left out an optional key that was empty.".into()))
+        }
+        _ => return None,
+    };
+    Some(Fix { route, edit, change })
+}
+
+fn decoded(path: String) -> Change {
+    Change {
+        kind: RepairKind::Type,
+        path: Some(path),
+        message: "Read the string as the JSON value that it holds.".into(),
+    }
+}
+
+/// Applies sorted fixes, all of whose routes lead through `value` after `depth` steps.
+fn apply(value: &mut Value<'_>, fixes: &[&Fix], depth: usize) {
+    let (own, inner) = fixes.split_at(usize::from(fixes[0].route.len() == depth));
+    let mut dropped = Vec::new();
+    for fixes in inner.chunk_by(|left, right| left.route[depth] == right.route[depth]) {
+        let index = fixes[0].route[depth];
+        match (&mut *value, &fixes[0].edit, fixes[0].route.len() == depth + 1) {
+            (Value::Object(members), Edit::Rename(key), true) => {
+                members[index].0 = key.clone().into()
+            }
+            (_, Edit::Drop, true) => dropped.push(index),
+            _ => {}
+        }
+        match value {
+            Value::Object(members) => apply(&mut members[index].1, fixes, depth + 1),
+            Value::Array(items) => apply(&mut items[index], fixes, depth + 1),
+            _ => {}
+        }
+    }
+    if let Value::Object(members) = value {
+        let mut indexes = 0..;
+        members
+            .retain(|_| indexes.next().is_some_and(|index| dropped.binary_search(&index).is_err()));
+    }
+    if let [Fix { edit: Edit::Replace(new), .. }] = own {
+        *value = new.clone();
+    }
+}
+
+pub(super) fn is_droppable(finding: &Finding<'_, '_>) -> bool {
+    finding.path.last().is_some_and(|step| step.optional)
+        && (*finding.value == Value::Null || finding.value.as_str() == Some(""))
+}
+
+/// The value inside a refused string, if it is of a type that the schema takes there.
+pub(super) fn unquoted(
+    shape: &Shape,
+    finding: &Finding<'_, '_>,
+    limits: Limits,
+) -> Option<Value<'static>> {
+    let possible = shape.possible(finding.path.last().map_or(shape.root, |step| step.rule));
+    let is_wrong_kind = matches!(finding.problem, Problem::Type(_) | Problem::Choice(..));
+    let may_help = is_wrong_kind && possible.without(Kinds::STRING | Kinds::NULL) != Kinds::NONE;
+    may_help
+        .then(|| unquote(finding.value, limits))?
+        .filter(|inner| possible.meets(Kinds::of(inner)))
+}
+
+/// The array, object, number or boolean that a string spells, if reading it loses nothing.
+pub(super) fn unquote(value: &Value<'_>, limits: Limits) -> Option<Value<'static>> {
+    let text = value.as_str()?;
+    match text.trim_ascii_start().as_bytes().first()? {
+        b'{' | b'[' => read(&mut Scanner::new(text.as_bytes()), limits).ok().map(Value::into_owned),
+        _ if text == "true" || text == "false" => Some((text == "true").into()),
+        _ => Number::from_numeral(text).filter(|number| is_exact(text, number)).map(Value::Number),
+    }
+}
+
+/// Whether a double has kept every digit of its numeral.
+fn is_exact(numeral: &str, number: &Number) -> bool {
+    let digits = |numeral: &str| {
+        let mantissa = numeral.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
+    };
+    digits(numeral) == digits(&number.to_string())
+}

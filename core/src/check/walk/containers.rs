@@ -1,0 +1,209 @@
+//! The walk through objects and arrays.
+
+use std::hash::BuildHasher;
+
+use smallvec::SmallVec;
+
+use super::{Step, Stop, Walk, require};
+use crate::budget::Budget;
+use crate::json::{Kind, Scratch, Source, Text};
+use crate::names::NearMisses;
+use crate::options::Undeclared;
+use crate::schema::{Array, Kinds, Object, Rule, Shape};
+
+/// Digests of things that must all differ. Two that are alike are only a suspicion.
+#[derive(Default)]
+struct Digests(SmallVec<[u64; 32]>);
+
+impl Digests {
+    fn all_differ(&mut self) -> bool {
+        self.0.sort_unstable();
+        self.0.windows(2).all(|pair| pair[0] != pair[1])
+    }
+}
+
+/// What is kept of an object's keys beyond one bit for each of the first 64 that are declared.
+#[derive(Default)]
+struct OtherKeys {
+    digests: Digests,
+    /// The declared keys of which a near miss has been seen.
+    missed: SmallVec<[u32; 4]>,
+    /// How many of `digests` are required keys.
+    required: usize,
+}
+
+/// What the walk of one object needs in order to place a key.
+struct KeyContext<'w, 's> {
+    object: &'s Object,
+    shape: &'s Shape,
+    budget: &'w Budget,
+    undecided: &'w mut bool,
+    certain: bool,
+    seen: u64,
+}
+
+impl<'a, 's, S: Source<'a>> Walk<'s, S> {
+    pub(super) fn object(&mut self, object: &'s Object) -> Step {
+        self.progress.descend()?;
+        let mut cursor = self.source.object()?;
+        let (mut seen, mut count) = (0u64, 0);
+        let mut others = None;
+        while let Some(key) = self.source.next_key(&mut cursor)? {
+            self.progress.count::<S>(key.raw().len(), &self.limits)?;
+            count += 1;
+            let rule = match object.keys.find(key) {
+                Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
+                    if seen >> index & 1 == 1 {
+                        return Err(Stop::Unread);
+                    }
+                    seen |= 1 << index;
+                    property.rule
+                }
+                _ => {
+                    let mut context = KeyContext {
+                        object,
+                        shape: self.shape,
+                        budget: &self.budget,
+                        undecided: &mut self.undecided,
+                        certain: self.certain,
+                        seen,
+                    };
+                    let rule = context.place(key, &mut others, S::UNIQUE_KEYS)?;
+                    seen = context.seen;
+                    rule
+                }
+            };
+            self.value(rule)?;
+        }
+        self.progress.depth_left += 1;
+        require(
+            (seen & object.required_mask == object.required_mask)
+                & object.size.place(count).is_eq(),
+        )?;
+        match &mut others {
+            None => require(object.required_beyond_mask == 0),
+            Some(others) => others.finish(object, seen, S::UNIQUE_KEYS),
+        }
+    }
+
+    pub(super) fn array(&mut self, array: &'s Array) -> Step {
+        self.progress.descend()?;
+        let mut cursor = self.source.array()?;
+        let mut count = 0;
+        let mut digests = None;
+        while self.source.next_item(&mut cursor)? {
+            if array.unique {
+                self.digest_item(digests.get_or_insert_default())?;
+            }
+            self.value(array.rule(count))?;
+            count += 1;
+        }
+        self.progress.depth_left += 1;
+        if let Some(digests) = &mut digests {
+            self.undecided |= !digests.all_differ();
+        }
+        require(array.length.place(count).is_eq())
+    }
+
+    /// Looks ahead at an item for `uniqueItems`. All that are not strings or numbers digest alike.
+    #[inline(never)]
+    fn digest_item(&mut self, digests: &mut Digests) -> Step {
+        let (mark, hasher) = (self.source.mark(), foldhash::fast::FixedState::default());
+        digests.0.push(match self.source.kind()? {
+            Kind::String => {
+                hasher.hash_one(self.source.string()?.unescaped(&mut Scratch::new()).raw())
+            }
+            Kind::Number => (self.source.number()?.to_f64() + 0.0).to_bits(),
+            _ => u64::MAX,
+        });
+        self.source.rewind(&mark);
+        Ok(())
+    }
+}
+
+impl KeyContext<'_, '_> {
+    /// The rule for a key that is escaped, undeclared, far down a long list, or tested itself.
+    #[inline(never)]
+    fn place(
+        &mut self,
+        key: Text<'_>,
+        others: &mut Option<OtherKeys>,
+        unique_keys: bool,
+    ) -> Step<Rule> {
+        let (object, mut scratch) = (self.object, Scratch::new());
+        let key = key.unescaped(&mut scratch);
+        let found = object.keys.find(key);
+        match found {
+            Some((index @ ..64, _)) if self.seen >> index & 1 == 1 => return Err(Stop::Unread),
+            Some((index @ ..64, _)) => self.seen |= 1 << index,
+            Some((_, property)) => {
+                let others = others.get_or_insert_default();
+                others.digests.0.push(object.keys.hash(key));
+                others.required += usize::from(property.required);
+            }
+            None => {
+                if !unique_keys {
+                    others.get_or_insert_default().digests.0.push(object.keys.hash(key));
+                }
+                self.undeclared(key.raw(), others)?;
+            }
+        }
+        self.name(key)?;
+        let mut rule =
+            found.filter(|(_, property)| property.declared).map(|(_, property)| property.rule);
+        for (pattern, pattern_rule) in &object.patterns {
+            if pattern.is_match(key.raw(), self.budget)? {
+                // One value under two subschemas is rare enough to leave to the judge.
+                *self.undecided |= rule.is_some();
+                rule = Some(if rule.is_some() { Rule::ANY } else { *pattern_rule });
+            }
+        }
+        Ok(rule.unwrap_or(object.additional))
+    }
+
+    fn undeclared(&self, key: &str, others: &mut Option<OtherKeys>) -> Step {
+        if !self.certain || self.object.undeclared == Undeclared::Allow {
+            return Ok(());
+        }
+        require(self.object.undeclared != Undeclared::Refuse)?;
+        let near_misses = NearMisses::of(key);
+        for (index, (declared, _)) in self.object.keys.iter().enumerate() {
+            if (index >= 64 || self.seen >> index & 1 == 0)
+                && near_misses.has(declared, self.budget)?
+            {
+                others.get_or_insert_default().missed.push(index as u32);
+            }
+        }
+        Ok(())
+    }
+
+    /// `propertyNames`.
+    fn name(&mut self, key: Text<'_>) -> Step {
+        let rule = self.object.names;
+        require(self.shape.possible(rule).meets(Kinds::STRING))?;
+        let Some(node) = self.shape.node(rule) else {
+            return Ok(());
+        };
+        *self.undecided |= !node.parts.is_empty() || node.judged.meets(Kinds::STRING);
+        let mut holds = true;
+        node.check_string(key, self.budget, |_| holds = false)?;
+        require(holds)
+    }
+}
+
+impl OtherKeys {
+    #[inline(never)]
+    fn finish(&mut self, object: &Object, seen: u64, unique_keys: bool) -> Step {
+        if !self.digests.all_differ() && !unique_keys {
+            return Err(Stop::Unread);
+        }
+        let is_present = |&index: &u32| match index {
+            ..64 => seen >> index & 1 == 1,
+            _ => {
+                let digest = object.keys.hash(Text::new(object.keys.key_at(index as usize)));
+                self.digests.0.binary_search(&digest).is_ok()
+            }
+        };
+        require(self.required == object.required_beyond_mask && self.missed.iter().all(is_present))
+    }
+}

@@ -1,0 +1,226 @@
+//! The walk: one pass over the source, guided by the shape, that proves most valid calls without
+//! allocating. It stops at the first thing that is wrong and leaves the details to others.
+
+mod containers;
+mod parts;
+
+use crate::budget::{Budget, Exhausted};
+use crate::json::{Fault, Kind, Limits, Source, Value, longest_text};
+use crate::schema::{Kinds, Node, Role, Rule, Shape};
+
+/// How deep the walk goes on the caller's stack, in containers and in subschemas.
+const SHALLOW: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Proved,
+    /// The value breaks the schema or the `undeclared` rule. The rest of it has not been read.
+    Refuted,
+    /// Strict JSON within the limits, with nothing wrong that the shape knows of.
+    Undecided,
+    /// The walk gave up: the value may not be strict JSON, or is near a limit, or is deep.
+    Unread,
+    Exhausted,
+}
+
+/// Why the walk ends early.
+#[derive(Clone, Copy)]
+enum Stop {
+    Refuted,
+    Unread,
+    Exhausted,
+}
+
+type Step<T = ()> = Result<T, Stop>;
+
+impl From<Fault> for Stop {
+    #[inline(always)]
+    fn from(_: Fault) -> Self {
+        Self::Unread
+    }
+}
+
+impl From<Exhausted> for Stop {
+    fn from(_: Exhausted) -> Self {
+        Self::Exhausted
+    }
+}
+
+#[inline(always)]
+fn require(holds: bool) -> Step {
+    if holds { Ok(()) } else { Err(Stop::Refuted) }
+}
+
+#[inline(always)]
+pub(super) fn shallow<'a>(
+    source: impl Source<'a>,
+    shape: &Shape,
+    role: Role,
+    limits: Limits,
+) -> Verdict {
+    let mut walk = Walk::new(source, shape, limits, SHALLOW);
+    if role == Role::Arguments && walk.source.kind() != Ok(Kind::Object) {
+        return Verdict::Unread;
+    }
+    walk.run()
+}
+
+/// Walks a value that has been read already, on a stack that the caller has made large enough.
+pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
+    Walk::new(source, shape, Limits::NONE, usize::MAX).run()
+}
+
+struct Walk<'s, S> {
+    source: S,
+    shape: &'s Shape,
+    limits: Limits,
+    progress: Progress,
+    /// How many more nodes with parts may be entered.
+    hops_left: usize,
+    /// Whether some keyword has been left to the judge.
+    undecided: bool,
+    /// Whether the keys that the schema declares here are certain.
+    certain: bool,
+    rereading: parts::Rereading,
+    budget: Budget,
+}
+
+/// What has been read on the way to the cursor.
+#[derive(Clone, Copy)]
+struct Progress {
+    values: usize,
+    /// The length of strings and keys. Text needs no count: its length is known.
+    bytes: usize,
+    depth_left: usize,
+}
+
+impl<'a, 's, S: Source<'a>> Walk<'s, S> {
+    #[inline(always)]
+    fn new(source: S, shape: &'s Shape, limits: Limits, room: usize) -> Self {
+        Self {
+            source,
+            shape,
+            limits,
+            progress: Progress { values: 0, bytes: 0, depth_left: limits.max_depth.min(room) },
+            hops_left: room,
+            undecided: !shape.trusted,
+            certain: true,
+            rereading: parts::Rereading::default(),
+            budget: Budget::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self) -> Verdict {
+        match self.document() {
+            Ok(()) if self.undecided => Verdict::Undecided,
+            Ok(()) => Verdict::Proved,
+            Err(Stop::Refuted) => Verdict::Refuted,
+            Err(Stop::Unread) => Verdict::Unread,
+            Err(Stop::Exhausted) => Verdict::Exhausted,
+        }
+    }
+
+    #[inline(always)]
+    fn document(&mut self) -> Step {
+        let max_bytes = self.limits.max_bytes;
+        if self.source.text().is_some_and(|(text, _)| text.len() > max_bytes) {
+            return Err(Stop::Unread);
+        }
+        self.value(if self.shape.trusted { self.shape.root } else { Rule::ANY })?;
+        self.source.finish()?;
+        if !S::IS_TEXT && longest_text(self.progress.values, self.progress.bytes) > max_bytes {
+            return Err(Stop::Unread);
+        }
+        Ok(())
+    }
+
+    /// Reads the value at the cursor. The commonest cases need no node and no call.
+    #[inline(always)]
+    fn value(&mut self, rule: Rule) -> Step {
+        self.progress.values += 1;
+        if self.progress.values > self.limits.max_values {
+            return Err(Stop::Unread);
+        }
+        match self.source.kind()? {
+            Kind::String if rule.free.meets(Kinds::STRING) => {
+                let text = self.source.string()?;
+                self.progress.count::<S>(text.raw().len(), &self.limits)
+            }
+            Kind::Number if S::IS_TEXT && rule.free.contains(Kinds::NUMBER) => {
+                Ok(self.source.skip_number()?)
+            }
+            Kind::Number if rule.is_leaf() => {
+                let number = self.source.number()?;
+                require(rule.free.meets(Kinds::of_number(&number)))?;
+                self.progress.count::<S>(number.extra_bytes(), &self.limits)
+            }
+            Kind::Object
+                if let Some(node) = self.shape.node(rule).filter(|node| node.is_plain_object) =>
+            {
+                self.object(&node.object)
+            }
+            kind => self.apply(rule, kind),
+        }
+    }
+
+    fn apply(&mut self, rule: Rule, kind: Kind) -> Step {
+        match self.shape.node(rule) {
+            Some(node) if node.parts.is_empty() => self.own(node, node.types, kind),
+            Some(node) if !rule.free.contains(Kinds::of_kind(kind)) => self.with_parts(node, kind),
+            _ => self.own(Node::any(), rule.free, kind),
+        }
+    }
+
+    /// Reads a value by the node's own keywords, which are all but its parts.
+    #[inline(always)]
+    fn own(&mut self, node: &'s Node, types: Kinds, kind: Kind) -> Step {
+        let kinds = Kinds::of_kind(kind);
+        require((types & node.possible).meets(kinds))?;
+        self.undecided |= node.judged.meets(kinds);
+        let mut holds = true;
+        match kind {
+            Kind::Object => return self.object(&node.object),
+            Kind::Array => return self.array(&node.array),
+            Kind::String => {
+                let text = self.source.string()?;
+                self.progress.count::<S>(text.raw().len(), &self.limits)?;
+                node.check_string(text, &self.budget, |_| holds = false)?;
+            }
+            Kind::Number => {
+                let number = self.source.number()?;
+                self.progress.count::<S>(number.extra_bytes(), &self.limits)?;
+                require(types.meets(Kinds::of_number(&number)))?;
+                let checked = node.check_number(&number, |_| holds = false);
+                self.undecided |= checked.is_err();
+            }
+            Kind::Bool | Kind::Null => {
+                let value = match kind {
+                    Kind::Bool => Value::Bool(self.source.boolean()?),
+                    _ => self.source.null().map(|()| Value::Null)?,
+                };
+                holds = node.choices.as_ref().is_none_or(|choices| choices.has_other(&value));
+            }
+        }
+        require(holds)
+    }
+}
+
+impl Progress {
+    #[inline(always)]
+    fn count<'a, S: Source<'a>>(&mut self, bytes: usize, limits: &Limits) -> Step {
+        if !S::IS_TEXT {
+            self.bytes += bytes;
+            if self.bytes > limits.max_bytes {
+                return Err(Stop::Unread);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn descend(&mut self) -> Step {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or(Stop::Unread)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,223 @@
+//! The walk where several subschemas apply to one value: it goes back and reads the value again.
+
+use super::{Progress, Step, Stop, Walk, require};
+use crate::json::{Kind, Scratch, Source};
+use crate::schema::{Declaring, Keys, Kinds, Node, Part, Rule, Union};
+
+/// How much has been read more than once. Nested unions can make that exponential, so past an
+/// allowance the walk stops trying and leaves the value to the judge, which remembers its verdicts.
+#[derive(Default)]
+pub(super) struct Rereading {
+    reread: usize,
+    furthest: usize,
+}
+
+impl Rereading {
+    fn may_go_on(&self) -> bool {
+        self.reread <= 32 * self.furthest + (1 << 16)
+    }
+}
+
+struct Checkpoint<M> {
+    mark: M,
+    progress: Progress,
+    weight: usize,
+}
+
+/// One value, to be read once for each subschema that applies to it.
+struct Passes<M> {
+    kind: Kind,
+    start: Checkpoint<M>,
+    /// Set once some pass has read all of it.
+    end: Option<Checkpoint<M>>,
+}
+
+/// Whether a subschema holds; `None` if only the judge can tell.
+type Holds = Option<bool>;
+
+impl<'a, 's, S: Source<'a>> Walk<'s, S> {
+    #[inline(never)]
+    pub(super) fn with_parts(&mut self, node: &'s Node, kind: Kind) -> Step {
+        let kinds = Kinds::of_kind(kind);
+        require(node.possible.meets(kinds))?;
+        self.hops_left = self.hops_left.checked_sub(1).ok_or(Stop::Unread)?;
+        let certain = self.certain;
+        let result = match &node.parts[..] {
+            [Part::Union(union)]
+                if node.own_free.contains(kinds) && node.declaring != Declaring::Several =>
+            {
+                match self.choose(union, kind) {
+                    Ok(Some(branch)) => self.apply(branch, kind),
+                    Ok(None) => self.in_passes(node, kind),
+                    Err(stop) => Err(stop),
+                }
+            }
+            _ => self.in_passes(node, kind),
+        };
+        self.hops_left += 1;
+        self.certain = certain;
+        result
+    }
+
+    fn in_passes(&mut self, node: &'s Node, kind: Kind) -> Step {
+        let certain = self.certain;
+        let start = self.checkpoint();
+        let mut passes = Passes { kind, start, end: None };
+        if !node.own_free.contains(Kinds::of_kind(kind)) {
+            self.certain = certain && node.declaring == Declaring::Own;
+            require(self.pass(&mut passes, |walk| walk.own(node, node.types, kind))?)?;
+        }
+        for (index, part) in node.parts.iter().enumerate() {
+            let declares = certain && node.declaring == Declaring::Part(index as u16);
+            let holds = self.part(part, declares, &mut passes)?;
+            self.undecided |= holds.is_none();
+            require(holds != Some(false))?;
+        }
+        self.restore(passes.end.as_ref().unwrap_or(&passes.start));
+        match passes.end {
+            Some(_) => Ok(()),
+            None => self.apply(Rule::ANY, kind),
+        }
+    }
+
+    fn part(
+        &mut self,
+        part: &'s Part,
+        declares: bool,
+        passes: &mut Passes<S::Mark>,
+    ) -> Step<Holds> {
+        match part {
+            Part::All(rule) => self.holds(*rule, declares, passes),
+            Part::Not(rule) => Ok(self.holds(*rule, false, passes)?.map(|holds| !holds)),
+            Part::If([condition, then, otherwise]) => {
+                match self.holds(*condition, false, passes)? {
+                    Some(true) => self.holds(*then, false, passes),
+                    Some(false) => self.holds(*otherwise, false, passes),
+                    None => Ok(None),
+                }
+            }
+            Part::Union(union) => {
+                self.restore(&passes.start);
+                match self.choose(union, passes.kind) {
+                    Ok(Some(branch)) => self.holds(branch, declares, passes),
+                    Ok(None) => self.try_branches(union, passes),
+                    Err(stop) => Err(stop),
+                }
+            }
+        }
+    }
+
+    fn try_branches(&mut self, union: &Union, passes: &mut Passes<S::Mark>) -> Step<Holds> {
+        let (mut held, mut unsure) = (0, false);
+        for &branch in &union.branches {
+            match self.holds(branch, false, passes)? {
+                Some(true) if !union.exclusive => return Ok(Some(true)),
+                Some(true) => held += 1,
+                Some(false) => {}
+                None if self.rereading.may_go_on() => unsure = true,
+                None => return Ok(None),
+            }
+        }
+        Ok((held > 1 || !unsure).then_some(held == 1))
+    }
+
+    /// Tries one subschema. The one that `declares` the keys is tried whatever the allowance: the
+    /// `undeclared` rule is ours alone, and there is one such subschema at each level.
+    fn holds(&mut self, rule: Rule, declares: bool, passes: &mut Passes<S::Mark>) -> Step<Holds> {
+        let (kind, kinds) = (passes.kind, Kinds::of_kind(passes.kind));
+        if rule.free.contains(kinds) || !self.shape.possible(rule).meets(kinds) {
+            return Ok(Some(rule.free.contains(kinds)));
+        }
+        if !declares && !self.rereading.may_go_on() {
+            return Ok(None);
+        }
+        self.certain = declares;
+        let undecided = std::mem::take(&mut self.undecided);
+        let holds = self.pass(passes, |walk| walk.apply(rule, kind))?;
+        let is_sure = !std::mem::replace(&mut self.undecided, undecided);
+        Ok((is_sure || !holds).then_some(holds))
+    }
+
+    /// Reads the value from its start, and returns whether `read` got to its end.
+    fn pass(
+        &mut self,
+        passes: &mut Passes<S::Mark>,
+        read: impl FnOnce(&mut Self) -> Step,
+    ) -> Step<bool> {
+        self.restore(&passes.start);
+        let result = read(self);
+        let end = self.checkpoint();
+        self.count_rereading(passes.start.weight, end.weight);
+        match result {
+            Ok(()) => passes.end = Some(end),
+            Err(Stop::Refuted) => return Ok(false),
+            Err(stop) => return Err(stop),
+        }
+        Ok(true)
+    }
+
+    /// The one branch that the value's type or tag leaves, if it does. The cursor stays put.
+    #[inline(always)]
+    fn choose(&mut self, union: &'s Union, kind: Kind) -> Step<Option<Rule>> {
+        match (kind, &union.tag, &union.words) {
+            (Kind::Object, Some((key, branches)), _) => {
+                self.look_ahead(|walk| walk.find_tag(key, branches))
+            }
+            (Kind::String, _, Some(branches)) => {
+                self.look_ahead(|walk| walk.branch(branches).map(Some))
+            }
+            _ => Ok(union.only[kind as usize]),
+        }
+    }
+
+    fn look_ahead(
+        &mut self,
+        look: impl FnOnce(&mut Self) -> Step<Option<Rule>>,
+    ) -> Step<Option<Rule>> {
+        let start = self.checkpoint();
+        let found = look(self)?;
+        self.count_rereading(start.weight, self.weight());
+        self.restore(&start);
+        Ok(found)
+    }
+
+    fn find_tag(&mut self, tag: &str, branches: &Keys<Rule>) -> Step<Option<Rule>> {
+        self.progress.descend()?;
+        let mut cursor = self.source.object()?;
+        while let Some(key) = self.source.next_key(&mut cursor)? {
+            self.progress.count::<S>(key.raw().len(), &self.limits)?;
+            if key.unescaped(&mut Scratch::new()).raw() == tag {
+                require(self.source.kind()? == Kind::String)?;
+                return self.branch(branches).map(Some);
+            }
+            self.value(Rule::ANY)?;
+        }
+        Ok(None)
+    }
+
+    fn branch(&mut self, branches: &Keys<Rule>) -> Step<Rule> {
+        let mut scratch = Scratch::new();
+        let found = branches.find(self.source.string()?.unescaped(&mut scratch));
+        found.map(|(_, branch)| *branch).ok_or(Stop::Refuted)
+    }
+
+    fn count_rereading(&mut self, from: usize, to: usize) {
+        self.rereading.reread += to - from + 16;
+        self.rereading.furthest = self.rereading.furthest.max(to);
+    }
+
+    /// A measure of the work that it took to get to the cursor.
+    fn weight(&self) -> usize {
+        let bytes = self.source.text().map_or(self.progress.bytes, |(_, at)| at);
+        32 * self.progress.values + bytes / 4
+    }
+
+    fn checkpoint(&self) -> Checkpoint<S::Mark> {
+        Checkpoint { mark: self.source.mark(), progress: self.progress, weight: self.weight() }
+    }
+
+    fn restore(&mut self, checkpoint: &Checkpoint<S::Mark>) {
+        self.source.rewind(&checkpoint.mark);
+        self.progress = checkpoint.progress;
+    }
+}

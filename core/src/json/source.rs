@@ -1,0 +1,146 @@
+//! What the engine needs from anything that holds JSON.
+
+use std::borrow::Cow;
+
+use super::{Number, Text};
+
+/// The six kinds of JSON value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names are JSON's own")]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// Why a value cannot be read as strict JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// The text breaks JSON's grammar.
+    Syntax(Syntax),
+    /// A string holds half of a surrogate pair.
+    LoneSurrogate,
+    /// The text ends inside a value.
+    Truncated,
+    /// Another value follows the first.
+    MultipleValues,
+    /// An object has one key twice.
+    DuplicateKey,
+    /// A host object has no JSON form.
+    Foreign(Foreign),
+    /// A number is past the range of a double, or has over [`Number::MAX_DIGITS`] digits.
+    HugeNumber,
+    /// Past `max_bytes`.
+    TooManyBytes,
+    /// Past `max_values`.
+    TooManyValues,
+    /// Past `max_depth`.
+    TooDeep,
+}
+
+/// The rule of JSON's grammar that a text breaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`refusal::unreadable` words each one")]
+pub enum Syntax {
+    NotUtf8,
+    ByteOrderMark,
+    CodeFence,
+    SingleQuote,
+    Comment,
+    ExpectedValue,
+    ExpectedKey,
+    ExpectedColon,
+    ExpectedComma,
+    TrailingComma,
+    TrailingText,
+    ControlCharacter,
+    Escape,
+    Number,
+}
+
+/// Why a host object has no JSON form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Foreign {
+    /// NaN or an infinity.
+    NotFinite,
+    /// A key that is not a string.
+    Key,
+    /// A container that holds itself.
+    Cycle,
+    /// A set, a date, a function or the like.
+    Type,
+    /// A container that changed, or failed, while it was read.
+    Unstable,
+}
+
+/// A cursor over one JSON value.
+///
+/// The engine asks for the [`kind`](Self::kind) of the value at the cursor and then calls the one
+/// method that reads that kind. `'a` is how long the strings in the source outlive the cursor.
+pub trait Source<'a> {
+    /// A value's place, to come back to.
+    type Mark;
+    /// Progress through an object.
+    type Members;
+    /// Progress through an array.
+    type Items;
+
+    /// Whether the source is text, whose [`text`](Self::text) is never `None`.
+    const IS_TEXT: bool = false;
+    /// Whether no object can hold a key twice, which spares the engine from checking.
+    const UNIQUE_KEYS: bool = false;
+
+    /// The kind of the value at the cursor.
+    fn kind(&mut self) -> Result<Kind, Fault>;
+    /// Reads `null`.
+    fn null(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+    /// Reads a boolean.
+    fn boolean(&mut self) -> Result<bool, Fault>;
+    /// Reads a number.
+    fn number(&mut self) -> Result<Number, Fault>;
+    /// Reads a string.
+    fn string(&mut self) -> Result<Text<'_>, Fault>;
+    /// Enters an array.
+    fn array(&mut self) -> Result<Self::Items, Fault>;
+    /// Moves to the next item, or leaves the array and returns `false`.
+    fn next_item(&mut self, items: &mut Self::Items) -> Result<bool, Fault>;
+    /// Enters an object.
+    fn object(&mut self) -> Result<Self::Members, Fault>;
+    /// Moves to the next member's value and returns its key, or leaves the object.
+    fn next_key(&mut self, members: &mut Self::Members) -> Result<Option<Text<'_>>, Fault>;
+    /// The cursor's place.
+    fn mark(&self) -> Self::Mark;
+    /// Puts the cursor back.
+    fn rewind(&mut self, mark: &Self::Mark);
+
+    /// Reads a number whose value does not matter.
+    fn skip_number(&mut self) -> Result<(), Fault> {
+        self.number().map(drop)
+    }
+    /// [`string`](Self::string), to keep.
+    fn keep_string(&mut self) -> Result<Cow<'a, str>, Fault> {
+        Ok(self.string()?.to_cow().into_owned().into())
+    }
+    /// [`next_key`](Self::next_key), to keep.
+    fn keep_key(&mut self, members: &mut Self::Members) -> Result<Option<Cow<'a, str>>, Fault> {
+        let key = self.next_key(members)?;
+        Ok(key.map(|key| key.to_cow().into_owned().into()))
+    }
+    /// Checks that nothing follows the value.
+    fn finish(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+    /// The text being read and the cursor's offset in it, if the source is text.
+    fn text(&self) -> Option<(&[u8], usize)> {
+        None
+    }
+    /// What tells the container at the cursor from all others, where containers can form a cycle.
+    fn identity(&self) -> Option<usize> {
+        None
+    }
+}

@@ -1,0 +1,263 @@
+//! How a wrong name relates to a real one. It depends on the two names alone, so that tools which
+//! a view withholds cannot show through the suggestions.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::spelling::edits;
+
+/// Verbs, in groups that mean much the same.
+const VERBS: [&[&str]; 6] = [
+    &[
+        "get", "fetch", "read", "retrieve", "show", "view", "display", "check", "load", "describe",
+        "query", "list", "find", "search", "lookup",
+    ],
+    &["create", "add", "new", "make", "insert", "write", "post", "generate", "save"],
+    &["delete", "remove", "drop", "cancel", "clear", "destroy", "erase", "purge"],
+    &["update", "edit", "set", "modify", "change", "patch", "put", "adjust"],
+    &["run", "execute", "exec", "start", "launch", "invoke", "call"],
+    &["calculate", "calc", "compute", "estimate"],
+];
+const FILLERS: [&str; 12] =
+    ["a", "all", "and", "api", "by", "for", "from", "of", "the", "to", "tool", "with"];
+
+/// A name as its words, whatever its style.
+pub(super) struct Words {
+    /// The words in lower case, end to end.
+    pub(super) letters: SmallVec<[u8; 64]>,
+    pub(super) starts: SmallVec<[Start; 12]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub(super) at: u16,
+    /// Whether `.`, `/`, `:` or `__` comes before the word, as after a namespace.
+    pub(super) after_namespace: bool,
+}
+
+impl Words {
+    pub(super) fn of(name: &str) -> Self {
+        let mut words = Self { letters: SmallVec::new(), starts: SmallVec::new() };
+        let (mut previous, mut after_namespace) = (' ', false);
+        for (at, character) in name.char_indices() {
+            if !character.is_alphanumeric() {
+                after_namespace |=
+                    matches!((previous, character), (_, '.' | '/' | ':') | ('_', '_'));
+                previous = character;
+                continue;
+            }
+            let ends_acronym = || name.as_bytes().get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            if !previous.is_alphanumeric()
+                || previous.is_ascii_digit() != character.is_ascii_digit()
+                || character.is_ascii_uppercase()
+                    && (!previous.is_ascii_uppercase() || ends_acronym())
+            {
+                words.starts.push(Start { at: words.letters.len() as u16, after_namespace });
+            }
+            if character.is_ascii() {
+                words.letters.push(character.to_ascii_lowercase() as u8);
+            } else {
+                words.letters.extend_from_slice(character.to_lowercase().to_string().as_bytes());
+            }
+            (previous, after_namespace) = (character, false);
+        }
+        words
+    }
+
+    /// The letters from one word on.
+    pub(super) fn tail(&self, word: usize) -> &[u8] {
+        self.starts.get(word).map_or(&[], |start| &self.letters[start.at.into()..])
+    }
+
+    fn word(&self, index: usize) -> &[u8] {
+        let tail = self.tail(index);
+        &tail[..tail.len() - self.tail(index + 1).len()]
+    }
+
+    fn all(&self) -> Range<usize> {
+        0..self.starts.len()
+    }
+
+    /// The words after the last namespace.
+    fn local(&self) -> Range<usize> {
+        self.starts.iter().rposition(|start| start.after_namespace).unwrap_or(0)..self.starts.len()
+    }
+
+    /// The later word from which on these words spell all of `other`.
+    fn ending_in(&self, other: &Self) -> Option<Start> {
+        let word = self.all().skip(1).find(|&word| *self.tail(word) == *other.letters)?;
+        Some(self.starts[word])
+    }
+
+    fn list(&self, words: Range<usize>) -> SmallVec<[&[u8]; 12]> {
+        words.map(|word| self.word(word)).collect()
+    }
+}
+
+/// What differs between the name that was sent and a tool's, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Likeness {
+    /// Only blanks or a chat-template token.
+    Same,
+    Style,
+    ExtraNamespace,
+    MissingNamespace,
+    OneSlip,
+    Reordered,
+    WrongNamespace,
+    /// Words more at the start, with no sign that they are a namespace.
+    ExtraStart,
+    MissingStart,
+    TwoSlips,
+    KindredVerb,
+    SharedWords,
+    OtherVerb,
+    FewerWords,
+}
+
+impl Likeness {
+    /// The loosest likeness that is still worth showing beside this one.
+    pub(crate) fn company(self) -> Self {
+        match self {
+            Self::Same => Self::Same,
+            Self::Style => Self::Style,
+            Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
+            Self::OneSlip | Self::Reordered | Self::WrongNamespace => Self::TwoSlips,
+            _ => Self::FewerWords,
+        }
+    }
+}
+
+/// A name that was sent, ready to be compared with many.
+pub(crate) struct Query<'n> {
+    name: &'n str,
+    pub(super) words: Words,
+}
+
+impl<'n> Query<'n> {
+    pub(crate) fn new(name: &'n str) -> Self {
+        Self { name, words: Words::of(name) }
+    }
+
+    /// How the names are alike, if they are, and a distance that orders names of one likeness.
+    pub(crate) fn compare(&self, name: &str) -> Option<(Likeness, usize)> {
+        let (sent, real) = (&self.words, &Words::of(name));
+        let as_typed = || edits(self.name.as_bytes(), name.as_bytes(), 8).unwrap_or(9);
+        let gap = sent.letters.len().abs_diff(real.letters.len());
+        let longer = sent.letters.len().max(real.letters.len());
+        if self.name == name {
+            return Some((Likeness::Same, 0));
+        }
+        if sent.letters.is_empty() || real.letters.is_empty() {
+            return None;
+        }
+        if sent.letters == real.letters {
+            return Some((Likeness::Style, as_typed()));
+        }
+        let (extra, missing) = (sent.ending_in(real), real.ending_in(sent));
+        if extra.is_some_and(|start| start.after_namespace) {
+            let is_verbatim = self.name.ends_with(name);
+            return Some((Likeness::ExtraNamespace, 2 * gap + usize::from(!is_verbatim)));
+        }
+        if missing.is_some_and(|start| start.after_namespace) {
+            return Some((Likeness::MissingNamespace, usize::from(!name.ends_with(self.name))));
+        }
+        let slips = edits(&sent.letters, &real.letters, 2).filter(|&slips| longer >= 5 * slips - 2);
+        if slips == Some(1) {
+            return Some((Likeness::OneSlip, as_typed()));
+        }
+        let (sent_local, real_local) =
+            (sent.tail(sent.local().start), real.tail(real.local().start));
+        let likeness = if gap == 0 && is_reordered(sent, real) {
+            Likeness::Reordered
+        } else if sent_local == real_local {
+            return Some((Likeness::WrongNamespace, as_typed()));
+        } else if extra.is_some() && (real.starts.len() > 1 || sent.starts.len() == 2) {
+            Likeness::ExtraStart
+        } else if missing.is_some() {
+            Likeness::MissingStart
+        } else if slips.is_some()
+            || sent_local.len() >= 6 && edits(sent_local, real_local, 1).is_some()
+        {
+            return Some((Likeness::TwoSlips, as_typed()));
+        } else {
+            return by_words(sent, real);
+        };
+        Some((likeness, gap))
+    }
+}
+
+fn is_reordered(sent: &Words, real: &Words) -> bool {
+    let (mut sent, mut real) = (sent.list(sent.all()), real.list(real.all()));
+    sent.sort_unstable();
+    real.sort_unstable();
+    sent == real
+}
+
+fn verb_group(word: &[u8]) -> Option<usize> {
+    VERBS.iter().position(|group| group.iter().any(|verb| verb.as_bytes() == word))
+}
+
+/// The same word, its plural, or its beginning, as `info` is of `information`.
+fn is_same_word(left: &[u8], right: &[u8]) -> bool {
+    let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
+    long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || short.len() >= 4 || rest == b"s")
+}
+
+fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
+    // A namespace that only one of the names has says nothing against the match.
+    let both_have_one = sent.local().start > 0 && real.local().start > 0;
+    let (ours, theirs) = (sent.list(sent.local()), real.list(real.local()));
+    let has = |words: &[&[u8]], word: &[u8]| words.iter().any(|other| is_same_word(word, other));
+    let all_theirs = real.list(real.all());
+    let shared: SmallVec<[&[u8]; 12]> =
+        ours.iter().copied().filter(|word| has(&all_theirs, word)).collect();
+    if shared.is_empty() {
+        return None;
+    }
+    let weight = |word: &&[u8]| match word {
+        _ if word[0].is_ascii_digit()
+            || FILLERS.iter().any(|filler| filler.as_bytes() == *word) =>
+        {
+            1
+        }
+        _ if verb_group(word).is_some() => 2,
+        _ => 4,
+    };
+    let same_namespace = sent.list(0..sent.local().start) == real.list(0..real.local().start);
+    let namespace_cost = usize::from(both_have_one && !same_namespace);
+    let has_subject =
+        shared.iter().any(|word| weight(word) == 4 && (has(&theirs, word) || !both_have_one));
+
+    let mut differing = ours
+        .iter()
+        .zip(&theirs)
+        .enumerate()
+        .filter(|(_, (ours, theirs))| !is_same_word(ours, theirs));
+    if let (Some((at, (verb, other))), None) = (differing.next(), differing.next())
+        && ours.len() == theirs.len()
+        && has_subject
+    {
+        let inexact = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs).count();
+        let distance = 4 * namespace_cost + 2 * inexact + usize::from(!same_namespace);
+        match (verb_group(verb), verb_group(other)) {
+            (Some(group), Some(other)) if group == other => {
+                return Some((Likeness::KindredVerb, distance));
+            }
+            (verb, other) if at == 0 || verb.is_some() && other.is_some() => {
+                return Some((Likeness::OtherVerb, distance));
+            }
+            _ => {}
+        }
+    }
+    let total = |words: &[&[u8]]| words.iter().map(weight).sum::<usize>();
+    let matched =
+        total(&shared) + theirs.iter().filter(|word| has(&ours, word)).map(weight).sum::<usize>();
+    let percent = 100 * matched / (total(&ours) + total(&theirs) + 3 * namespace_cost);
+    let is_abridged =
+        shared.len() == ours.len() && same_namespace && (both_have_one || has_subject);
+    let likeness =
+        if percent >= 70 || is_abridged { Likeness::SharedWords } else { Likeness::FewerWords };
+    (has_subject && percent >= 55 || is_abridged).then_some((likeness, 100 - percent))
+}

@@ -1,0 +1,112 @@
+//! How two spellings of a name, a key or an enum value relate.
+
+use rapidfuzz::distance::osa;
+use smallvec::SmallVec;
+
+use crate::budget::{Budget, Exhausted};
+
+/// Longer text is prose, not a name: it has no near misses.
+const MAX_BYTES: usize = 256;
+/// Shorter keys differ by one letter on purpose, as `id` and `ip` do.
+const SHORTEST_WITH_TYPOS: usize = 4;
+
+type Letters = SmallVec<[u8; 64]>;
+
+/// `text` without its style: ASCII in lower case, and no separators between words. One at either
+/// end (`-created`, `A-`) or between digits (`1.5`) has a meaning, and stays.
+pub(crate) fn unstyled(text: &str) -> Letters {
+    let is_separator = |byte: &u8| matches!(byte, b'_' | b'-' | b' ' | b'.' | b'/' | b':');
+    let mut letters = Letters::new();
+    let mut rest = text.as_bytes();
+    while let Some((&byte, after)) = rest.split_first() {
+        if !is_separator(&byte) {
+            letters.push(byte.to_ascii_lowercase());
+            rest = after;
+            continue;
+        }
+        let (run, after) = rest.split_at(rest.iter().take_while(|byte| is_separator(byte)).count());
+        match (letters.last(), after.first()) {
+            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) if matches!(run, b"_" | b"-" | b" " | b"__") => {
+                letters.push(b'_')
+            }
+            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) | (None, _) | (_, None) => {
+                letters.extend_from_slice(run)
+            }
+            _ => {}
+        }
+        rest = after;
+    }
+    letters
+}
+
+pub(crate) fn same_but_for_style(left: &str, right: &str) -> bool {
+    left.len().max(right.len()) <= MAX_BYTES && unstyled(left) == unstyled(right)
+}
+
+/// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.
+pub(super) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
+    if left.len().abs_diff(right.len()) > most {
+        return None;
+    }
+    let args = osa::Args::default().score_cutoff(most);
+    osa::distance_with_args(left.iter().copied(), right.iter().copied(), &args)
+}
+
+/// The `undeclared` rule's test, for one key that was sent.
+pub(crate) struct NearMisses(Option<Letters>);
+
+impl NearMisses {
+    pub(crate) fn of(key: &str) -> Self {
+        Self((key.len() <= MAX_BYTES).then(|| unstyled(key)))
+    }
+
+    /// Whether the key is `declared` in another style, or with one letter wrong. `line2` is not a
+    /// slip for `line1`, nor `_meta` for `meta`.
+    pub(crate) fn has(&self, declared: &str, budget: &Budget) -> Result<bool, Exhausted> {
+        let Some(sent) = self.0.as_ref().filter(|_| declared.len() <= MAX_BYTES) else {
+            return Ok(false);
+        };
+        budget.spend(4 * Budget::STEP + declared.len() + sent.len())?;
+        let declared = unstyled(declared);
+        let is_mark = |byte: &&u8| !byte.is_ascii_alphabetic();
+        Ok(*sent == declared
+            || declared.len() >= SHORTEST_WITH_TYPOS
+                && sent.iter().filter(is_mark).eq(declared.iter().filter(is_mark))
+                && edits(sent, &declared, 1).is_some())
+    }
+}
+
+/// Up to three of `candidates` that `sent` may have been meant for, the likeliest first.
+pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>) -> Vec<String> {
+    const MOST_COMPARED: usize = 4096;
+    let mut candidates =
+        candidates.take(MOST_COMPARED).filter(|candidate| candidate.len() <= MAX_BYTES).peekable();
+    if sent.len() > MAX_BYTES || candidates.peek().is_none() {
+        return Vec::new();
+    }
+    let sent = unstyled(sent.trim());
+    let distance = |candidate: &str| {
+        let candidate = unstyled(candidate);
+        let (short, long) =
+            if sent.len() < candidate.len() { (&sent, &candidate) } else { (&candidate, &sent) };
+        let is_part = || {
+            long.starts_with(short) && !short.is_empty() && (short.len() >= 3 || long.len() <= 12)
+                || short.len() >= 3 && long.ends_with(short)
+                || short.len() >= 4 && memchr::memmem::find(long, short).is_some()
+        };
+        let typos = edits(&sent, &candidate, (long.len() / 4).min(3));
+        typos.or_else(|| is_part().then(|| 4 + long.len() - short.len()))
+    };
+    let mut near: Vec<_> =
+        candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).collect();
+    near.sort_unstable();
+    near.dedup();
+    // A different style, or a slip, makes anything looser beside the point.
+    let loosest = match near.first() {
+        Some((0, _)) => 0,
+        Some((1..=3, _)) => 3,
+        _ => usize::MAX,
+    };
+    let close = near.into_iter().take(3).filter(|(distance, _)| *distance <= loosest);
+    close.map(|(_, candidate)| candidate.to_owned()).collect()
+}

@@ -1,0 +1,217 @@
+//! The one error type, and every message that is not about a schema keyword.
+
+mod codes;
+mod prose;
+mod render;
+mod subject;
+mod unreadable;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub use codes::{Code, Reason};
+pub use prose::escaped;
+pub(crate) use prose::{escaped_up_to, kind_name, listed, pointer_step, quoted};
+pub use render::Envelope;
+pub(crate) use subject::Subject;
+
+use crate::json::write_string;
+use crate::options::Profile;
+
+pub(crate) const MAX_ISSUES: usize = 20;
+
+/// Why a call may not run, and what to change. It never holds an argument's value.
+///
+/// Its `Display` is all that a model needs: the message, each issue, and the hint.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Refusal(Box<Fields>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Fields {
+    kind: Code,
+    reason: Reason,
+    profile: Profile,
+    docs_url: Option<Box<str>>,
+    tool: Option<String>,
+    message: String,
+    hint: Cow<'static, str>,
+    suggestions: Vec<String>,
+    issues: Vec<Issue>,
+}
+
+/// One thing that is wrong in the arguments.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Issue {
+    /// A JSON Pointer to the value at fault, or to where the missing one belongs.
+    pub path: String,
+    /// The keyword that is broken: one of JSON Schema's, `undeclared`, or the refusal's reason.
+    pub keyword: Cow<'static, str>,
+    /// What is expected there.
+    pub message: String,
+    /// The keys or enum values that may have been meant, the likeliest first.
+    pub suggestions: Vec<String>,
+}
+
+impl Issue {
+    pub(crate) fn new(path: String, keyword: &'static str, message: String) -> Self {
+        Self { path, keyword: keyword.into(), message, suggestions: Vec::new() }
+    }
+}
+
+impl Refusal {
+    /// An `invalid_option` error, for a binding that is handed something it cannot pass on.
+    pub fn bad_option(message: impl Into<String>) -> Self {
+        Subject::anonymous().refusal(Code::InvalidOption, Reason::BadOption, message.into(), "")
+    }
+
+    /// An `invalid_catalog` error, for a catalog that cannot be read at all.
+    pub fn bad_catalog(reason: Reason, message: impl Into<String>) -> Self {
+        Subject::anonymous().refusal(Code::InvalidCatalog, reason, message.into(), "")
+    }
+
+    pub(crate) fn with_suggestions(mut self, suggestions: Vec<String>) -> Self {
+        self.0.suggestions = suggestions;
+        self
+    }
+
+    pub(crate) fn with_issues(mut self, issues: Vec<Issue>) -> Self {
+        self.0.issues = issues;
+        self
+    }
+
+    /// The code, to match on whatever the profile.
+    pub fn kind(&self) -> Code {
+        self.0.kind
+    }
+
+    /// The code as the registry's profile spells it.
+    pub fn code(&self) -> &'static str {
+        self.0.kind.spelt_for(self.0.profile)
+    }
+
+    /// The finer cause, which is the same in every profile.
+    pub fn reason(&self) -> Reason {
+        self.0.reason
+    }
+
+    /// The HTTP status.
+    pub fn status(&self) -> u16 {
+        self.0.kind.status()
+    }
+
+    /// Always false: the same call gets the same answer.
+    pub fn retryable(&self) -> bool {
+        false
+    }
+
+    /// The name that was sent, unless it was no name at all.
+    pub fn tool(&self) -> Option<&str> {
+        self.0.tool.as_deref()
+    }
+
+    /// What is wrong, in a sentence.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to do about it.
+    pub fn hint(&self) -> &str {
+        &self.0.hint
+    }
+
+    /// Up to three tools that may have been meant, the likeliest first.
+    pub fn suggestions(&self) -> &[String] {
+        &self.0.suggestions
+    }
+
+    /// Up to 20 things that are wrong, sorted by path.
+    pub fn issues(&self) -> &[Issue] {
+        &self.0.issues
+    }
+
+    /// The refusal as compact JSON, the same bytes from every language.
+    pub fn to_json(&self) -> String {
+        let mut out = String::with_capacity(512);
+        out.extend([
+            r#"{"code":""#,
+            self.code(),
+            r#"","reason":""#,
+            self.reason().as_str(),
+            r#"","status":"#,
+        ]);
+        out.extend([itoa::Buffer::new().format(self.status()), r#","retryable":false,"tool":"#]);
+        match self.tool() {
+            Some(tool) => write_string(&mut out, tool),
+            None => out.push_str("null"),
+        }
+        out.push_str(r#","message":"#);
+        write_string(&mut out, self.message());
+        out.push_str(r#","hint":"#);
+        write_string(&mut out, self.hint());
+        write_suggestions(&mut out, self.suggestions());
+        out.push_str(r#","issues":["#);
+        for (index, issue) in self.issues().iter().enumerate() {
+            out.push_str(if index == 0 { r#"{"path":"# } else { r#",{"path":"# });
+            write_string(&mut out, &issue.path);
+            out.extend([r#","keyword":""#, &issue.keyword, r#"","message":"#]);
+            write_string(&mut out, &issue.message);
+            write_suggestions(&mut out, &issue.suggestions);
+            out.push('}');
+        }
+        out.push_str("]}");
+        out
+    }
+
+    /// Text from which [`from_snapshot`](Self::from_snapshot) makes the same refusal, profile and
+    /// all, in another process.
+    pub fn snapshot(&self) -> String {
+        serde_json::to_string(&self.0).expect("a refusal is plain data")
+    }
+
+    /// The refusal that [`snapshot`](Self::snapshot) was called on.
+    pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
+        serde_json::from_slice(snapshot).ok().map(Self)
+    }
+
+    /// The fields of [`to_json`](Self::to_json) as a value.
+    pub fn to_value(&self) -> crate::json::Value<'static> {
+        let json = self.to_json();
+        let value = crate::json::Value::parse(json.as_bytes(), crate::json::Limits::NONE);
+        value.expect("`to_json` writes JSON").into_owned()
+    }
+}
+
+fn write_suggestions(out: &mut String, suggestions: &[String]) {
+    out.push_str(r#","suggestions":["#);
+    for (index, suggestion) in suggestions.iter().enumerate() {
+        out.push_str(if index == 0 { "" } else { "," });
+        write_string(out, suggestion);
+    }
+    out.push(']');
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.message())?;
+        for issue in self.issues() {
+            let place = if issue.path.is_empty() { "(top level)" } else { &issue.path };
+            write!(out, "\n- {}: {}", escaped_up_to(place, 400), issue.message)?;
+        }
+        match (self.hint(), self.issues()) {
+            ("", _) => Ok(()),
+            (hint, []) => write!(out, " {hint}"),
+            (hint, _) => write!(out, "\n{hint}"),
+        }
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl Serialize for Refusal {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_value().serialize(serializer)
+    }
+}

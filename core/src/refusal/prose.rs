@@ -1,0 +1,108 @@
+//! Puts other people's text into messages, so that it stays text: cut to a sane length, and with
+//! nothing in it that can hide, turn a line round, drive a terminal or pass for something else.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::json::Value;
+use crate::names::{is_invisible, looks_like_ascii};
+
+/// Long enough for any name.
+const LONGEST: usize = 200;
+
+/// `text`, safe to show in a message or on a terminal: cut after 200 characters, with control,
+/// invisible, direction-changing and look-alike characters written as `\u{43e}`.
+pub fn escaped(text: &str) -> String {
+    escaped_up_to(text, LONGEST)
+}
+
+pub(crate) fn escaped_up_to(text: &str, longest: usize) -> String {
+    let mut out = String::with_capacity(text.len().min(longest));
+    escape(&mut out, &shortened(text, longest), false);
+    out
+}
+
+/// [`escaped`], in double quotes.
+pub(crate) fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len().min(LONGEST) + 2);
+    out.push('"');
+    escape(&mut out, &shortened(text, LONGEST), true);
+    out.push('"');
+    out
+}
+
+fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
+    let end = (text.len() > longest).then(|| text.char_indices().nth(longest)).flatten();
+    end.map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
+}
+
+fn escape(out: &mut String, text: &str, in_quotes: bool) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') & !matches!(byte, b'"' | b'\\')) {
+        return out.push_str(text);
+    }
+    for word in text.split_inclusive(|character: char| !character.is_alphabetic()) {
+        // A Russian word has letters that look Latin too, but it cannot pass for a Latin word.
+        let mut letters = word.chars().filter(|character| character.is_alphabetic());
+        let is_foreign = !letters.clone().any(|letter| letter.is_ascii())
+            && letters.any(|letter| !looks_like_ascii(letter));
+        for character in word.chars() {
+            match character {
+                '"' | '\\' if in_quotes => out.extend(['\\', character]),
+                ' '..='~' => out.push(character),
+                '\n' | '\r' | '\t' => out.extend(character.escape_default()),
+                _ if is_deceptive(character, is_foreign) => {
+                    _ = write!(out, "{}", character.escape_unicode())
+                }
+                _ => out.push(character),
+            }
+        }
+    }
+}
+
+fn is_deceptive(character: char, in_foreign_word: bool) -> bool {
+    use unicode_script::{Script, UnicodeScript};
+
+    let is_unprintable = character.escape_debug().len() > 1
+        && !unicode_normalization::char::is_combining_mark(character);
+    let is_mark = character.escape_debug().len() > 1;
+    let may_pass_for_latin = || {
+        is_mark
+            || looks_like_ascii(character)
+            || matches!(character.script(), Script::Cyrillic | Script::Greek)
+    };
+    is_unprintable
+        || is_invisible(character)
+        || !(in_foreign_word && (character.is_alphabetic() || is_mark)) && may_pass_for_latin()
+}
+
+/// The first `most` of `count` items, with commas, and how many more there are.
+pub(crate) fn listed(items: impl Iterator<Item = String>, count: usize, most: usize) -> String {
+    let mut out = String::with_capacity(64);
+    for (index, item) in items.take(most).enumerate() {
+        out.extend([if index == 0 { "" } else { ", " }, &item]);
+    }
+    if count > most {
+        _ = write!(out, " and {} more", count - most);
+    }
+    out
+}
+
+/// One step of a JSON Pointer, slash included.
+pub(crate) fn pointer_step(key: &str) -> String {
+    let key = shortened(key, LONGEST);
+    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        return format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+    }
+    ["/", &key].concat()
+}
+
+pub(crate) fn kind_name(value: &Value<'_>) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}

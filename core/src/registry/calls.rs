@@ -1,0 +1,172 @@
+//! Checking, parsing and repairing calls, and checking results.
+
+use super::Registry;
+use crate::catalog::Tool;
+use crate::check::{Change, Check, RepairKind, Repaired, Verdict, argument_text, mend};
+use crate::json::{Scanner, Source, Value};
+use crate::refusal::{Refusal, quoted};
+use crate::schema::{Role, Schema};
+
+/// A call that passed, and the value that was checked.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Parsed<'r, 'a> {
+    /// The tool to run.
+    pub tool: &'r Tool,
+    /// The arguments to run it with.
+    pub arguments: Value<'a>,
+}
+
+impl Registry {
+    /// The tool, if the call may run. `arguments` is JSON text; blank text means `{}`.
+    ///
+    /// ```
+    /// # let registry = toolvet::Registry::from_json(br#"[{"name": "sleep", "inputSchema":
+    /// #   {"type": "object", "properties": {"seconds": {"type": "number"}}}}]"#)?;
+    /// assert!(registry.check("sleep", r#"{"seconds": 2}"#).is_ok());
+    ///
+    /// let refusal = registry.check("sleep", r#"{"seconds": "2"}"#).unwrap_err();
+    /// assert_eq!(refusal.issues()[0].path, "/seconds");
+    /// # Ok::<(), toolvet::Refusal>(())
+    /// ```
+    #[inline]
+    pub fn check(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: impl AsRef<[u8]>,
+    ) -> Result<&Tool, Refusal> {
+        self.check_text(name.as_ref(), arguments.as_ref())
+    }
+
+    /// Not generic, so that the walk is compiled once, here.
+    fn check_text(&self, name: &[u8], arguments: &[u8]) -> Result<&Tool, Refusal> {
+        self.check_value(name, argument_text(arguments))
+    }
+
+    /// [`check`](Self::check) for arguments that are a value already: a host object, or a
+    /// [`Tree`](crate::json::Tree).
+    #[inline(always)]
+    pub fn check_value<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: impl Source<'a> + Clone,
+    ) -> Result<&Tool, Refusal> {
+        let tool = self.resolve(&name)?;
+        verify(self.arguments_of(tool), arguments).map(|()| tool)
+    }
+
+    /// [`check`](Self::check), and the value that was checked, with its integers exact.
+    pub fn parse<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: &'a (impl AsRef<[u8]> + ?Sized),
+    ) -> Result<Parsed<'_, 'a>, Refusal> {
+        self.parse_text(name.as_ref(), arguments.as_ref())
+    }
+
+    fn parse_text<'a>(&self, name: &[u8], arguments: &'a [u8]) -> Result<Parsed<'_, 'a>, Refusal> {
+        self.parse_value(name, argument_text(arguments))
+    }
+
+    /// [`parse`](Self::parse) for arguments that are a value already.
+    pub fn parse_value<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: impl Source<'a> + Clone,
+    ) -> Result<Parsed<'_, 'a>, Refusal> {
+        let tool = self.resolve(&name)?;
+        let check = self.arguments_of(tool);
+        let arguments = check.value(arguments.clone(), check.walk(arguments))?;
+        Ok(Parsed { tool, arguments })
+    }
+
+    /// A call that passes [`check`](Self::check), made from one that may not by changes of the
+    /// given kinds. It touches only what `check` refuses, and only where one reading makes sense.
+    ///
+    /// ```
+    /// # use toolvet::RepairKind;
+    /// # let registry = toolvet::Registry::from_json(br#"[{"name": "sleep", "inputSchema":
+    /// #   {"type": "object", "properties": {"seconds": {"type": "number"}}}}]"#)?;
+    /// let call = registry.repair("functions.sleep", r#"{"seconds": "2"}"#, RepairKind::DEFAULT)?;
+    /// assert_eq!((call.name(), call.arguments.to_json().as_str()), ("sleep", r#"{"seconds":2}"#));
+    /// # Ok::<(), toolvet::Refusal>(())
+    /// ```
+    pub fn repair<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: &'a (impl AsRef<[u8]> + ?Sized),
+        kinds: &[RepairKind],
+    ) -> Result<Repaired<'_, 'a>, Refusal> {
+        self.repair_value(name.as_ref(), argument_text(arguments.as_ref()), kinds)
+    }
+
+    /// [`repair`](Self::repair) for arguments that are a value already.
+    pub fn repair_value<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        arguments: impl Source<'a> + Clone,
+        kinds: &[RepairKind],
+    ) -> Result<Repaired<'_, 'a>, Refusal> {
+        let mut changes = Vec::new();
+        let tool = self.resolve(&name).or_else(|miss| {
+            let tool =
+                kinds.contains(&RepairKind::Name).then(|| miss.meant()).flatten().ok_or(miss)?;
+            let message = format!("Changed the name to {}.", quoted(tool.listed_name()));
+            changes.push(Change { kind: RepairKind::Name, path: None, message });
+            Ok::<_, Refusal>(tool)
+        })?;
+        let check = self.arguments_of(tool);
+        let verdict = check.walk(arguments.clone());
+        let arguments = mend(&check, check.read(arguments)?, verdict, kinds, &mut changes)?;
+        Ok(Repaired { tool, arguments, changes })
+    }
+
+    /// Checks JSON text against the tool's `outputSchema`. Without one, any JSON passes.
+    pub fn check_result_json(
+        &self,
+        name: impl AsRef<[u8]>,
+        result: impl AsRef<[u8]>,
+    ) -> Result<&Tool, Refusal> {
+        self.check_result(name.as_ref(), Scanner::new(result.as_ref()))
+    }
+
+    /// [`check_result_json`](Self::check_result_json) for a result that is a value already.
+    pub fn check_result<'a>(
+        &self,
+        name: impl AsRef<[u8]>,
+        result: impl Source<'a> + Clone,
+    ) -> Result<&Tool, Refusal> {
+        let tool = self.resolve(&name)?;
+        let schema = match &tool.definition.output {
+            None => Schema::any(),
+            Some(Some(schema)) => schema,
+            Some(None) => return Err(self.unavailable(tool, Role::Result)),
+        };
+        verify(self.check_of(tool, schema, Role::Result), result).map(|()| tool)
+    }
+
+    #[inline(always)]
+    fn arguments_of<'r>(&'r self, tool: &'r Tool) -> Check<'r> {
+        let schema = tool.definition.input.as_ref().expect("only callable tools resolve");
+        self.check_of(tool, schema, Role::Arguments)
+    }
+
+    #[inline(always)]
+    fn check_of<'r>(&'r self, tool: &'r Tool, schema: &'r Schema, role: Role) -> Check<'r> {
+        Check { schema, role, tool, settings: &self.catalog.settings }
+    }
+}
+
+#[inline(always)]
+fn verify<'a>(check: Check<'_>, source: impl Source<'a> + Clone) -> Result<(), Refusal> {
+    match check.walk(source.clone()) {
+        Verdict::Proved => Ok(()),
+        verdict => examine(check, source, verdict),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn examine<'a>(check: Check<'_>, source: impl Source<'a>, verdict: Verdict) -> Result<(), Refusal> {
+    check.value(source, verdict).map(drop)
+}

@@ -1,0 +1,113 @@
+//! What loading found, and what a closer look finds.
+
+use foldhash::HashMap;
+
+use super::{Access, Registry};
+use crate::catalog::{Diagnostic, Tool, Unavailable};
+use crate::names::{Imitation, Provider, appearances, unstyled};
+use crate::refusal::quoted;
+
+impl Registry {
+    /// What loading found, in the order of the tools' names. A view leaves out what it withholds.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut found = Vec::new();
+        if self.filters().iter().all(|filter| filter.allow.is_none()) {
+            let nameless =
+                self.catalog.strays.iter().filter(|definition| definition.name.is_empty());
+            found.extend(
+                self.catalog
+                    .notes
+                    .iter()
+                    .chain(nameless.flat_map(|stray| &stray.diagnostics))
+                    .cloned(),
+            );
+        }
+        for tool in self.table.tools().filter(|tool| self.access(tool.rank()) == Access::Offered) {
+            let name = Some(tool.name());
+            match self.table.clash(tool) {
+                Some(Unavailable::Duplicate) => {
+                    found.push(Diagnostic::error(
+                        name,
+                        "duplicate",
+                        "/name",
+                        "different definitions share this name",
+                    ));
+                }
+                Some(Unavailable::Twin(rank)) => {
+                    let other = self.table.at(rank);
+                    let imitation = Imitation::between(tool.name(), other.name());
+                    let message = match imitation.filter(|_| self.access(rank) == Access::Offered) {
+                        Some(imitation) => format!(
+                            "the name looks like {}: {}",
+                            quoted(other.name()),
+                            imitation.describe()
+                        ),
+                        None => "the name looks like another tool's".into(),
+                    };
+                    found.push(Diagnostic::error(name, "confusable", "/name", message));
+                }
+                None => found.extend(tool.definition.diagnostics.iter().cloned()),
+            }
+        }
+        found
+    }
+
+    /// One line for a host to log after a load, if the load has disabled any tool.
+    pub fn load_warning(&self) -> Option<String> {
+        let mut disabled = self.diagnostics();
+        disabled.retain(Diagnostic::disables);
+        let shown: Vec<_> = disabled.iter().take(3).map(Diagnostic::to_string).collect();
+        let count = if disabled.len() == 1 {
+            "1 tool is".into()
+        } else {
+            format!("{} tools are", disabled.len())
+        };
+        (!shown.is_empty()).then(|| {
+            format!("{count} disabled; `diagnostics` has the details. {}", shown.join("; "))
+        })
+    }
+
+    /// [`diagnostics`](Self::diagnostics), and then the names that work but invite trouble: those
+    /// that are easily taken for another, and those that a provider would reject.
+    pub fn lint(&self) -> Vec<Diagnostic> {
+        let mut found = self.diagnostics();
+        let (mut by_look, mut by_letters) =
+            (HashMap::<_, &Tool>::default(), HashMap::<_, &Tool>::default());
+        for tool in self.tools() {
+            let name = tool.listed_name();
+            let mut warn = |code, message| {
+                found.push(Diagnostic::warning(Some(tool.name()), code, "/name", message))
+            };
+            let twin = *by_look.entry(appearances(name).swap_remove(0)).or_insert(tool);
+            let namesake = *by_letters.entry(unstyled(name)).or_insert(tool);
+            if twin.rank() != tool.rank() {
+                warn("lookalike", format!("the name looks like {}", quoted(twin.listed_name())));
+            } else if namesake.rank() != tool.rank() {
+                warn(
+                    "collision",
+                    format!(
+                        "the name is {} but for case and separators",
+                        quoted(namesake.listed_name())
+                    ),
+                );
+            }
+            let providers = [
+                (Provider::Openai, "OpenAI"),
+                (Provider::Anthropic, "Anthropic"),
+                (Provider::Gemini, "Gemini"),
+            ];
+            let rejecting = providers.iter().filter(|(provider, _)| !provider.accepts(name));
+            let rejecting: Vec<_> = rejecting.map(|(_, provider)| *provider).collect();
+            if !rejecting.is_empty() {
+                warn(
+                    "provider_name",
+                    format!(
+                        "the name would be rejected by {}; a view with `names` gives it a safe one",
+                        rejecting.join(", ")
+                    ),
+                );
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,114 @@
+//! The ways to make a registry.
+
+use std::sync::Arc;
+
+use super::Registry;
+use crate::catalog::{Catalog, Diagnostic, Listing, Severity, decode, servers};
+use crate::options::{Options, Settings};
+use crate::refusal::{Issue, MAX_ISSUES, Reason, Refusal};
+
+impl Options {
+    /// Loads a list of definitions, `{"tools": [...]}`, or a whole `tools/list` reply. The
+    /// definitions may be MCP's, OpenAI's, Anthropic's or Gemini's.
+    pub fn load(self, catalog: &[u8]) -> Result<Registry, Refusal> {
+        Registry::plain(self.settle()?, &decode(catalog)?, None)
+    }
+
+    /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`.
+    pub fn load_servers<'a>(
+        self,
+        servers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+    ) -> Result<Registry, Refusal> {
+        let decoded = servers.into_iter().map(|(server, catalog)| Ok((server, decode(catalog)?)));
+        Registry::joined(self.settle()?, &decoded.collect::<Result<Vec<_>, Refusal>>()?, None)
+    }
+
+    /// [`load_servers`](Self::load_servers), from a JSON object with each catalog under its server.
+    pub fn load_servers_json(self, json: &[u8]) -> Result<Registry, Refusal> {
+        Registry::joined(self.settle()?, &servers(&decode(json)?)?, None)
+    }
+}
+
+impl Registry {
+    /// [`Options::load`] with the default options.
+    pub fn from_json(catalog: &[u8]) -> Result<Self, Refusal> {
+        Self::builder().load(catalog)
+    }
+
+    /// [`Options::load_servers`] with the default options.
+    pub fn from_servers<'a>(
+        servers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+    ) -> Result<Self, Refusal> {
+        Self::builder().load_servers(servers)
+    }
+
+    /// The default options, to change and then load with.
+    pub fn builder() -> Options {
+        Options::default()
+    }
+
+    /// A registry of a newer catalog, with this one's options and filters. What is unchanged is
+    /// shared, not compiled again. If this one joined servers, `catalog` is an object of servers.
+    pub fn updated(&self, catalog: &[u8]) -> Result<Self, Refusal> {
+        let (text, old) = (decode(catalog)?, &*self.catalog);
+        let is_object = text.trim_ascii_start().starts_with('{');
+        let new = match old.servers.as_ref().filter(|_| is_object) {
+            None => Self::plain(old.settings.clone(), &text, Some(old))?,
+            Some(known) => {
+                let servers = servers(&text)?;
+                let is_wrapper = |name: &str| {
+                    matches!(name, "tools" | "jsonrpc")
+                        && !known.iter().any(|known| **known == *name)
+                };
+                if servers.iter().any(|(name, _)| is_wrapper(name)) {
+                    let message = "This registry joins servers, so its update is an object with each catalog under its server.";
+                    return Err(Refusal::bad_catalog(Reason::NotCatalog, message));
+                }
+                Self::joined(old.settings.clone(), &servers, Some(old))?
+            }
+        };
+        Ok(self.filters().iter().fold(new, |registry, filter| registry.narrowed(filter.clone())))
+    }
+
+    fn plain(settings: Settings, text: &str, previous: Option<&Catalog>) -> Result<Self, Refusal> {
+        Self::of(Catalog::load(settings, &[Listing { server: None, text }], false, previous)?)
+    }
+
+    fn joined(
+        settings: Settings,
+        servers: &[(impl AsRef<str>, impl AsRef<str>)],
+        previous: Option<&Catalog>,
+    ) -> Result<Self, Refusal> {
+        let listings = servers
+            .iter()
+            .map(|(server, text)| Listing { server: Some(server.as_ref()), text: text.as_ref() });
+        Self::of(Catalog::load(settings, &listings.collect::<Vec<_>>(), true, previous)?)
+    }
+
+    pub(super) fn of(catalog: Catalog) -> Result<Self, Refusal> {
+        let registry =
+            Self { table: catalog.table.clone(), view: None, catalog: Arc::new(catalog) };
+        if !registry.catalog.settings.strict {
+            return Ok(registry);
+        }
+        let mut errors = registry.diagnostics();
+        errors.retain(|diagnostic| diagnostic.severity == Severity::Error);
+        let Some(first) = errors.first() else {
+            return Ok(registry);
+        };
+        let reason = Reason::ALL
+            .iter()
+            .find(|reason| reason.as_str() == first.code)
+            .map_or(Reason::BadSchema, |reason| *reason);
+        let issue = |error: &Diagnostic| {
+            let about = Diagnostic { path: String::new(), ..error.clone() };
+            Issue::new(error.path.clone(), error.code, format!("{about}."))
+        };
+        let message = format!(
+            "The catalog has definitions that cannot be used ({}), and `strict` is set.",
+            errors.len()
+        );
+        Err(Refusal::bad_catalog(reason, message)
+            .with_issues(errors.iter().take(MAX_ISSUES).map(issue).collect()))
+    }
+}

@@ -1,0 +1,338 @@
+//! A name that did not resolve: why not, and which tool it may have been meant for.
+
+use std::fmt;
+
+use super::{Access, Registry};
+use crate::catalog::{Severity, Tool, Unavailable};
+use crate::names::{
+    Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, same_but_for_style, undecorated,
+};
+use crate::options::Profile;
+use crate::refusal::{Code, Reason, Refusal, Subject, escaped, quoted};
+use crate::schema::Role;
+
+/// A name that is no callable tool's. It costs nothing until it is asked to [`explain`](Self::explain)
+/// itself, which `?` does.
+#[derive(Clone, Copy)]
+pub struct Miss<'r, 'n> {
+    pub(super) registry: &'r Registry,
+    pub(super) name: &'n [u8],
+}
+
+impl<'r> Miss<'r, '_> {
+    /// The refusal, with suggestions.
+    #[cold]
+    pub fn explain(&self) -> Refusal {
+        let registry = self.registry;
+        let name = match std::str::from_utf8(self.name) {
+            _ if self.name.len() > MAX_NAME_BYTES => {
+                return self.no_name(
+                    Reason::TooLong,
+                    &format!("over the limit of {MAX_NAME_BYTES} bytes"),
+                );
+            }
+            Ok("") => return self.no_name(Reason::Empty, "empty"),
+            Err(_) => return self.no_name(Reason::NotUtf8, "not valid UTF-8"),
+            Ok(name) => name,
+        };
+        let (subject, profile) = (registry.subject(Some(name)), registry.profile());
+        let found = registry.table.find(self.name).map(|tool| (tool, registry.access(tool.rank())));
+        match (found, profile) {
+            (Some((_, Access::Denied)), Profile::Platform) => {
+                let message = "That tool is not available to platform clients.".into();
+                subject.refusal(
+                    Code::UnknownTool,
+                    Reason::NotOffered,
+                    message,
+                    registry.see_the_list(),
+                )
+            }
+            (Some((_, Access::MemberOnly)), Profile::Platform) => {
+                let message =
+                    "That tool acts on one member's own data, and platform keys cannot call it."
+                        .into();
+                subject.refusal(
+                    Code::WorldToolsUnavailable,
+                    Reason::MemberOnly,
+                    message,
+                    registry.see_the_list(),
+                )
+            }
+            (Some((tool, Access::Offered)), _)
+                if profile != Profile::Actions
+                    || !matches!(registry.fault(tool), Reason::BadName | Reason::Confusable) =>
+            {
+                registry.unavailable(tool, Role::Arguments)
+            }
+            _ => self.unknown(name),
+        }
+    }
+
+    fn no_name(&self, reason: Reason, fault: &str) -> Refusal {
+        let registry = self.registry;
+        let hint = format!("Send the exact name of one of the tools{}.", registry.where_listed());
+        if registry.profile() != Profile::Platform {
+            return registry.subject(None).refusal(
+                Code::InvalidName,
+                reason,
+                format!("The tool name is {fault}."),
+                hint,
+            );
+        }
+        let name =
+            String::from_utf8_lossy(&self.name[..self.name.len().min(4 * MAX_NAME_BYTES + 4)]);
+        registry.subject(None).refusal(
+            Code::UnknownTool,
+            reason,
+            registry.no_such(&name),
+            format!("The name is {fault}. {hint}"),
+        )
+    }
+
+    fn unknown(&self, name: &str) -> Refusal {
+        let registry = self.registry;
+        let bare = undecorated(name);
+        let near = registry.suggestions(bare);
+        let refusal = |reason, hint: String| {
+            registry.subject(Some(name)).refusal(
+                Code::UnknownTool,
+                reason,
+                registry.no_such(name),
+                hint,
+            )
+        };
+        if let Some((tool, imitation)) = registry.imitated(bare.name, &near) {
+            let real = quoted(tool.listed_name());
+            let hint = format!(
+                "It only looks like {real}: {}. To call that tool, type {real} afresh.",
+                imitation.describe()
+            );
+            return refusal(Reason::Confusable, hint)
+                .with_suggestions(vec![tool.listed_name().into()]);
+        }
+        let Some(&(likeness, _)) = near.first() else {
+            return refusal(
+                Reason::NotFound,
+                format!("No tool has a name like it. {}", registry.see_the_list()),
+            );
+        };
+        let names: Vec<_> = near.iter().map(|(_, tool)| quoted(tool.listed_name())).collect();
+        let hint = format!("Did you mean {}? {}", names.join(" or "), difference(likeness, bare));
+        refusal(Reason::NotFound, hint)
+            .with_suggestions(near.iter().map(|(_, tool)| tool.listed_name().into()).collect())
+    }
+
+    /// The one tool that the name surely stands for. Withheld and disabled tools count as rivals,
+    /// so that a call meant for one of them never lands on another.
+    pub(super) fn meant(&self) -> Option<&'r Tool> {
+        let (registry, table) = (self.registry, &*self.registry.table);
+        let sent =
+            std::str::from_utf8(self.name).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
+        let bare = Some(undecorated(sent))
+            .filter(|bare| bare.is_certain && table.find(self.name).is_none())?;
+        let readings = || [Some(bare.name), bare.unprefixed()].into_iter().flatten();
+        let exact = readings().filter_map(|name| table.find(name.as_bytes()));
+        let restyled = readings().flat_map(|name| {
+            let tools = table.index().restyled(name).map(|rank| table.at(rank));
+            tools.filter(move |tool| {
+                registry.short_names(tool).any(|short| same_but_for_style(short, name))
+            })
+        });
+        let only = |mut tools: &mut dyn Iterator<Item = &'r Tool>| {
+            let first = tools.next()?;
+            Some((&mut tools).all(|other| other.rank() == first.rank()).then_some(first))
+        };
+        let tool = only(&mut { exact }).or_else(|| only(&mut { restyled }))??;
+        registry.offers(tool).then_some(tool)
+    }
+}
+
+impl Registry {
+    /// The tool's name, and what is left of it when a model drops the server.
+    fn short_names<'t>(&'t self, tool: &'t Tool) -> impl Iterator<Item = &'t str> {
+        let (name, separator) = (tool.listed_name(), self.separator());
+        // Where one character is the separator, only its first use ends the server's name.
+        let most = if tool.server().is_some() {
+            0
+        } else if separator.len() == 1 {
+            1
+        } else {
+            usize::MAX
+        };
+        let tails = name
+            .match_indices(separator)
+            .take(most)
+            .map(move |(at, _)| &name[at + separator.len()..]);
+        [name].into_iter().chain(tool.server().map(|_| tool.local_name())).chain(tails)
+    }
+
+    fn suggestions(&self, bare: Undecorated<'_>) -> Vec<(Likeness, &Tool)> {
+        // Under safe names, a model may still know the real one.
+        let real =
+            self.catalog.table.find(bare.name.as_bytes()).map(|tool| self.table.at(tool.rank()));
+        if let Some(tool) = real.filter(|tool| self.offers(tool)) {
+            return vec![(
+                if tool.listed_name() == bare.name { Likeness::Same } else { Likeness::Style },
+                tool,
+            )];
+        }
+        let query = Query::new(bare.name);
+        let ranks = self.table.index().candidates(&query, |rank| {
+            self.access(rank) == Access::Offered && self.table.at(rank).is_callable
+        });
+        let compare = |rank| Some((query.compare(self.table.at(rank).listed_name())?, rank));
+        let mut near: Vec<_> = ranks.into_iter().filter_map(compare).collect();
+        near.sort_unstable();
+        let loosest = near.first().map(|((likeness, _), _)| likeness.company());
+        let close =
+            near.into_iter().take(3).filter(|((likeness, _), _)| Some(*likeness) <= loosest);
+        close.map(|((likeness, _), rank)| (likeness, self.table.at(rank))).collect()
+    }
+
+    /// The offered tool that `name` passes for, if any. `near` are its suggestions.
+    fn imitated<'r>(
+        &'r self,
+        name: &str,
+        near: &[(Likeness, &'r Tool)],
+    ) -> Option<(&'r Tool, Imitation)> {
+        if near.first().is_some_and(|(likeness, _)| *likeness == Likeness::Same) {
+            return None;
+        }
+        let twin = (!name.is_ascii()).then(|| {
+            let twins = self.table.lookalikes(name).filter(|tool| self.offers(tool));
+            let shared = |tool: &Tool| {
+                name.chars().zip(tool.listed_name().chars()).filter(|(a, b)| a == b).count()
+            };
+            twins.min_by_key(|tool| (std::cmp::Reverse(shared(tool)), tool.rank()))
+        });
+        if let Some(tool) = twin.flatten() {
+            return Some((tool, Imitation::between(name, tool.listed_name())?));
+        }
+        if name.is_ascii() {
+            let slips = near
+                .iter()
+                .filter(|(likeness, _)| matches!(likeness, Likeness::OneSlip | Likeness::TwoSlips));
+            return slips
+                .map(|(_, tool)| *tool)
+                .find_map(|tool| Some((tool, Imitation::suspect(name, tool.listed_name())?)));
+        }
+        let ranks = self
+            .table
+            .index()
+            .candidates(&Query::new(name), |rank| self.offers(self.table.at(rank)));
+        let mut tools = ranks.into_iter().map(|rank| self.table.at(rank));
+        tools.find_map(|tool| Some((tool, Imitation::suspect(name, tool.listed_name())?)))
+    }
+
+    /// Why a tool is disabled.
+    fn fault(&self, tool: &Tool) -> Reason {
+        match (self.table.clash(tool), &tool.definition.input) {
+            (Some(Unavailable::Duplicate), _) => Reason::Duplicate,
+            (Some(Unavailable::Twin(_)), _) => Reason::Confusable,
+            (None, input) => input.as_ref().err().copied().unwrap_or(Reason::BadSchema),
+        }
+    }
+
+    /// The refusal of a call to a disabled tool, or of a result whose schema is unusable.
+    pub(super) fn unavailable(&self, tool: &Tool, role: Role) -> Refusal {
+        let (name, reason) = (quoted(tool.listed_name()), self.fault(tool));
+        let mut errors =
+            tool.definition.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let cause =
+            match (reason, errors.find(|found| found.disables() == (role == Role::Arguments))) {
+                (Reason::Duplicate, _) => "different definitions share its name".into(),
+                (Reason::Confusable, _) => "its name imitates another tool's".into(),
+                (Reason::BadName, Some(found)) => found.message.clone(),
+                (_, Some(found)) => format!(
+                    "its definition cannot be used ({}: {})",
+                    escaped(&found.path),
+                    found.message
+                ),
+                (_, None) => "its definition cannot be used".into(),
+            };
+        let (message, hint) = match role {
+            Role::Arguments => (
+                format!("The tool {name} is unavailable: {cause}."),
+                "No change to the call will help, so do not repeat it. Use another tool, or tell whoever maintains this one.",
+            ),
+            Role::Result => (
+                format!("The results of {name} cannot be checked: {cause}."),
+                "Tell whoever maintains the tool.",
+            ),
+        };
+        self.subject(Some(tool.listed_name())).refusal(Code::ToolUnavailable, reason, message, hint)
+    }
+
+    fn subject<'s>(&'s self, name: Option<&'s str>) -> Subject<'s> {
+        Subject::new(&self.catalog.settings, name, Role::Arguments)
+    }
+
+    fn no_such(&self, name: &str) -> String {
+        match self.profile() {
+            Profile::Mcp => format!("There is no tool named {}.", quoted(name)),
+            Profile::Platform => format!("There is no tool named {}.", escaped(name)),
+            Profile::Actions => {
+                let example = quoted(&self.catalog.settings.example_tool);
+                format!(
+                    r#"No tool named {}. Tools look like "connector.tool", for example {example}."#,
+                    quoted(name)
+                )
+            }
+        }
+    }
+
+    fn where_listed(&self) -> &'static str {
+        match self.profile() {
+            Profile::Mcp => " in the list that you were given (tools/list)",
+            Profile::Platform => " that GET /api/platform/v1/tools lists",
+            Profile::Actions => " that your connectors list",
+        }
+    }
+
+    fn see_the_list(&self) -> String {
+        format!("Do not repeat this name. Use one of the tools{}.", self.where_listed())
+    }
+}
+
+fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
+    match likeness {
+        _ if bare.had_token => {
+            "A chat-template token has leaked into the name: send the name alone."
+        }
+        Likeness::Same => "Leave out the blanks around the name.",
+        Likeness::Style => "Names are exact: the case or the separators differ.",
+        Likeness::ExtraNamespace | Likeness::ExtraStart => "Leave out the prefix before the name.",
+        Likeness::MissingNamespace | Likeness::MissingStart => "The name needs its prefix.",
+        Likeness::WrongNamespace => {
+            "The prefix differs, so check that it is the service that you meant."
+        }
+        Likeness::OneSlip | Likeness::TwoSlips => "The spelling differs.",
+        Likeness::Reordered => "The words are in another order.",
+        Likeness::KindredVerb | Likeness::OtherVerb => {
+            "The verb differs, so check that it does what you want. Do not repeat the name that you sent."
+        }
+        Likeness::SharedWords | Likeness::FewerWords => {
+            "Only some words are the same, so check that it does what you want. Do not repeat the name that you sent."
+        }
+    }
+}
+
+impl From<Miss<'_, '_>> for Refusal {
+    fn from(miss: Miss<'_, '_>) -> Self {
+        miss.explain()
+    }
+}
+
+impl fmt::Display for Miss<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.explain().fmt(out)
+    }
+}
+
+impl fmt::Debug for Miss<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Miss").field(&String::from_utf8_lossy(self.name)).finish()
+    }
+}
+
+impl std::error::Error for Miss<'_, '_> {}

@@ -1,0 +1,190 @@
+//! Views: which tools one caller is offered, and under which names.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
+
+use super::Registry;
+use crate::catalog::Table;
+use crate::names::Provider;
+use crate::refusal::{Refusal, quoted};
+
+/// What [`Registry::view`] narrows by. Each list holds real names, or globs in which `*` stands
+/// for any characters and `?` for one.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    /// Only these are offered. An empty list allows nothing; `None` allows all.
+    pub allow: Option<Vec<String>>,
+    /// These are not offered.
+    #[serde(deserialize_with = "or_default")]
+    pub deny: Vec<String>,
+    /// These are not offered, and profile `platform` says that they are for members.
+    #[serde(deserialize_with = "or_default")]
+    pub member_only: Vec<String>,
+    /// The view takes and speaks names that this provider accepts.
+    pub names: Option<Provider>,
+    /// Whether a literal name may match no tool. By default it may not, so that a mistyped `deny`
+    /// cannot leave a tool open.
+    #[serde(deserialize_with = "or_default")]
+    pub missing_ok: bool,
+}
+
+fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+impl Filter {
+    /// A filter from a JSON object with the keys of this struct.
+    pub fn from_json(json: &[u8]) -> Result<Self, Refusal> {
+        crate::options::from_json_object(json)
+    }
+}
+
+/// From the most open to the most closed. Where filters disagree, the later one here holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Access {
+    Offered,
+    MemberOnly,
+    Denied,
+    Hidden,
+}
+
+pub(super) struct View {
+    /// By rank.
+    pub(super) access: Box<[Access]>,
+    filters: Vec<Arc<Filter>>,
+    pub(super) len: OnceLock<usize>,
+}
+
+impl Registry {
+    /// The registry as one caller sees it. It shares all that is compiled, and a view of a view
+    /// only narrows.
+    ///
+    /// ```
+    /// # use toolvet::{Filter, Registry};
+    /// let registry = Registry::from_json(br#"[{"name": "read_file"}, {"name": "delete_file"}]"#)?;
+    /// let view = registry.view(Filter { deny: vec!["delete_*".into()], ..Filter::default() })?;
+    /// assert!(view.contains("read_file") && !view.contains("delete_file"));
+    /// # Ok::<(), toolvet::Refusal>(())
+    /// ```
+    pub fn view(&self, filter: Filter) -> Result<Self, Refusal> {
+        let lists = [
+            ("allow", filter.allow.as_ref()),
+            ("deny", Some(&filter.deny)),
+            ("member_only", Some(&filter.member_only)),
+        ];
+        for (list, entry) in lists.into_iter().flat_map(|(list, entries)| {
+            entries.into_iter().flatten().map(move |entry| (list, entry))
+        }) {
+            if self.catalog.table.find(entry.as_bytes()).is_some() {
+                continue;
+            }
+            let entry_in_list = || format!("{} in `{list}`", quoted(entry));
+            // Taken literally, these would match nothing, and a `deny` would leave tools open.
+            if is_glob(entry) && entry.contains(['[', '{']) {
+                return Err(Refusal::bad_option(format!(
+                    "{}: a glob may use only `*` and `?`.",
+                    entry_in_list()
+                )));
+            }
+            if !is_glob(entry) && !filter.missing_ok {
+                let whole = Self {
+                    table: self.catalog.table.clone(),
+                    view: None,
+                    catalog: self.catalog.clone(),
+                };
+                let near = super::Miss { registry: &whole, name: entry.as_bytes() }
+                    .explain()
+                    .suggestions()
+                    .to_vec();
+                let guess = near
+                    .first()
+                    .map(|name| format!(" Did you mean {}?", quoted(name)))
+                    .unwrap_or_default();
+                let message = format!(
+                    "{} is no tool's real name.{guess} If it may be absent, set `missing_ok`.",
+                    entry_in_list()
+                );
+                return Err(Refusal::bad_option(message).with_suggestions(near));
+            }
+        }
+        Ok(self.narrowed(Arc::new(filter)))
+    }
+
+    pub(super) fn narrowed(&self, filter: Arc<Filter>) -> Self {
+        let table = &*self.catalog.table;
+        let mut access = vec![
+            if filter.allow.is_some() { Access::Hidden } else { Access::Offered };
+            table.len()
+        ];
+        let lists = [
+            (filter.allow.as_deref().unwrap_or_default(), None),
+            (&filter.member_only, Some(Access::MemberOnly)),
+            (&filter.deny, Some(Access::Denied)),
+        ];
+        for (entries, closed) in lists {
+            for entry in entries {
+                for_each_match(table, entry, |rank| {
+                    access[rank] = closed.map_or(Access::Offered, |closed| access[rank].max(closed))
+                });
+            }
+        }
+        if let Some(outer) = &self.view {
+            access.iter_mut().zip(&outer.access).for_each(|(own, outer)| *own = (*own).max(*outer));
+        }
+        Self {
+            table: filter
+                .names
+                .map_or(&self.table, |provider| self.catalog.table_for(provider))
+                .clone(),
+            catalog: self.catalog.clone(),
+            view: Some(Arc::new(View {
+                access: access.into(),
+                filters: self.filters().iter().cloned().chain([filter]).collect(),
+                len: OnceLock::new(),
+            })),
+        }
+    }
+
+    /// The filters that lead from the whole catalog to this view.
+    pub(super) fn filters(&self) -> &[Arc<Filter>] {
+        self.view.as_ref().map_or(&[], |view| &view.filters)
+    }
+}
+
+fn is_glob(entry: &str) -> bool {
+    entry.bytes().any(|byte| matches!(byte, b'*' | b'?'))
+}
+
+fn for_each_match(table: &Table, entry: &str, mut visit: impl FnMut(usize)) {
+    if !is_glob(entry) {
+        return table.find(entry.as_bytes()).into_iter().for_each(|tool| visit(tool.rank()));
+    }
+    let literals = || entry.split(['*', '?']);
+    let (prefix, suffix) =
+        (literals().next().unwrap_or_default(), literals().next_back().unwrap_or_default());
+    let ranks = table.starting_with(prefix);
+    if &entry[prefix.len()..] == "*" {
+        return ranks.for_each(visit);
+    }
+    // The matcher is slow beside a search for the glob's longest word, which rules out most names.
+    let longest = memchr::memmem::Finder::new(
+        literals().max_by_key(|literal| literal.len()).unwrap_or_default(),
+    );
+    let is_decided =
+        !entry.contains('?') && entry.trim_matches('*').len() == longest.needle().len();
+    let glob = WildMatch::new(entry);
+    for rank in ranks {
+        let name = table.at(rank).listed_name();
+        if name.ends_with(suffix)
+            && longest.find(name.as_bytes()).is_some()
+            && (is_decided || glob.matches(name))
+        {
+            visit(rank);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! jsonschema, asked only for a yes or a no: its error reporting can exhaust memory.
+
+use std::sync::Arc;
+
+use jsonschema::json::Node as _;
+use jsonschema::{Draft, Keyword, PatternOptions, ValidationError, ValidationOptions, Validator};
+
+use super::instance::{Instance, KeyCost, Ours, SITTING};
+use super::pattern::{self, CACHE_BYTES, MAX_COMPILED_BYTES, Pattern};
+use super::{Shape, Unjudged, Unusable, references};
+use crate::budget::{Budget, Exhausted};
+use crate::json::{Number, Value};
+use crate::options::Settings;
+use crate::refusal::escaped;
+
+/// Where a dynamic reference leads is known only during a call, so the limit on hops cannot be
+/// applied to it. The size of the whole schema is limited in its place.
+const MAX_OBJECTS_IF_DYNAMIC: usize = 1024;
+
+#[derive(Debug)]
+pub(super) struct Judge {
+    validator: Validator<Ours>,
+    key_cost: KeyCost,
+    /// Whether rounding an integer beyond 64 bits could change a verdict.
+    minds_rounding: bool,
+    hops: usize,
+}
+
+impl Judge {
+    pub(super) fn compile(
+        document: &Value<'_>,
+        shape: &Shape,
+        settings: &Settings,
+    ) -> Result<Self, Unusable> {
+        let (mut objects, mut is_dynamic, mut minds_rounding) = (0, false, false);
+        let resources = settings.resources.documents();
+        for value in resources.into_iter().chain([document]).flat_map(Value::descendants) {
+            is_dynamic |= value.get("$dynamicAnchor").or(value.get("$recursiveAnchor")).is_some();
+            minds_rounding |= value.get("multipleOf").is_some()
+                || matches!(value, Value::Number(number) if is_large(number));
+        }
+        if is_dynamic {
+            objects =
+                document.descendants().filter(|value| matches!(value, Value::Object(_))).count();
+        }
+        if objects > MAX_OBJECTS_IF_DYNAMIC
+            && document
+                .descendants()
+                .any(|value| value.get("$dynamicRef").or(value.get("$recursiveRef")).is_some())
+        {
+            return Err(Unusable::new(format!(
+                "a schema with dynamic references is over the limit of {MAX_OBJECTS_IF_DYNAMIC} objects"
+            )));
+        }
+        let key_cost = key_cost(shape)?;
+        let patterns = shape.patterns.clone();
+        let mut options = options(settings.formats).with_retriever(settings.resources.clone());
+        options = options.with_keyword("pattern", move |_, source, _| {
+            let source = source.as_str().unwrap_or_default();
+            let known = patterns.iter().find(|pattern| pattern.source() == source).cloned();
+            let pattern = known.map_or_else(|| Pattern::compile(source).map(Arc::new), Ok);
+            let pattern = pattern.map_err(|unusable| ValidationError::schema(unusable.cause))?;
+            Ok(Box::new(PatternKeyword(pattern)))
+        });
+        options = if key_cost.backtracking_width == 0 {
+            let engine = PatternOptions::regex().size_limit(MAX_COMPILED_BYTES);
+            options.with_pattern_options(engine.dfa_size_limit(CACHE_BYTES))
+        } else {
+            let engine = PatternOptions::fancy_regex().backtrack_limit(KeyCost::STEPS);
+            options.with_pattern_options(
+                engine.size_limit(MAX_COMPILED_BYTES).dfa_size_limit(CACHE_BYTES),
+            )
+        };
+        let validator = options.build(&document.to_serde()).map_err(|error| malformed(&error))?;
+        Ok(Self {
+            validator,
+            key_cost,
+            minds_rounding,
+            hops: shape.hops + objects.min(MAX_OBJECTS_IF_DYNAMIC),
+        })
+    }
+
+    pub(super) fn is_valid(&self, value: &Value<'_>) -> Result<bool, Unjudged> {
+        let judge = || {
+            SITTING.with(|sitting| {
+                sitting.budget.reset();
+                sitting.rounded.set(false);
+                sitting.key_cost.set(self.key_cost);
+                let is_valid = self.validator.is_valid(Instance(value));
+                sitting.budget.spend(0)?;
+                if self.minds_rounding && sitting.rounded.get() {
+                    return Err(Unjudged::Rounded);
+                }
+                Ok(is_valid)
+            })
+        };
+        crate::check::with_stack(self.hops, value, judge)
+    }
+}
+
+/// Rounding keeps order, so it matters only beside a number that it could land on.
+fn is_large(number: &Number) -> bool {
+    number.to_f64() >= u64::MAX as f64 || number.to_f64() <= i64::MIN as f64
+}
+
+fn options(formats: bool) -> ValidationOptions<'static, Arc<dyn jsonschema::Retrieve>, Ours> {
+    // Draft 7 lets a validator assert the content keywords. Others do not, so neither do we.
+    let options =
+        jsonschema::options_for::<Ours>().without_content_media_type_support("application/json");
+    let encodings = ["base64", "base64url", "base32", "base32hex", "base16"];
+    let options =
+        encodings.into_iter().fold(options, ValidationOptions::without_content_encoding_support);
+    options.should_validate_formats(formats)
+}
+
+fn key_cost(shape: &Shape) -> Result<KeyCost, Unusable> {
+    let mut cost = KeyCost::default();
+    let mut has_boundary = false;
+    for node in &shape.nodes {
+        let (mut linear, mut backtracking) = (0, 0);
+        for (pattern, _) in &node.object.patterns {
+            let width = if pattern.backtracks_in_judge() { &mut backtracking } else { &mut linear };
+            *width += pattern.width() + Budget::STEP;
+            has_boundary |= pattern::with_ascii_boundaries(pattern.source()) != pattern.source();
+        }
+        cost.linear_width = cost.linear_width.max(linear);
+        cost.backtracking_width = cost.backtracking_width.max(backtracking);
+    }
+    if has_boundary && cost.backtracking_width > 0 {
+        return Err(Unusable::new(
+            "`patternProperties` cannot use both word boundaries and lookaround",
+        ));
+    }
+    Ok(cost)
+}
+
+/// jsonschema's verdict on a schema, in our words so that an update cannot change them.
+fn malformed(error: &ValidationError<'_>) -> Unusable {
+    if let jsonschema::error::ValidationErrorKind::Referencing(error) = error.kind() {
+        return references::unresolved(error);
+    }
+    let path = error.instance_path().as_str().to_owned();
+    let mut steps = path.rsplit('/');
+    let cause = match (steps.next().unwrap_or_default(), steps.next()) {
+        (_, Some("properties" | "$defs" | "definitions")) | ("", _) => "a schema must be an object",
+        ("type", _) => {
+            "`type` must name JSON types: string, integer, number, boolean, object, array or null"
+        }
+        ("required", _) => "`required` must list different keys",
+        ("items", _) => "`items` must be one schema in this draft; a tuple takes `prefixItems`",
+        (keyword, _) => {
+            let cause = format!(
+                "the value of `{}` is not valid in this draft of JSON Schema",
+                escaped(keyword)
+            );
+            return Unusable { path, cause };
+        }
+    };
+    Unusable { path, cause: cause.into() }
+}
+
+/// Gives jsonschema our `pattern`, so that one engine and one budget serve both.
+struct PatternKeyword(Arc<Pattern>);
+
+impl<'i> Keyword<'i, Ours> for PatternKeyword {
+    fn is_valid(&self, instance: Instance<'i>) -> bool {
+        let is_match = |text: &str| SITTING.with(|sitting| self.0.is_match(text, &sitting.budget));
+        instance.as_string().is_none_or(|text| is_match(&text).unwrap_or(false))
+    }
+
+    fn validate(&self, instance: Instance<'i>) -> Result<(), ValidationError<'i>> {
+        self.is_valid(instance).then_some(()).ok_or_else(|| ValidationError::custom("no match"))
+    }
+}
+
+/// jsonschema's check of one `format`.
+#[derive(Debug)]
+pub(crate) struct Format {
+    name: Box<str>,
+    validator: Validator<Ours>,
+}
+
+impl Format {
+    pub(super) fn compile(name: &str, draft: Draft) -> Result<Self, Unusable> {
+        let validator = options(true).with_draft(draft).build(&serde_json::json!({"format": name}));
+        Ok(Self { name: name.into(), validator: validator.map_err(|error| malformed(&error))? })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn accepts(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
+        let accepts = || {
+            SITTING.with(|sitting| sitting.budget.reset());
+            self.validator.is_valid(Instance(&text.into()))
+        };
+        if &*self.name == "regex" {
+            budget.spend(text.len().saturating_mul(1024))?;
+            return Ok(super::with_load_stack(accepts));
+        }
+        budget.spend(text.len().saturating_mul(4)).map(|()| accepts())
+    }
+}

@@ -1,0 +1,196 @@
+//! The keywords that test one scalar or one count. The walk and the explanation both call these.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::judge::Format;
+use super::pattern::Pattern;
+use super::{Keys, Kinds, Node, Unjudged};
+use crate::budget::{Budget, Exhausted};
+use crate::json::{Number, Scratch, Text, Value};
+
+/// A keyword that a scalar breaks.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Breach<'s> {
+    Choices(&'s Choices),
+    Length(Span, Ordering),
+    Pattern(&'s str),
+    Format(&'s str),
+    Bound(&'s Bound),
+    MultipleOf(&'s serde_json::Number),
+}
+
+/// The lengths or counts that are allowed, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) min: usize,
+    pub(crate) max: usize,
+}
+
+impl Span {
+    pub(crate) const ANY: Self = Self { min: 0, max: usize::MAX };
+
+    /// Whether `count` is too low, allowed or too high.
+    #[inline(always)]
+    pub(crate) fn place(self, count: usize) -> Ordering {
+        match count {
+            _ if count < self.min => Ordering::Less,
+            _ if count > self.max => Ordering::Greater,
+            _ => Ordering::Equal,
+        }
+    }
+}
+
+/// `enum` or `const`.
+#[derive(Debug)]
+pub(crate) struct Choices {
+    pub(crate) strings: Keys<()>,
+    /// The other members: numbers first and in order, to be searched.
+    pub(crate) others: Vec<Value<'static>>,
+    numbers: usize,
+    pub(crate) kinds: Kinds,
+    pub(crate) keyword: &'static str,
+}
+
+impl Choices {
+    pub(super) fn new(keyword: &'static str, members: &[Value<'_>]) -> Self {
+        let bytes = members.iter().filter_map(Value::as_str).map(str::len).sum();
+        let mut choices = Self {
+            strings: Keys::with_capacity(members.len(), bytes),
+            others: Vec::new(),
+            numbers: 0,
+            kinds: Kinds::NONE,
+            keyword,
+        };
+        for member in members {
+            choices.kinds = choices.kinds | Kinds::of_kind(member.kind());
+            choices.numbers += usize::from(matches!(member, Value::Number(_)));
+            match member {
+                Value::String(text) => _ = choices.strings.insert(text, ()),
+                _ => choices.others.push(member.clone().into_owned()),
+            }
+        }
+        choices.others.sort_by(|left, right| match (left, right) {
+            (Value::Number(left), Value::Number(right)) => left.compare(right),
+            _ => matches!(right, Value::Number(_)).cmp(&matches!(left, Value::Number(_))),
+        });
+        choices
+    }
+
+    fn has_number(&self, number: &Number) -> bool {
+        let search = self.others[..self.numbers].binary_search_by(|member| match member {
+            Value::Number(member) => member.compare(number),
+            _ => Ordering::Greater,
+        });
+        search.is_ok()
+    }
+
+    /// Whether `null`, a boolean, an array or an object is a member.
+    pub(crate) fn has_other(&self, value: &Value<'_>) -> bool {
+        self.others[self.numbers..].iter().any(|member| member.same(value))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct StringRules {
+    pub(crate) length: Span,
+    pub(crate) pattern: Option<Arc<Pattern>>,
+    pub(crate) format: Option<Format>,
+}
+
+impl Default for StringRules {
+    fn default() -> Self {
+        Self { length: Span::ANY, pattern: None, format: None }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct NumberRules {
+    pub(crate) bounds: Vec<Bound>,
+    pub(crate) multiple_of: Option<serde_json::Number>,
+}
+
+/// `minimum`, `maximum` or an exclusive one.
+#[derive(Debug)]
+pub(crate) struct Bound {
+    pub(crate) limit: Number,
+    /// The side of the limit on which numbers are allowed.
+    pub(crate) side: Ordering,
+    pub(crate) exclusive: bool,
+}
+
+impl Node {
+    /// Reports each keyword, `type` aside, that a string breaks.
+    #[inline]
+    pub(crate) fn check_string<'s>(
+        &'s self,
+        text: Text<'_>,
+        budget: &Budget,
+        mut report: impl FnMut(Breach<'s>),
+    ) -> Result<(), Exhausted> {
+        let mut scratch = Scratch::new();
+        if let Some(choices) = &self.choices
+            && choices.strings.find(text.unescaped(&mut scratch)).is_none()
+        {
+            report(Breach::Choices(choices));
+        }
+        let Some(rules) = &self.string else {
+            return Ok(());
+        };
+        let (fewest, most) = text.length_range();
+        if fewest < rules.length.min || most > rules.length.max {
+            budget.spend(most / 8)?;
+            let place = rules.length.place(text.length());
+            if place.is_ne() {
+                report(Breach::Length(rules.length, place));
+            }
+        }
+        if let Some(pattern) = &rules.pattern
+            && !pattern.is_match(text.unescaped(&mut scratch).raw(), budget)?
+        {
+            report(Breach::Pattern(pattern.source()));
+        }
+        if let Some(format) = &rules.format
+            && !format.accepts(text.unescaped(&mut scratch).raw(), budget)?
+        {
+            report(Breach::Format(format.name()));
+        }
+        Ok(())
+    }
+
+    /// Reports each keyword, `type` aside, that a number breaks.
+    #[inline]
+    pub(crate) fn check_number<'s>(
+        &'s self,
+        number: &Number,
+        mut report: impl FnMut(Breach<'s>),
+    ) -> Result<(), Unjudged> {
+        if let Some(choices) = &self.choices
+            && !choices.has_number(number)
+        {
+            report(Breach::Choices(choices));
+        }
+        let Some(rules) = &self.number else {
+            return Ok(());
+        };
+        for bound in &rules.bounds {
+            let side = number.compare(&bound.limit);
+            if side != bound.side && (side.is_ne() || bound.exclusive) {
+                report(Breach::Bound(bound));
+            }
+        }
+        if let Some(divisor) = &rules.multiple_of {
+            let number = number.to_exact_serde().ok_or(Unjudged::Rounded)?;
+            if !jsonschema_value::numeric_check::satisfies_multiple_of(divisor, &number) {
+                report(Breach::MultipleOf(divisor));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `uniqueItems`: the places of the first item that repeats an earlier one, and of that one.
+pub(crate) fn first_repeat(items: &[Value<'_>]) -> Option<(usize, usize)> {
+    let mut seen = foldhash::HashMap::default();
+    (items.iter().enumerate()).find_map(|(at, item)| Some((at, seen.insert(item.canonical(), at)?)))
+}

@@ -1,0 +1,146 @@
+//! From a JSON Schema to the two things that check values against it: the shape, which the walk
+//! and the explanation follow, and the judge, which decides whatever the shape leaves open.
+
+mod compile;
+mod instance;
+mod judge;
+mod keys;
+mod keywords;
+mod kinds;
+mod lenient;
+mod link;
+mod pattern;
+mod references;
+mod root;
+mod shape;
+
+use std::sync::{Arc, OnceLock};
+
+use self::compile::{Compiled, Halt};
+use self::judge::Judge;
+pub(crate) use self::keys::Keys;
+pub(crate) use self::keywords::{Bound, Breach, Choices, Span, first_repeat};
+pub(crate) use self::kinds::Kinds;
+pub(crate) use self::lenient::read_leniently;
+pub(crate) use self::pattern::PatternPool;
+pub(crate) use self::references::Resources;
+pub(crate) use self::root::{Role, check_root};
+pub(crate) use self::shape::{Array, Declaring, Node, Object, Part, Rest, Rule, Shape, Union};
+use crate::budget::Exhausted;
+use crate::json::{Limits, Value};
+use crate::options::{Settings, Undeclared};
+
+const MAX_SCHEMA_BYTES: usize = 1 << 20;
+
+/// Why a schema cannot be used.
+#[derive(Debug, Clone)]
+pub(crate) struct Unusable {
+    /// A JSON Pointer into the schema.
+    pub(crate) path: String,
+    pub(crate) cause: String,
+}
+
+impl Unusable {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self { path: String::new(), cause: cause.into() }
+    }
+
+    /// The same fault, seen from one step further out.
+    pub(crate) fn under(mut self, step: &str) -> Self {
+        self.path.insert_str(0, &crate::refusal::pointer_step(step));
+        self
+    }
+}
+
+/// A usable schema.
+#[derive(Debug)]
+pub(crate) struct Schema {
+    pub(crate) shape: Shape,
+    /// Compiled on first use if the shape has understood the whole schema, and at load if not.
+    judge: OnceLock<Option<Box<Judge>>>,
+}
+
+impl Schema {
+    /// `size_bound` is the length of some text that holds the schema, to spare measuring it.
+    pub(crate) fn compile(
+        document: &Value<'_>,
+        size_bound: usize,
+        undeclared: Undeclared,
+        settings: &Settings,
+        patterns: &mut PatternPool,
+    ) -> Result<Self, Unusable> {
+        if size_bound > MAX_SCHEMA_BYTES && document.to_json().len() > MAX_SCHEMA_BYTES {
+            let cause = format!("the schema is over the limit of {MAX_SCHEMA_BYTES} bytes");
+            return Err(Unusable::new(cause));
+        }
+        let shaped = match compile::local(document, undeclared, settings, patterns) {
+            Err(Halt::NotLocal) => {
+                let targets = references::gather(document, &settings.resources)?;
+                compile::gathered(&targets, undeclared, settings, patterns)
+            }
+            shaped => shaped,
+        };
+        let Compiled { shape, understood } = shaped.map_err(Halt::into_unusable)?;
+        let judge = if understood {
+            OnceLock::new()
+        } else {
+            Some(Box::new(Judge::compile(document, &shape, settings)?)).into()
+        };
+        Ok(Self { shape, judge })
+    }
+
+    /// The schema that accepts everything.
+    pub(crate) fn any() -> &'static Self {
+        static ANY: Schema = Schema {
+            shape: Shape {
+                root: Rule::ANY,
+                nodes: Vec::new(),
+                trusted: true,
+                hops: 0,
+                patterns: Vec::new(),
+            },
+            judge: OnceLock::new(),
+        };
+        &ANY
+    }
+
+    /// Asks jsonschema. `document` gives the text that the schema was compiled from.
+    pub(crate) fn judge(
+        &self,
+        value: &Value<'_>,
+        settings: &Settings,
+        document: impl FnOnce() -> String,
+    ) -> Result<bool, Unjudged> {
+        let judge = self.judge.get_or_init(|| {
+            with_load_stack(|| {
+                let text = document();
+                let document = Value::parse(text.as_bytes(), Limits::NONE).ok()?;
+                Judge::compile(&document, &self.shape, settings).ok().map(Box::new)
+            })
+        });
+        judge.as_ref().ok_or(Exhausted)?.is_valid(value)
+    }
+
+    pub(crate) fn patterns(&self) -> &[Arc<pattern::Pattern>] {
+        &self.shape.patterns
+    }
+}
+
+/// Why there is no verdict.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Unjudged {
+    Exhausted,
+    /// The verdict would rest on a rounded integer.
+    Rounded,
+}
+
+impl From<Exhausted> for Unjudged {
+    fn from(_: Exhausted) -> Self {
+        Self::Exhausted
+    }
+}
+
+/// Runs `load` with enough stack for the deepest schema that the limits let through.
+pub(crate) fn with_load_stack<T>(load: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(4 << 20, 8 << 20, load)
+}

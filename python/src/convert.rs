@@ -1,0 +1,209 @@
+//! Python's text and data as JSON text, and the engine's values as Python's.
+
+use std::borrow::Cow;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use toolvet::json::{Limits, Number, Value, write_string};
+use toolvet::{Reason, Refusal};
+
+use crate::errors::OrRaise;
+
+/// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.
+#[inline(always)]
+pub(crate) fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
+    if value.is_exact_instance_of::<PyDict>() {
+        return None;
+    }
+    let Ok(string) = value.cast_exact::<PyString>().or_else(|_| value.cast::<PyString>()) else {
+        return value.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes().into());
+    };
+    string.to_str().map(|text| text.as_bytes().into()).ok().or_else(|| with_surrogates(string))
+}
+
+#[cold]
+fn with_surrogates(string: &Bound<'_, PyString>) -> Option<Cow<'static, [u8]>> {
+    let bytes = string
+        .py()
+        .get_type::<PyString>()
+        .call_method1("encode", (string, "utf-8", "surrogatepass"));
+    bytes.and_then(|bytes| bytes.extract::<Vec<u8>>()).ok().map(Cow::Owned)
+}
+
+#[inline(always)]
+pub(crate) fn text<'a>(value: &'a Bound<'_, PyAny>, what: &str) -> PyResult<Cow<'a, [u8]>> {
+    as_text(value).ok_or_else(|| PyTypeError::new_err(format!("{what} must be str or bytes")))
+}
+
+/// JSON text as it is, or data written as JSON text.
+pub(crate) fn json_text<'a>(
+    value: &'a Bound<'_, PyAny>,
+    unfit: fn(String) -> Refusal,
+) -> PyResult<Cow<'a, [u8]>> {
+    as_text(value).map_or_else(|| dumps(value, unfit).map(|json| json.into_bytes().into()), Ok)
+}
+
+pub(crate) fn unfit_catalog(cause: String) -> Refusal {
+    Refusal::bad_catalog(Reason::NotJson, format!("The catalog {cause}."))
+}
+
+pub(crate) fn unfit_option(cause: String) -> Refusal {
+    Refusal::bad_option(format!("An argument {cause}."))
+}
+
+/// Data, or an SDK's pydantic models, as JSON text. What a lenient parser may have let in from a
+/// third party is written so that the engine refuses the one definition that holds it.
+pub(crate) fn dumps(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
+    let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit };
+    writer.value(value).map(|()| writer.out)
+}
+
+const OUT_OF_RANGE: &str = "1e999";
+/// A few objects that share one another can stand for more text than there is memory.
+const MAX_TEXT_BYTES: usize = 2 << 30;
+
+struct Writer {
+    out: String,
+    ancestors: Vec<usize>,
+    unfit: fn(String) -> Refusal,
+}
+
+impl Writer {
+    fn fail(&self, value: &Bound<'_, PyAny>, cause: String) -> PyResult<()> {
+        Err((self.unfit)(cause)).or_raise(value.py())
+    }
+
+    fn value(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        if let Ok(string) = value.cast::<PyString>() {
+            return self.string(string);
+        }
+        if value.is_none() {
+            self.out.push_str("null");
+        } else if let Ok(boolean) = value.cast::<PyBool>() {
+            self.out.push_str(if boolean.is_true() { "true" } else { "false" });
+        } else if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() {
+            let number = toolvet::json::Source::number(&mut crate::source::Objects::new(value));
+            self.out.push_str(&number.map_or(OUT_OF_RANGE.into(), |number| number.to_string()));
+        } else if let Ok(bytes) = value.cast::<PyBytes>() {
+            write_string(&mut self.out, &String::from_utf8_lossy(bytes.as_bytes()));
+        } else if self.ancestors.contains(&value.as_ptr().addr()) {
+            return self.fail(value, "contains itself".into());
+        } else if self.out.len() > MAX_TEXT_BYTES {
+            return self.fail(value, format!("is over the limit of {MAX_TEXT_BYTES} bytes"));
+        } else if self.ancestors.len() > Limits::DEEPEST + 8 {
+            self.out.push_str(OUT_OF_RANGE);
+        } else {
+            self.ancestors.push(value.as_ptr().addr());
+            self.container(value)?;
+            self.ancestors.pop();
+        }
+        Ok(())
+    }
+
+    fn string(&mut self, string: &Bound<'_, PyString>) -> PyResult<()> {
+        match string.to_str() {
+            Ok(text) => write_string(&mut self.out, text),
+            Err(_) => {
+                self.out += &string
+                    .py()
+                    .import("json")?
+                    .call_method1("dumps", (string,))?
+                    .extract::<String>()?
+            }
+        }
+        Ok(())
+    }
+
+    fn container(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        if let Ok(dict) = value.cast_exact::<PyDict>() {
+            return self.members(dict);
+        }
+        if !value.is_instance_of::<PyList>() && !value.is_instance_of::<PyTuple>() {
+            return self.model(value);
+        }
+        self.out.push('[');
+        for (index, item) in value.try_iter()?.enumerate() {
+            self.out.push_str(if index > 0 { "," } else { "" });
+            self.value(&item?)?;
+        }
+        self.out.push(']');
+        Ok(())
+    }
+
+    fn members(&mut self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
+        let (mut position, mut separator) = (0, "");
+        self.out.push('{');
+        while let Some((key, member)) = crate::source::next_member(dict, &mut position) {
+            let Ok(key) = key.cast::<PyString>() else {
+                return self.fail(&key, "has a key that is not a string".into());
+            };
+            self.out.push_str(std::mem::replace(&mut separator, ","));
+            self.string(key)?;
+            self.out.push(':');
+            self.value(&member)?;
+        }
+        self.out.push('}');
+        Ok(())
+    }
+
+    #[cold]
+    fn model(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let py = value.py();
+        let plain = py.import("toolvet._plain")?.call_method1("plain", (value,))?;
+        if plain.is_none() {
+            let kind = toolvet::escaped(&value.get_type().name()?.to_string());
+            return self.fail(value, format!("holds a {kind}, which is not JSON"));
+        }
+        self.value(&plain)
+    }
+}
+
+pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Null => Ok(py.None().into_bound(py)),
+        Value::Bool(value) => value.into_bound_py_any(py),
+        Value::Number(Number::Int(value)) => value.into_bound_py_any(py),
+        Value::Number(Number::Float(value)) => value.into_bound_py_any(py),
+        Value::Number(Number::Big(digits)) => py.get_type::<PyInt>().call1((&**digits,)),
+        Value::String(text) => Ok(PyString::new(py, text).into_any()),
+        Value::Array(items) => {
+            let list = PyList::empty(py);
+            items.iter().try_for_each(|item| list.append(to_python(py, item)?))?;
+            Ok(list.into_any())
+        }
+        Value::Object(members) => {
+            let dict = PyDict::new(py);
+            members
+                .iter()
+                .try_for_each(|(key, value)| dict.set_item(key.as_ref(), to_python(py, value)?))?;
+            Ok(dict.into_any())
+        }
+    }
+}
+
+/// A list of instances of one of the classes in `toolvet._records`.
+pub(crate) fn records<'py, 'v>(
+    py: Python<'py>,
+    class: &str,
+    values: impl Iterator<Item = Value<'v>>,
+) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(py);
+    let mut values = values.peekable();
+    if values.peek().is_some() {
+        let class = py.import("toolvet._records")?.getattr(class)?;
+        values.try_for_each(|value| list.append(class.call1((to_python(py, &value)?,))?))?;
+    }
+    Ok(list)
+}
+
+/// A collection of strings. A bare string would be taken letter by letter, so it is refused.
+pub(crate) fn strings(value: &Bound<'_, PyAny>, what: &str) -> PyResult<Vec<String>> {
+    let items = value.try_iter().ok().filter(|_| as_text(value).is_none());
+    let strings =
+        items.and_then(|items| items.map(|item| item?.extract()).collect::<PyResult<_>>().ok());
+    let unfit =
+        || Refusal::bad_option(format!("`{what}` must be a list of strings, even for one."));
+    strings.ok_or_else(unfit).or_raise(value.py())
+}

@@ -1,0 +1,127 @@
+//! A refusal as one of the exceptions of `toolvet.errors`.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyList, PyString, PyType};
+use toolvet::Code;
+use toolvet::json::{Limits, Value};
+
+use crate::convert::{dumps, records, to_python, unfit_option};
+
+/// What an exception holds. Its fields become Python objects only when they are asked for.
+#[pyclass(frozen, module = "toolvet._native")]
+pub(crate) struct Refusal(toolvet::Refusal);
+
+#[pymethods]
+impl Refusal {
+    #[new]
+    fn new(snapshot: &str) -> PyResult<Self> {
+        let refusal = toolvet::Refusal::from_snapshot(snapshot.as_bytes());
+        refusal.map(Self).ok_or_else(|| PyValueError::new_err("not the snapshot of a refusal"))
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> (Bound<'py, PyType>, (String,)) {
+        (this.get_type(), (this.get().0.snapshot(),))
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    #[getter]
+    fn code(&self) -> &str {
+        self.0.code()
+    }
+
+    #[getter]
+    fn reason(&self) -> &str {
+        self.0.reason().as_str()
+    }
+
+    #[getter]
+    fn status(&self) -> u16 {
+        self.0.status()
+    }
+
+    #[getter]
+    fn retryable(&self) -> bool {
+        self.0.retryable()
+    }
+
+    #[getter]
+    fn tool(&self) -> Option<&str> {
+        self.0.tool()
+    }
+
+    #[getter]
+    fn message(&self) -> &str {
+        self.0.message()
+    }
+
+    #[getter]
+    fn hint(&self) -> &str {
+        self.0.hint()
+    }
+
+    #[getter]
+    fn suggestions(&self) -> &[String] {
+        self.0.suggestions()
+    }
+
+    #[getter]
+    fn issues<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let issues = self.0.to_value().remove("issues").unwrap_or_default();
+        records(py, "Issue", issues.items().iter().cloned())
+    }
+
+    fn to_json<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
+        PyString::new(py, &self.0.to_json())
+    }
+
+    fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &self.0.to_value())
+    }
+
+    fn render<'py>(&self, format: &str, id: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, id) = (id.py(), dumps(id, unfit_option)?);
+        let id = Value::parse(id.as_bytes(), Limits::NONE).or_raise(py)?;
+        to_python(py, &self.0.render(format.parse().or_raise(py)?, id))
+    }
+}
+
+/// The exception for `refusal`, not yet raised.
+pub(crate) fn exception(py: Python<'_>, refusal: toolvet::Refusal) -> PyResult<Bound<'_, PyAny>> {
+    static CLASSES: [PyOnceLock<Py<PyType>>; Code::ALL.len()] =
+        [const { PyOnceLock::new() }; Code::ALL.len()];
+    let name = match refusal.kind() {
+        Code::UnknownTool => "UnknownToolError",
+        Code::InvalidArguments => "InvalidArgumentsError",
+        Code::InvalidResult => "InvalidResultError",
+        Code::ToolUnavailable => "ToolUnavailableError",
+        Code::InvalidCatalog => "CatalogError",
+        Code::InvalidOption => "OptionError",
+        kind if kind.blames_caller() => "InvalidRequestError",
+        _ => "ToolvetError",
+    };
+    let exception = CLASSES[refusal.kind() as usize].import(py, "toolvet.errors", name)?.call0()?;
+    exception.setattr(intern!(py, "_refusal"), Refusal(refusal))?;
+    Ok(exception)
+}
+
+pub(crate) trait OrRaise<T> {
+    fn or_raise(self, py: Python<'_>) -> PyResult<T>;
+}
+
+impl<T, E: Into<toolvet::Refusal>> OrRaise<T> for Result<T, E> {
+    #[inline(always)]
+    fn or_raise(self, py: Python<'_>) -> PyResult<T> {
+        self.map_err(|refusal| raise(py, refusal.into()))
+    }
+}
+
+#[cold]
+fn raise(py: Python<'_>, refusal: toolvet::Refusal) -> PyErr {
+    exception(py, refusal).map_or_else(|error| error, PyErr::from_value)
+}

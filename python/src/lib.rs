@@ -1,0 +1,35 @@
+//! `toolvet._native`: converts between Python's types and the engine's, and does nothing else.
+
+mod convert;
+mod errors;
+mod registry;
+mod results;
+mod source;
+mod tool;
+
+use pyo3::prelude::*;
+
+#[pymodule(gil_used = false)]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::errors::Refusal;
+    #[pymodule_export]
+    use crate::registry::Registry;
+    #[pymodule_export]
+    use crate::results::{Diff, Parsed, Repaired, Vetted};
+    #[pymodule_export]
+    use crate::tool::Tool;
+
+    #[pymodule_export]
+    const VERSION: &str = toolvet::VERSION;
+
+    /// Runs the `toolvet` command and returns its exit status.
+    #[pyfunction]
+    fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| toolvet_cli::run(arguments))
+    }
+}

@@ -1,0 +1,113 @@
+//! What `parse`, `repair`, `vet` and `diff` return.
+
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::tool::Tool;
+
+/// A call that passed, and the value that was checked.
+#[pyclass(frozen, get_all, module = "toolvet")]
+pub(crate) struct Parsed {
+    pub(crate) tool: Py<Tool>,
+    pub(crate) arguments: Py<PyAny>,
+}
+
+#[pymethods]
+impl Parsed {
+    fn __repr__(&self, py: Python<'_>) -> String {
+        format!(
+            "Parsed(tool={:?}, arguments={:?})",
+            self.tool.bind(py).as_any(),
+            self.arguments.bind(py)
+        )
+    }
+}
+
+/// A call that passes `check`, and what was changed to make it so.
+#[pyclass(frozen, get_all, module = "toolvet")]
+pub(crate) struct Repaired {
+    pub(crate) tool: Py<Tool>,
+    pub(crate) arguments: Py<PyAny>,
+    pub(crate) changes: Py<PyList>,
+}
+
+#[pymethods]
+impl Repaired {
+    /// The tool's name in the registry that made the repair.
+    #[getter]
+    fn name(&self) -> &str {
+        self.tool.get().listed_name()
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> String {
+        let (tool, arguments) = (self.tool.bind(py).as_any(), self.arguments.bind(py));
+        format!(
+            "Repaired(tool={tool:?}, arguments={arguments:?}, changes={:?})",
+            self.changes.bind(py)
+        )
+    }
+}
+
+/// What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back.
+#[pyclass(frozen, get_all, module = "toolvet")]
+pub(crate) struct Vetted {
+    pub(crate) tool: Option<Py<Tool>>,
+    pub(crate) arguments: Option<Py<PyAny>>,
+    pub(crate) changes: Py<PyList>,
+    pub(crate) error: Option<Py<PyAny>>,
+    pub(crate) reply: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl Vetted {
+    fn __bool__(&self) -> bool {
+        self.tool.is_some()
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> String {
+        match &self.tool {
+            Some(tool) => format!("Vetted(tool={:?})", tool.bind(py).as_any()),
+            None => format!(
+                "Vetted(error={})",
+                self.error
+                    .as_ref()
+                    .map(|error| format!("{:?}", error.bind(py)))
+                    .unwrap_or_default()
+            ),
+        }
+    }
+}
+
+/// How the callable tools of two registries differ. It is false if they do not.
+#[pyclass(frozen, eq, module = "toolvet")]
+#[derive(PartialEq)]
+pub(crate) struct Diff(pub(crate) toolvet::Diff);
+
+#[pymethods]
+impl Diff {
+    #[getter]
+    fn added(&self) -> &[String] {
+        &self.0.added
+    }
+
+    #[getter]
+    fn removed(&self) -> &[String] {
+        &self.0.removed
+    }
+
+    #[getter]
+    fn changed(&self) -> &[String] {
+        &self.0.changed
+    }
+
+    fn __bool__(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    fn __repr__(&self) -> String {
+        format!(
+            "Diff(added={:?}, removed={:?}, changed={:?})",
+            self.0.added, self.0.removed, self.0.changed
+        )
+    }
+}

@@ -1,0 +1,38 @@
+"""Resolves tool names, checks arguments, and refuses with errors that can be fixed in one try."""
+
+from ._native import VERSION, Diff, Parsed, Registry, Repaired, Tool, Vetted
+from ._records import Change, Diagnostic, Issue
+from .errors import (
+    CatalogError,
+    DisabledToolWarning,
+    InvalidArgumentsError,
+    InvalidRequestError,
+    InvalidResultError,
+    OptionError,
+    ToolUnavailableError,
+    ToolvetError,
+    UnknownToolError,
+)
+
+__version__ = VERSION
+
+__all__ = [
+    "CatalogError",
+    "Change",
+    "Diagnostic",
+    "Diff",
+    "DisabledToolWarning",
+    "InvalidArgumentsError",
+    "InvalidRequestError",
+    "InvalidResultError",
+    "Issue",
+    "OptionError",
+    "Parsed",
+    "Registry",
+    "Repaired",
+    "Tool",
+    "ToolUnavailableError",
+    "ToolvetError",
+    "UnknownToolError",
+    "Vetted",
+]

@@ -1,0 +1,47 @@
+"""Plain dicts, ready for `json.dumps`, whose keys can also be read as attributes."""
+
+from __future__ import annotations
+
+# Importing `typing` would take longer than importing all of toolvet.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Record(dict[str, "Any"]):
+    __slots__ = ()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, key):
+            try:
+                return self[key]
+            except KeyError:
+                raise AttributeError(key) from None
+
+
+class Issue(_Record):
+    """One thing that is wrong in the arguments."""
+
+    path: str
+    keyword: str
+    message: str
+    suggestions: list[str]
+
+
+class Change(_Record):
+    """One change that a repair made. `path` is `None` for the name."""
+
+    kind: str
+    path: str | None
+    message: str
+
+
+class Diagnostic(_Record):
+    """One finding about a catalog."""
+
+    tool: str | None
+    severity: str
+    code: str
+    path: str
+    message: str

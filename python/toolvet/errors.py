@@ -1,0 +1,118 @@
+"""The exceptions. Each is a view of one refusal that the engine has made."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._native import Refusal, _Envelope
+    from ._records import Issue
+
+
+class ToolvetError(Exception):
+    """Any refusal. `str(error)` is all that a model needs to fix its call."""
+
+    __slots__ = ("_refusal",)
+    _refusal: Refusal
+
+    @property
+    def code(self) -> str:
+        """What is at fault, as the registry's profile spells it."""
+        return self._refusal.code
+
+    @property
+    def reason(self) -> str:
+        """The finer cause, which is the same in every profile."""
+        return self._refusal.reason
+
+    @property
+    def status(self) -> int:
+        """The HTTP status."""
+        return self._refusal.status
+
+    @property
+    def retryable(self) -> bool:
+        """Whether the same call could get another answer."""
+        return self._refusal.retryable
+
+    @property
+    def tool(self) -> str | None:
+        """The name that was sent, unless it was no name at all."""
+        return self._refusal.tool
+
+    @property
+    def message(self) -> str:
+        """What is wrong, in a sentence."""
+        return self._refusal.message
+
+    @property
+    def hint(self) -> str:
+        """What to do about it."""
+        return self._refusal.hint
+
+    @property
+    def suggestions(self) -> list[str]:
+        """Up to three tools that may have been meant, the likeliest first."""
+        return self._refusal.suggestions
+
+    @property
+    def issues(self) -> list[Issue]:
+        """Up to 20 things that are wrong, sorted by path."""
+        return self._refusal.issues
+
+    def to_dict(self) -> dict[str, Any]:
+        """All of the fields above."""
+        return self._refusal.to_dict()
+
+    def to_json(self) -> str:
+        """All of the fields above, as the same JSON text that every language gives."""
+        return self._refusal.to_json()
+
+    def render(self, format: _Envelope, id: str | int | None = None) -> dict[str, Any]:
+        """What to send back, in one protocol's form, for the call or the request `id`."""
+        return self._refusal.render(format, id)
+
+    # An error that a test has built by hand holds no refusal, and is then an ordinary exception.
+
+    def __str__(self) -> str:
+        return str(self._refusal) if hasattr(self, "_refusal") else super().__str__()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        held = {"_refusal": self._refusal} if hasattr(self, "_refusal") else {}
+        return type(self), self.args, {**self.__dict__, **held}
+
+
+class InvalidRequestError(ToolvetError):
+    """The caller is at fault, and can fix the call."""
+
+
+class UnknownToolError(InvalidRequestError):
+    """No tool that the caller can see has this name."""
+
+
+class InvalidArgumentsError(InvalidRequestError):
+    """The arguments cannot be read, or do not fit the tool's schema."""
+
+
+class InvalidResultError(ToolvetError):
+    """The tool's result cannot be read, or does not fit its output schema."""
+
+
+class ToolUnavailableError(ToolvetError):
+    """The tool's definition cannot be used."""
+
+
+class CatalogError(ToolvetError, ValueError):
+    """The catalog cannot be loaded."""
+
+
+class OptionError(ToolvetError, ValueError, TypeError):
+    """An option, a filter or a format has the wrong name, type or value."""
+
+
+class DisabledToolWarning(UserWarning):
+    """A load has disabled some tools. `Registry.diagnostics` says which, and why."""
