@@ -1,0 +1,114 @@
+"""Reads and writes the files in `cases/`."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+OPERANDS = 3
+
+
+@dataclass
+class Step:
+    place: str
+    operation: str
+    operands: list[bytes | None]
+    expected: dict[str, Any] = field(default_factory=dict)
+    exempt: list[str] = field(default_factory=list)
+    answer: str = ""
+    # The step as it is written, with the comments before it but without its answer.
+    source: str = ""
+
+    def line(self) -> str:
+        """The step as a runner reads it."""
+        operands = self.operands + [None] * (OPERANDS - len(self.operands))
+        return "\t".join([self.operation, *("-" if o is None else o.hex() for o in operands)])
+
+    def breach(self, answer: str) -> str | None:
+        """How `answer` breaks the step's `?` line, if it does."""
+        facts, expected = _facts(json.loads(answer)), dict(self.expected)
+        expected.setdefault("refused", "code" in expected or "reason" in expected)
+        for key, wanted in expected.items():
+            if key == "absent":
+                holds = wanted not in answer
+            elif key == "suggestions":
+                holds = set(wanted) <= set(facts.get(key, []))
+            else:
+                # As text, because 1, 1.0 and true are equal in Python.
+                holds = key in facts and json.dumps(facts[key]) == json.dumps(wanted)
+            if not holds:
+                return f"expected {key} {json.dumps(wanted)}"
+        return None
+
+
+def _facts(answer: Any) -> dict[str, Any]:
+    fields = answer if isinstance(answer, dict) else {}
+    # A rendered JSON-RPC error is a success of `render`.
+    if next(iter(fields), None) != "error":
+        return {**fields, "refused": False}
+    error = fields["error"]
+    guesses = (guess for issue in error["issues"] for guess in issue["suggestions"])
+    return {
+        **error,
+        "refused": True,
+        "suggestion": next(iter(error["suggestions"]), None),
+        "paths": [issue["path"] for issue in error["issues"]],
+        "issue_suggestion": next(guesses, None),
+    }
+
+
+def _bytes(part: str | int | list[Any]) -> bytes:
+    if isinstance(part, str):
+        return part.encode(errors="surrogatepass")
+    return bytes([part]) if isinstance(part, int) else _bytes(part[0] * part[1])
+
+
+def _operands(text: str) -> Iterator[bytes | None]:
+    while text := text.lstrip():
+        value, end = json.JSONDecoder().raw_decode(text)
+        match value:
+            case None:
+                yield None
+            case str():
+                yield _bytes(value)
+            case {"$bytes": parts}:
+                yield b"".join(map(_bytes, parts))
+            case _:
+                yield text[:end].encode()
+        text = text[end:]
+
+
+_STEP = re.compile(
+    r"(?P<source>(?:#.*\n|\n)*"
+    r"> (?P<operation>\w+)(?P<operands>.*\n(?: .*\n)*)"
+    r"(?:\? (?P<expected>.*)\n)?"
+    r"(?:! (?P<exempt>[a-z, ]+): .+\n)?)"
+    r"(?:= (?P<answer>.*)\n)?"
+)
+
+
+def read(path: Path) -> list[Step]:
+    text, steps, start = path.read_text(encoding="utf-8"), [], 0
+    while start < len(text):
+        found = _STEP.match(text, start)
+        line = text.count("\n", 0, found.start("operation") if found else start) + 1
+        if not found:
+            raise SystemExit(f"{path}:{line}: expected a step")
+        step = Step(
+            place=f"{path}:{line}",
+            operation=found["operation"],
+            operands=list(_operands(found["operands"])),
+            expected=json.loads(found["expected"] or "{}"),
+            exempt=re.findall(r"\w+", found["exempt"] or ""),
+            answer=found["answer"] or "",
+            source=found["source"],
+        )
+        steps.append(step)
+        start = found.end()
+    return steps
+
+
+def write(path: Path, steps: list[Step]) -> None:
+    path.write_bytes("".join(f"{step.source}= {step.answer}\n" for step in steps).encode())
