@@ -176,6 +176,22 @@ impl Refusal {
         serde_json::from_slice(snapshot).ok().map(Self)
     }
 
+    /// The refusal that [`to_json`](Self::to_json) was called on. The JSON names no profile, so this
+    /// has the first that spells its code so; [`snapshot`](Self::snapshot) keeps everything.
+    pub fn from_json(json: &[u8]) -> Option<Self> {
+        let mut fields: serde_json::Map<_, _> = serde_json::from_slice(json).ok()?;
+        let (code, status) = (fields.get("code")?, fields.get("status")?);
+        let is_name = matches!(fields.get("reason")?.as_str()?, "empty" | "too_long" | "not_utf8");
+        let (kind, profile) = [Profile::Mcp, Profile::Actions]
+            .into_iter()
+            .flat_map(|profile| Code::ALL.iter().map(move |&kind| (kind, profile)))
+            .filter(|&(kind, _)| (kind == Code::InvalidName) == is_name)
+            .find(|&(kind, profile)| code == kind.spelt_for(profile) && status == kind.status())?;
+        fields.insert("kind".into(), kind.as_str().into());
+        fields.insert("profile".into(), profile.as_str().into());
+        serde_json::from_value(fields.into()).ok().map(Self)
+    }
+
     /// The fields of [`to_json`](Self::to_json) as a value.
     pub fn to_value(&self) -> crate::json::Value<'static> {
         let json = self.to_json();
