@@ -1,0 +1,4 @@
+import * as toolvet from "./index.js";
+
+export * from "./index.js";
+export default toolvet;

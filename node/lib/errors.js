@@ -1,0 +1,152 @@
+// The errors. Each is a view of one refusal that the engine has made.
+"use strict";
+
+const { isPlain, isText, read, write } = require("./json.js");
+const { native } = require("./native.js");
+
+/** @import * as Api from "../index.js" */
+/** @import { Json, Refusal } from "./native.js" */
+
+class ToolvetError extends Error {
+  /** @type {Refusal | undefined} */
+  #refusal;
+
+  /**
+   * @param {string | Partial<Api.ErrorFields<string, string>>} [fields]
+   * @param {ErrorOptions} [options]
+   */
+  constructor(fields = {}, options = undefined) {
+    if (typeof fields === "string") fields = { message: fields };
+    super(fields.message, options);
+    this.code = fields.code ?? "";
+    this.reason = fields.reason ?? "";
+    this.status = fields.status ?? 500;
+    this.retryable = fields.retryable ?? false;
+    this.tool = fields.tool ?? null;
+    this.hint = fields.hint ?? "";
+    this.suggestions = fields.suggestions ?? [];
+    this.issues = fields.issues ?? [];
+  }
+
+  /** @param {string | Uint8Array | Api.ErrorFields<string, string>} json */
+  static fromJSON(json) {
+    return ToolvetError.of(native.restore(isText(json) ? json : JSON.stringify(json)));
+  }
+
+  /** @param {Refusal} refusal */
+  static of(refusal) {
+    /** @type {Api.ErrorFields} */
+    const fields = JSON.parse(refusal[0]);
+    const error = new (classOf(fields))(fields);
+    error.#refusal = refusal;
+    return error;
+  }
+
+  toJSON() {
+    const { code, reason, status, retryable, tool, message, hint, suggestions, issues } = this;
+    return { code, reason, status, retryable, tool, message, hint, suggestions, issues };
+  }
+
+  /** @override */
+  toString() {
+    return this.#refusal?.[1] ?? [this.message, this.hint].join(" ").trim();
+  }
+
+  /**
+   * @param {Api.Envelope} format
+   * @param {{ id?: Api.CallId } | Api.CallId} [options]
+   */
+  render(format, options) {
+    const [, , snapshot] = this.#refusal ?? native.restore(JSON.stringify(this));
+    const id = write(soleOption(options, "id") ?? null, unfitArgument);
+    return answer(native.render(snapshot, String(format), id));
+  }
+}
+
+class InvalidRequestError extends ToolvetError {}
+class UnknownToolError extends InvalidRequestError {}
+class InvalidArgumentsError extends InvalidRequestError {}
+class InvalidResultError extends ToolvetError {}
+class ToolUnavailableError extends ToolvetError {}
+class CatalogError extends ToolvetError {}
+class OptionError extends ToolvetError {}
+
+const classes = {
+  ToolvetError,
+  InvalidRequestError,
+  UnknownToolError,
+  InvalidArgumentsError,
+  InvalidResultError,
+  ToolUnavailableError,
+  CatalogError,
+  OptionError,
+};
+
+for (const [name, { prototype }] of Object.entries(classes)) {
+  Object.defineProperty(prototype, "name", { value: name, writable: true, configurable: true });
+}
+
+/** @type {(fields: Api.ErrorFields) => typeof ToolvetError} */
+function classOf({ code, reason, status }) {
+  switch (code) {
+    case "unknown_tool":
+    case "tool_unknown":
+      return UnknownToolError;
+    case "invalid_arguments":
+      return InvalidArgumentsError;
+    case "validation_failed":
+      return ["empty", "too_long", "not_utf8"].includes(reason)
+        ? InvalidRequestError
+        : InvalidArgumentsError;
+    case "invalid_result":
+      return InvalidResultError;
+    case "tool_unavailable":
+      return ToolUnavailableError;
+    case "invalid_catalog":
+      return CatalogError;
+    case "invalid_option":
+      return OptionError;
+    default:
+      return status < 500 ? InvalidRequestError : ToolvetError;
+  }
+}
+
+/**
+ * The value that the addon has answered with. A refusal is thrown.
+ * @type {(json: Json) => any}
+ */
+function answer(json) {
+  if (typeof json !== "string") throw ToolvetError.of(json);
+  return read(json);
+}
+
+/** @type {(message: string) => Error} */
+const badOption = (message) => ToolvetError.of(native.unfit_option(message));
+
+/** @type {(cause: string) => Error} */
+const unfitArgument = (cause) => badOption(`An argument ${cause}.`);
+
+/** @type {(cause: string) => Error} */
+const unfitCatalog = (cause) => ToolvetError.of(native.unfit_catalog(`The catalog ${cause}.`));
+
+/**
+ * The one option that a method has, from `{ [key]: value }` or from the bare value.
+ * @type {(options: unknown, key: string) => unknown}
+ */
+function soleOption(options, key) {
+  if (typeof options !== "object" || options === null || !isPlain(options)) return options;
+  if (Object.keys(options).some((other) => other !== key)) {
+    throw badOption(`The only option here is \`${key}\`.`);
+  }
+  return Reflect.get(options, key);
+}
+
+module.exports = {
+  classes,
+  ToolvetError,
+  answer,
+  badOption,
+  soleOption,
+  unfitArgument,
+  unfitCatalog,
+};

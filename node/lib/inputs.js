@@ -1,0 +1,72 @@
+// Catalogs, options and filters as the JSON text that the engine takes.
+"use strict";
+
+const { isMap, isSet, isUint8Array } = require("node:util/types");
+const { badOption, unfitArgument, unfitCatalog } = require("./errors.js");
+const { isPlain, isText, write } = require("./json.js");
+
+/** @import { Text } from "./native.js" */
+
+/** @type {(catalog: unknown) => Text} */
+function catalogText(catalog) {
+  return isText(catalog) ? catalog : write(withTexts(plain(catalog)), unfitCatalog);
+}
+
+/**
+ * An object of servers may hold each one's catalog as bytes.
+ * @type {(catalog: unknown) => unknown}
+ */
+function withTexts(catalog) {
+  if (!isRecord(catalog)) return catalog;
+  return Object.fromEntries(Object.entries(catalog).map(([key, value]) => [key, decoded(value)]));
+}
+
+/** @type {(value: unknown) => unknown} */
+function decoded(value) {
+  if (!isUint8Array(value)) return value;
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(value);
+  } catch {
+    throw unfitCatalog("holds bytes that are not UTF-8");
+  }
+}
+
+/**
+ * Options or a filter, with the keys as the engine spells them. It refuses those it does not know.
+ * @type {(options: unknown) => string}
+ */
+function optionsText(options) {
+  if (!isRecord(options)) return write(options ?? {}, unfitArgument);
+  const members = Object.entries(options).filter(([, value]) => value !== undefined);
+  const written = members.map(([key, value]) => {
+    const spelt = key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+    return `${JSON.stringify(spelt)}:${write(plain(value), unfitArgument)}`;
+  });
+  return `{${written.join(",")}}`;
+}
+
+/** @type {(kinds: unknown, option: string) => string} */
+function kindsText(kinds, option) {
+  const list = plain(kinds) ?? null;
+  if (list === null || (Array.isArray(list) && list.every((kind) => typeof kind === "string"))) {
+    return JSON.stringify(list);
+  }
+  throw badOption(`\`${option}\` must be a list of strings, even for one.`);
+}
+
+/**
+ * Where a list or a mapping is asked for, a `Set` or a `Map` will do.
+ * @type {(value: unknown) => unknown}
+ */
+function plain(value) {
+  if (typeof value !== "object" || Array.isArray(value)) return value;
+  if (isSet(value)) return [...value];
+  return isMap(value) ? Object.fromEntries(value) : value;
+}
+
+/** @type {(value: unknown) => value is Record<string, unknown>} */
+function isRecord(value) {
+  return typeof value === "object" && value !== null && isPlain(value);
+}
+
+module.exports = { catalogText, kindsText, optionsText };

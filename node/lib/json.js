@@ -1,0 +1,91 @@
+// JSON text from the addon as values, and catalogs and options as JSON text.
+"use strict";
+
+const { isUint8Array } = require("node:util/types");
+
+/** The addon writes an integer past 2^53 as a string: this lone surrogate, then its digits. */
+const BIG = "\udb16";
+const BIG_ESCAPED = '"\\udb16';
+
+/** What the engine refuses, so that only the one definition that holds it is lost. */
+const OUT_OF_RANGE = "1e999";
+/** Deeper than the engine reads. */
+const MAX_DEPTH = 264;
+/** A few objects that share one another can stand for more text than there is memory. */
+const MAX_LENGTH = 2 ** 28;
+
+/** @type {(json: string) => any} */
+function read(json) {
+  return JSON.parse(json, json.includes(BIG_ESCAPED) ? reviveInteger : undefined);
+}
+
+/** @type {(key: string, value: unknown) => unknown} */
+function reviveInteger(_, value) {
+  const isBig = typeof value === "string" && value.codePointAt(0) === BIG.charCodeAt(0);
+  return isBig ? BigInt(value.slice(1)) : value;
+}
+
+/** @type {(value: unknown) => value is string | Uint8Array} */
+function isText(value) {
+  return typeof value === "string" || (ArrayBuffer.isView(value) && isUint8Array(value));
+}
+
+/**
+ * Whether an object is only its own members: it inherits from nothing, or from what has nothing to
+ * give, or from the `Object.prototype` of any realm.
+ * @type {(value: object) => boolean}
+ */
+function isPlain(value) {
+  const parent = Object.getPrototypeOf(value);
+  if (parent === Object.prototype || parent === null) return true;
+  if (Object.getPrototypeOf(parent) !== null) return false;
+  return Object.hasOwn(parent, "isPrototypeOf") || Reflect.ownKeys(parent).length === 0;
+}
+
+/**
+ * `JSON.stringify`, but that a `BigInt` is exact and nothing is changed silently.
+ * @param {unknown} root
+ * @param {(cause: string) => Error} unfit
+ */
+function write(root, unfit) {
+  /** @type {object[]} */
+  const ancestors = [];
+  let length = 0;
+
+  /** @type {(value: unknown) => string} */
+  function any(value) {
+    length += typeof value === "string" ? value.length + 8 : 32;
+    if (length > MAX_LENGTH) throw unfit(`is over the limit of ${MAX_LENGTH} bytes`);
+    if (typeof value === "string") return JSON.stringify(value);
+    if (typeof value === "number") return Number.isFinite(value) ? `${value}` : OUT_OF_RANGE;
+    if (value === null || typeof value === "boolean" || typeof value === "bigint")
+      return `${value}`;
+    if (typeof value !== "object")
+      throw unfit(`holds a value of type ${typeof value}, which is not JSON`);
+    if (ancestors.includes(value)) throw unfit("contains itself");
+    if (ancestors.length > MAX_DEPTH) return OUT_OF_RANGE;
+    ancestors.push(value);
+    const text = Array.isArray(value) ? items(value) : members(value);
+    ancestors.pop();
+    return text;
+  }
+
+  /** @type {(array: unknown[]) => string} */
+  function items(array) {
+    return `[${Array.from(array, any).join(",")}]`;
+  }
+
+  /** @type {(object: object) => string} */
+  function members(object) {
+    if (!isPlain(object)) {
+      const kind = String(object.constructor?.name).replace(/\W/g, "").slice(0, 64);
+      throw unfit(`holds a ${kind || "class instance"}, which is not JSON`);
+    }
+    const present = Object.entries(object).filter(([, value]) => value !== undefined);
+    return `{${present.map(([key, value]) => `${any(key)}:${any(value)}`).join(",")}}`;
+  }
+
+  return any(root);
+}
+
+module.exports = { isPlain, isText, read, write };

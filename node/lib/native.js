@@ -1,0 +1,56 @@
+// Loads the addon, whose functions are in ../src.
+"use strict";
+
+const { ADDON, PLATFORM } = require("./addon.js");
+
+/**
+ * @typedef {string | Uint8Array} Text
+ * @typedef {{ readonly registry: unique symbol }} Handle
+ * @typedef {[fields: string, text: string, snapshot: string]} Refusal
+ * @typedef {[text: Text] | [text: Uint8Array, tokens: Float64Array]} Input JSON text, or a tape.
+ * @typedef {string | Refusal} Json
+ * @typedef {{
+ *   check(registry: Handle, name: Text, ...input: Input): number | Refusal,
+ *   check_result(registry: Handle, name: Text, ...input: Input): number | Refusal,
+ *   has(registry: Handle, name: Text): number,
+ *   parse(registry: Handle, name: Text, ...input: Input): Json,
+ *   render(snapshot: string, format: string, id: string): Json,
+ *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
+ *   resolve(registry: Handle, name: Text): number | Refusal,
+ *   restore(fields: Text): Refusal,
+ *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
+ *   definition(registry: Handle, name: Text, format: string): Json,
+ *   describe(registry: Handle, topic: string): Json,
+ *   diff(older: Handle, newer: Handle): Json,
+ *   list_tools(registry: Handle, format: string): Json,
+ *   load(options: string, catalog: Text): Handle | Refusal,
+ *   load_servers(options: string, servers: Text): Handle | Refusal,
+ *   sweep(): number,
+ *   tool(registry: Handle, name: Text, topic: string): Json,
+ *   unfit_catalog(message: string): Refusal,
+ *   unfit_option(message: string): Refusal,
+ *   updated(registry: Handle, catalog: Text): Handle | Refusal,
+ *   version(): Json,
+ *   view(registry: Handle, filter: string): Handle | Refusal,
+ * }} Native
+ */
+
+/** @returns {Native} */
+function load() {
+  try {
+    return require(ADDON);
+  } catch (cause) {
+    const isMissing = /** @type {NodeJS.ErrnoException} */ (cause).code === "MODULE_NOT_FOUND";
+    throw new Error(
+      `toolvet's addon for ${PLATFORM} ${isMissing ? "is missing" : "cannot be loaded"}: ${ADDON}\n` +
+        "The package's `prepare` script compiles it, which needs Rust (https://rustup.rs) and is " +
+        "skipped under `ignore-scripts` or a script policy. Install from git with scripts allowed, " +
+        "or run `npm pack` in a checkout on this platform and install the tarball.",
+      { cause },
+    );
+  }
+}
+
+const native = load();
+
+module.exports = { native };
