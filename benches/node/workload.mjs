@@ -1,0 +1,65 @@
+// Times toolvet beside Ajv on the workload in one folder of target/workloads.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import Ajv from "ajv/dist/2020.js";
+import { Registry } from "toolvet";
+import { race, report } from "./measure.mjs";
+
+const MILLISECONDS = Number(process.env.BENCH_MILLISECONDS ?? 350);
+/** Ajv takes too long over a whole catalog to load it many times. */
+const LOADED_TOOLS = 100;
+
+const folder = process.argv[2];
+const input = basename(folder);
+const tools = JSON.parse(readFileSync(join(folder, "catalog.json"), "utf8"));
+const lines = readFileSync(join(folder, "calls.jsonl"), "utf8").trim().split("\n");
+
+/** Ajv at its fastest: it checks no schema and no format, and stops at the first error. */
+function compile(tools) {
+  const ajv = new Ajv({
+    strict: false,
+    validateSchema: false,
+    validateFormats: false,
+    meta: false,
+    addUsedSchema: false,
+  });
+  return new Map(tools.map((tool) => [tool.name, ajv.compile(tool.inputSchema)]));
+}
+
+const registry = new Registry(tools);
+const validators = compile(tools);
+const calls = lines
+  .map((line) => JSON.parse(line))
+  .map(({ name, arguments: text }) => ({ name, text, value: JSON.parse(text) }))
+  .filter(({ name, text, value }) => !registry.diagnose(name, text) && validators.get(name)(value));
+assert(calls.length > 0);
+
+// Each loop is a function of its own, so that V8 optimises it for its one callee.
+const jobs = {
+  "Check text, Node": [
+    "JSON.parse + Ajv",
+    () => calls.every(({ name, text }) => registry.check(name, text)),
+    () => calls.every(({ name, text }) => validators.get(name)(JSON.parse(text))),
+  ],
+  "Parse, Node": [
+    "JSON.parse + Ajv",
+    () => calls.every(({ name, text }) => registry.parse(name, text).arguments),
+    () => calls.every(({ name, text }) => validators.get(name)(JSON.parse(text))),
+  ],
+  "Check an object, Node": [
+    "Ajv, warm",
+    () => calls.every(({ name, value }) => registry.check(name, value)),
+    () => calls.every(({ name, value }) => validators.get(name)(value)),
+  ],
+};
+for (const [job, [peer, ...passes]] of Object.entries(jobs)) {
+  assert(passes.every((pass) => pass()));
+  report(job, input, peer, race(passes, MILLISECONDS), calls.length);
+}
+
+if (tools.length > 1) {
+  const some = tools.slice(0, LOADED_TOOLS);
+  const times = race([() => new Registry(some), () => compile(some)], MILLISECONDS);
+  report("Load a catalog, Node", input, "Ajv", times, some.length);
+}

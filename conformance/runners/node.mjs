@@ -1,0 +1,162 @@
+// The conformance runner for Node.
+import assert from "node:assert/strict";
+import { isUtf8 } from "node:buffer";
+import { createInterface } from "node:readline";
+import { Registry, ToolvetError } from "toolvet";
+
+const ERROR_FIELDS = "code reason status retryable tool message hint suggestions issues";
+const TOOL_FIELDS =
+  "listed_name server local_name description input_schema output_schema fingerprint";
+
+const camel = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+const fields = (source, names) =>
+  Object.fromEntries(names.split(" ").map((name) => [name, source[camel(name)]]));
+
+function compact(value) {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(compact)}]`;
+  return `{${Object.entries(value).map(([key, member]) => `${compact(key)}:${compact(member)}`)}}`;
+}
+
+function standIn(_, value) {
+  const name = value?.$host;
+  if (name === undefined) return value;
+  const cycle = [];
+  cycle.push(cycle);
+  return { nan: NaN, infinity: Infinity, set: new Set(), cycle }[name] ?? BigInt(name);
+}
+
+const data = (text) => (text === undefined ? text : JSON.parse(asString(text), standIn));
+const options = (text) =>
+  Object.fromEntries(Object.entries(data(text) ?? {}).map(([key, value]) => [camel(key), value]));
+
+/** UTF-8 or WTF-8 as a string. Other bytes stay bytes. */
+function asString(text) {
+  if (!Buffer.isBuffer(text)) return text;
+  const pieces = text
+    .toString("latin1")
+    .split(/(\xed[\xa0-\xbf][\x80-\xbf])/)
+    .map((piece) => Buffer.from(piece, "latin1"));
+  if (!pieces.every((piece, index) => index % 2 || isUtf8(piece))) return text;
+  const half = (bytes) => String.fromCharCode(0xd000 | ((bytes[1] & 63) << 6) | (bytes[2] & 63));
+  return pieces.map((piece, index) => (index % 2 ? half(piece) : piece.toString())).join("");
+}
+
+const repaired = (call) => ({
+  tool: call.tool.name,
+  name: call.tool.listedName,
+  ...fields(call, "arguments changes"),
+});
+
+class Runner {
+  registry = new Registry([]);
+  lastError;
+
+  answer(operation, a, b, c) {
+    const { registry } = this;
+    switch (operation) {
+      case "load":
+        return this.switchTo(new Registry(a, options(b)));
+      case "from_servers":
+        return this.switchTo(Registry.fromServers(a, options(b)));
+      case "view":
+        return this.switchTo(registry.view(options(a)));
+      case "updated":
+        return this.switchTo(registry.updated(a));
+      case "diff":
+        return registry.diff(registry.updated(a));
+      case "resolve": {
+        const tool = registry.resolve(a);
+        assert(registry.has(a));
+        return { tool: tool.name, ...fields(tool, TOOL_FIELDS) };
+      }
+      case "check":
+        return this.check(a, b);
+      case "check_value":
+        return this.check(a, data(b));
+      case "check_result_json":
+        return { tool: registry.checkResultJson(a, b).name };
+      case "check_result":
+        return { tool: registry.checkResult(a, data(b)).name };
+      case "parse": {
+        const parsed = registry.parse(a, b);
+        return { tool: parsed.tool.name, arguments: parsed.arguments };
+      }
+      case "repair": {
+        const call = registry.repair(a, b, { kinds: data(c) });
+        assert.equal(call.name, call.tool.listedName);
+        return repaired(call);
+      }
+      case "vet": {
+        const vetted = registry.vet(asString(a), b, { repair: data(c) });
+        return vetted.ok
+          ? repaired(vetted)
+          : { error: this.remember(vetted.error), reply: vetted.reply };
+      }
+      case "render":
+        return this.lastError.render(asString(a), { id: data(b) });
+      case "text":
+        return String(this.lastError);
+      case "list_tools":
+        return registry.listTools(asString(a));
+      case "lint":
+        return registry.lint();
+      default:
+        return registry[operation];
+    }
+  }
+
+  check(name, args) {
+    const error = this.registry.diagnose(name, args);
+    let tool;
+    try {
+      tool = this.registry.check(name, args);
+    } catch (thrown) {
+      assert.equal(JSON.stringify(thrown), JSON.stringify(error));
+      throw thrown;
+    }
+    assert.equal(error, null);
+    return { tool: tool.name };
+  }
+
+  switchTo(registry) {
+    const tools = Array.from(registry, (tool) => tool.listedName);
+    assert.equal(tools.length, registry.size);
+    this.registry = registry;
+    return { tools };
+  }
+
+  remember(error) {
+    const native = fields(error, ERROR_FIELDS);
+    const rebuilt = ToolvetError.fromJSON(JSON.stringify(error));
+    assert.equal(compact(native), JSON.stringify(error));
+    assert.deepEqual(
+      [rebuilt.name, String(rebuilt), rebuilt.toJSON()],
+      [error.name, String(error), native],
+    );
+    this.lastError = error;
+    return native;
+  }
+
+  line(operation, operands) {
+    try {
+      return compact(this.answer(operation, ...operands));
+    } catch (error) {
+      if (!(error instanceof ToolvetError)) throw error;
+      return compact({ error: this.remember(error) });
+    }
+  }
+}
+
+// Many cases disable a tool on purpose.
+process.removeAllListeners("warning");
+
+const [withBytes, withStrings] = [new Runner(), new Runner()];
+for await (const line of createInterface({ input: process.stdin })) {
+  const [operation, ...rest] = line.split("\t");
+  const operands = rest.map((text) => (text === "-" ? undefined : Buffer.from(text, "hex")));
+  const answer = withBytes.line(operation, operands);
+  assert.equal(withStrings.line(operation, operands.map(asString)), answer);
+  console.log(answer);
+}
