@@ -27,6 +27,7 @@ mod names;
 mod options;
 mod refusal;
 mod registry;
+mod request;
 mod schema;
 
 pub use call::Call;
@@ -34,8 +35,9 @@ pub use catalog::{Diagnostic, Format, Severity, Tool};
 pub use check::{Change, RepairKind, Repaired};
 pub use names::Provider;
 pub use options::{Options, Profile, Undeclared};
-pub use refusal::{Code, Envelope, Issue, Reason, Refusal, escaped};
+pub use refusal::{Code, Envelope, ErrorAnswer, Issue, Reason, Refusal, escaped, read_answer};
 pub use registry::{Diff, Filter, Miss, Parsed, Registry, Vetted};
+pub use request::HttpCall;
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

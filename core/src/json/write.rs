@@ -19,7 +19,7 @@ impl Value<'_> {
     }
 
     /// One text for each value: keys sorted by code point, whole numbers written as integers.
-    pub(crate) fn canonical(&self) -> String {
+    pub fn canonical(&self) -> String {
         let mut out = String::new();
         write_value(&mut out, self, true);
         out

@@ -1,5 +1,6 @@
 //! The one error type, and every message that is not about a schema keyword.
 
+mod answer;
 mod codes;
 mod prose;
 mod render;
@@ -11,10 +12,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use answer::{ErrorAnswer, read_answer};
 pub use codes::{Code, Reason};
 pub use prose::escaped;
 pub(crate) use prose::{escaped_up_to, kind_name, listed, pointer_step, quoted};
 pub use render::Envelope;
+pub(crate) use render::doc_url;
 pub(crate) use subject::Subject;
 
 use crate::json::write_string;

@@ -8,7 +8,7 @@ use crate::options::Profile;
 
 /// Where MCP clients find the refusal's fields. `structuredContent` will not do: some clients hold
 /// it to the tool's output schema even in an error.
-const META_KEY: &str = "dev.toolvet/error";
+pub(super) const META_KEY: &str = "dev.toolvet/error";
 
 /// A protocol's way of answering a tool call with an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -177,6 +177,6 @@ impl Refusal {
     }
 }
 
-fn doc_url(base: &str, code: &str) -> String {
+pub(crate) fn doc_url(base: &str, code: &str) -> String {
     [base, if base.ends_with(['/', '#', '=', '-']) { "" } else { "/" }, code].concat()
 }

@@ -97,6 +97,11 @@ impl Registry {
         &self.catalog.settings.separator
     }
 
+    /// Where `code` is documented, if option `docs_url` is set.
+    pub fn doc_url(&self, code: &str) -> Option<String> {
+        self.catalog.settings.docs_url.as_deref().map(|base| crate::refusal::doc_url(base, code))
+    }
+
     #[inline(always)]
     fn access(&self, rank: usize) -> Access {
         self.view.as_ref().map_or(Access::Offered, |view| view.access[rank])
