@@ -3,6 +3,7 @@
 mod catalog;
 mod check;
 mod diff;
+mod ledger;
 mod lines;
 mod lint;
 
@@ -24,6 +25,9 @@ enum Command {
     Lint(lint::Args),
     /// List the tools that were added, removed or changed
     Diff(diff::Args),
+    /// Read or check a ledger of actions
+    #[command(subcommand)]
+    Ledger(ledger::Args),
 }
 
 /// How a command that ran has ended.
@@ -77,6 +81,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Check(args) => check::run(&args, &mut out),
         Command::Lint(args) => lint::run(&args, &mut out),
         Command::Diff(args) => diff::run(&args, &mut out),
+        Command::Ledger(args) => ledger::run(args, &mut out),
     };
     let flushed = out.flush();
     let cause = match outcome.and_then(|outcome| Ok(flushed.map(|()| outcome)?)) {

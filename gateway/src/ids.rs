@@ -1,0 +1,13 @@
+//! The ids of requests and actions.
+
+use jiff::Timestamp;
+use ulid::Ulid;
+
+/// `prefix`, an underscore and a lower-case ULID.
+pub(crate) fn new_id(prefix: &str) -> String {
+    // Asked of the system each time: forked workers would share a generator's state, and its ids.
+    let mut random = [0; 16];
+    getrandom::fill(&mut random).expect("the system has a source of randomness");
+    let now = Timestamp::now().as_millisecond().unsigned_abs();
+    format!("{prefix}_{}", Ulid::from_parts(now, u128::from_le_bytes(random))).to_ascii_lowercase()
+}

@@ -1,0 +1,1 @@
+cargo bench --locked --quiet -p toolvet-gateway --bench ledger
