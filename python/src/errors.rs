@@ -95,19 +95,23 @@ impl Refusal {
 pub(crate) fn exception(py: Python<'_>, refusal: toolvet::Refusal) -> PyResult<Bound<'_, PyAny>> {
     static CLASSES: [PyOnceLock<Py<PyType>>; Code::ALL.len()] =
         [const { PyOnceLock::new() }; Code::ALL.len()];
-    let name = match refusal.kind() {
-        Code::UnknownTool => "UnknownToolError",
-        Code::InvalidArguments => "InvalidArgumentsError",
-        Code::InvalidResult => "InvalidResultError",
-        Code::ToolUnavailable => "ToolUnavailableError",
-        Code::InvalidCatalog => "CatalogError",
-        Code::InvalidOption => "OptionError",
-        kind if kind.blames_caller() => "InvalidRequestError",
-        _ => "ToolvetError",
-    };
+    let name = class_name(Some(refusal.kind()), refusal.kind().blames_caller());
     let exception = CLASSES[refusal.kind() as usize].import(py, "toolvet.errors", name)?.call0()?;
     exception.setattr(intern!(py, "_refusal"), Refusal(refusal))?;
     Ok(exception)
+}
+
+pub(crate) fn class_name(kind: Option<Code>, blames_caller: bool) -> &'static str {
+    match kind {
+        Some(Code::UnknownTool) => "UnknownToolError",
+        Some(Code::InvalidArguments) => "InvalidArgumentsError",
+        Some(Code::InvalidResult) => "InvalidResultError",
+        Some(Code::ToolUnavailable) => "ToolUnavailableError",
+        Some(Code::InvalidCatalog) => "CatalogError",
+        Some(Code::InvalidOption) => "OptionError",
+        _ if blames_caller => "InvalidRequestError",
+        _ => "ToolvetError",
+    }
 }
 
 pub(crate) trait OrRaise<T> {

@@ -1,7 +1,10 @@
 //! `toolvet._native`: converts between Python's types and the engine's, and does nothing else.
 
+mod client;
 mod convert;
 mod errors;
+mod gateway;
+mod ledger;
 mod registry;
 mod results;
 mod source;
@@ -16,7 +19,13 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::client::{ErrorAnswer, read_answer, write_call};
+    #[pymodule_export]
     use crate::errors::Refusal;
+    #[pymodule_export]
+    use crate::gateway::{Gateway, Permit, Response};
+    #[pymodule_export]
+    use crate::ledger::Ledger;
     #[pymodule_export]
     use crate::registry::Registry;
     #[pymodule_export]

@@ -24,7 +24,7 @@ type Any<'py> = Bound<'py, PyAny>;
 /// An immutable set of tools, shared freely between threads.
 #[pyclass(frozen, module = "toolvet")]
 pub(crate) struct Registry {
-    inner: toolvet::Registry,
+    pub(crate) inner: toolvet::Registry,
     /// The Python object for each rank, made on first use, so that a check creates none.
     tools: Arc<[OnceLock<Py<Tool>>]>,
 }
@@ -36,7 +36,9 @@ fn with_text<T: Send>(py: Python<'_>, text: &[u8], work: impl FnOnce() -> T + Se
 
 /// The arguments as JSON text, or the object itself if they are a value.
 #[inline(always)]
-fn text_or_value<'a, 'py>(arguments: Option<&'a Any<'py>>) -> Result<Cow<'a, [u8]>, Objects<'py>> {
+pub(crate) fn text_or_value<'a, 'py>(
+    arguments: Option<&'a Any<'py>>,
+) -> Result<Cow<'a, [u8]>, Objects<'py>> {
     arguments
         .map_or(Ok(Cow::Borrowed(b"")), |value| as_text(value).ok_or_else(|| Objects::new(value)))
 }
@@ -77,7 +79,7 @@ impl Registry {
     }
 
     #[inline(always)]
-    fn tool(&self, py: Python<'_>, tool: &toolvet::Tool) -> PyResult<Py<Tool>> {
+    pub(crate) fn tool(&self, py: Python<'_>, tool: &toolvet::Tool) -> PyResult<Py<Tool>> {
         let slot = &self.tools[tool.rank()];
         if let Some(known) = slot.get() {
             return Ok(known.clone_ref(py));

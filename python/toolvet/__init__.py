@@ -1,13 +1,14 @@
 """Resolves tool names, checks arguments, and refuses with errors that can be fixed in one try."""
 
-from ._native import VERSION, Diff, Parsed, Registry, Repaired, Tool, Vetted
-from ._records import Change, Diagnostic, Issue
+from ._native import VERSION, Diff, Ledger, Parsed, Registry, Repaired, Tool, Vetted
+from ._records import Action, Change, Diagnostic, Issue
 from .errors import (
     CatalogError,
     DisabledToolWarning,
     InvalidArgumentsError,
     InvalidRequestError,
     InvalidResultError,
+    LedgerError,
     OptionError,
     ToolUnavailableError,
     ToolvetError,
@@ -17,6 +18,7 @@ from .errors import (
 __version__ = VERSION
 
 __all__ = [
+    "Action",
     "CatalogError",
     "Change",
     "Diagnostic",
@@ -26,6 +28,8 @@ __all__ = [
     "InvalidRequestError",
     "InvalidResultError",
     "Issue",
+    "Ledger",
+    "LedgerError",
     "OptionError",
     "Parsed",
     "Registry",

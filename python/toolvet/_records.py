@@ -45,3 +45,27 @@ class Diagnostic(_Record):
     code: str
     path: str
     message: str
+
+
+class Action(_Record):
+    """A recorded call. `digest` is there only when it is read from the ledger itself."""
+
+    object: str
+    id: str
+    tool: str
+    state: str
+    status: str
+    states: list[str]
+    decision: dict[str, Any]
+    caller: str
+    request_id: str
+    created_at: str
+    sealed_at: str | None
+    digest: str | None
+
+
+class Verified(_Record):
+    """A sound ledger: how many records it has, and the hash of the last."""
+
+    records: int
+    head: str

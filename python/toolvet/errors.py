@@ -1,4 +1,4 @@
-"""The exceptions. Each is a view of one refusal that the engine has made."""
+"""The exceptions. Each is a view of one refusal, made by the engine or sent by a server."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._native import Refusal, _Envelope
-    from ._records import Issue
+    from ._native import ErrorAnswer, Refusal, _Envelope
+    from ._records import Action, Issue
 
 
 class ToolvetError(Exception):
     """Any refusal. `str(error)` is all that a model needs to fix its call."""
 
     __slots__ = ("_refusal",)
-    _refusal: Refusal
+    _refusal: Refusal | ErrorAnswer
 
     @property
     def code(self) -> str:
@@ -61,8 +61,28 @@ class ToolvetError(Exception):
         """Up to 20 things that are wrong, sorted by path."""
         return self._refusal.issues
 
+    @property
+    def param(self) -> str | None:
+        """The field of the request that is at fault, if an `actions` server has said so."""
+        return getattr(self._refusal, "param", None)
+
+    @property
+    def request_id(self) -> str | None:
+        """The id that an `actions` server gave the request."""
+        return getattr(self._refusal, "request_id", None)
+
+    @property
+    def doc_url(self) -> str | None:
+        """Where an `actions` server documents the code."""
+        return getattr(self._refusal, "doc_url", None)
+
+    @property
+    def action(self) -> Action | None:
+        """What an `actions` server has recorded of the call."""
+        return getattr(self._refusal, "action", None)
+
     def to_dict(self) -> dict[str, Any]:
-        """All of the fields above."""
+        """All of the fields above; the last four only in a server's answer."""
         return self._refusal.to_dict()
 
     def to_json(self) -> str:
@@ -112,6 +132,10 @@ class CatalogError(ToolvetError, ValueError):
 
 class OptionError(ToolvetError, ValueError, TypeError):
     """An option, a filter or a format has the wrong name, type or value."""
+
+
+class LedgerError(Exception):
+    """A ledger cannot be opened, written or read, or does not verify."""
 
 
 class DisabledToolWarning(UserWarning):

@@ -1,0 +1,169 @@
+"""An ASGI app around the gateway. It moves bytes and calls the host; the gateway decides."""
+
+import asyncio
+import contextvars
+import inspect
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from .._native import Gateway, Ledger, Permit, Registry, Response, Tool
+from .._plain import plain
+
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+Run = Callable[[Tool, dict[str, Any]], object]
+Authorize = Callable[[dict[str, str]], object]
+T = TypeVar("T")
+
+log = logging.getLogger("toolvet.http")
+
+THREADS = 64
+
+
+def create_app(
+    registry: Registry, *, run: Run, authorize: Authorize, ledger: Ledger | None = None
+) -> "App":
+    """The API of the registry's profile, as an ASGI app.
+
+    `authorize(headers)` returns a caller's id, or an id and a dict of `Registry.view`'s filters;
+    anything else is a 401. `run(tool, arguments)` returns a call's result. Either may be async, and
+    runs in a thread if it is not. Profile `actions` needs a ledger.
+    """
+    return App(registry, run, authorize, ledger)
+
+
+class App:
+    """What `create_app` returns."""
+
+    def __init__(
+        self, registry: Registry, run: Run, authorize: Authorize, ledger: Ledger | None
+    ) -> None:
+        if not (callable(run) and callable(authorize)):
+            raise TypeError("`run` and `authorize` must be functions")
+        self._gateway = Gateway(registry, ledger)
+        self._run, self._authorize, self._ledger = run, authorize, ledger
+        # Apart, so that slow tools cannot keep a request from being refused or recorded.
+        self._tool_threads = ThreadPoolExecutor(THREADS, "toolvet-run")
+        self._own_threads = ThreadPoolExecutor(THREADS, "toolvet")
+
+    @property
+    def registry(self) -> Registry:
+        """Assign to it to serve other tools. A request under way keeps the one it began with."""
+        return self._gateway.registry
+
+    @registry.setter
+    def registry(self, registry: Registry) -> None:
+        self._gateway = Gateway(registry, self._ledger)
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            for _ in ("startup", "shutdown"):
+                await send({"type": (await receive())["type"] + ".complete"})
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})
+        elif response := await self._respond(scope, receive):
+            if response.fault:
+                log.error("%s", response.fault)
+            start = {"status": response.status, "headers": response.headers}
+            await send({"type": "http.response.start", **start})
+            await send({"type": "http.response.body", "body": response.body})
+
+    async def _respond(self, scope: Message, receive: Receive) -> Response | None:
+        """The response, or `None` if the client left before it had sent the whole request."""
+        gateway, headers = self._gateway, _headers(scope)
+        length = headers.get("content-length", "")
+        if not (identified := await self._identify(gateway, headers)):
+            return gateway.unauthorized()
+        caller, gateway = identified
+        if length.isdecimal() and float(length) > gateway.max_body_bytes:
+            return gateway.too_large()
+
+        body, message = bytearray(), dict[str, Any](more_body=True)
+        while message.get("more_body"):
+            message = dict(await receive())
+            if message["type"] == "http.disconnect":
+                return None
+            body += message.get("body", b"")
+            if len(body) > gateway.max_body_bytes:
+                return gateway.too_large()
+
+        request = scope["method"], _path(scope), scope.get("query_string", b""), bytes(body)
+        step = await _in_thread(self._own_threads, gateway.handle, caller, *request)
+        return await self._execute(step) if isinstance(step, Permit) else step
+
+    async def _identify(
+        self, gateway: Gateway, headers: dict[str, str]
+    ) -> tuple[str, Gateway] | None:
+        """The caller, and the gateway of its view."""
+        try:
+            match await _call(self._own_threads, self._authorize, headers):
+                # Encoding fails on half of a surrogate pair, which no ledger could hold.
+                case str(caller) if caller.encode():
+                    return caller, gateway
+                case (str(caller), Mapping() as filters) if caller.encode():
+                    return caller, Gateway(gateway.registry.view(**filters), self._ledger)
+        except Exception:
+            log.exception("`authorize` failed, or returned filters that cannot be used")
+        return None
+
+    async def _execute(self, permit: Permit) -> Response:
+        try:
+            result = await _call(self._tool_threads, self._run, permit.tool, permit.arguments)
+            return await _in_thread(self._own_threads, _seal, permit, result)
+        except (Exception, SystemExit):
+            log.exception("the tool %r failed in %s", permit.tool.name, permit.request_id)
+            return await _in_thread(self._own_threads, permit.failed)
+
+
+def _seal(permit: Permit, result: object) -> Response:
+    return permit.executed(json.dumps(result, allow_nan=False, default=_as_data))
+
+
+def _as_data(value: object) -> object:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    if (data := plain(value)) is None:
+        raise TypeError(f"the result holds a {type(value).__name__}, which is not JSON")
+    return data
+
+
+async def _in_thread(threads: ThreadPoolExecutor, function: Callable[..., T], *arguments: Any) -> T:
+    def work() -> T:
+        try:
+            return context.run(function, *arguments)
+        except StopIteration as error:  # A future cannot carry it, and would never finish.
+            raise RuntimeError("the function raised StopIteration") from error
+
+    context = contextvars.copy_context()
+    return await asyncio.get_running_loop().run_in_executor(threads, work)
+
+
+async def _call(threads: ThreadPoolExecutor, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Calls one of the host's functions, sync or async, without blocking the loop."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*arguments)
+    result = await _in_thread(threads, function, *arguments)
+    return await result if inspect.isawaitable(result) else result
+
+
+def _headers(scope: Message) -> dict[str, str]:
+    """Repeats are joined, as HTTP has it, so that one of two keys cannot pass for the only one."""
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
+        joint = "; " if name == "cookie" else ", "
+        headers[name] = headers[name] + joint + value if name in headers else value
+    return headers
+
+
+def _path(scope: Message) -> bytes:
+    """The path as it was sent, without the prefix that the app is mounted under."""
+    path: bytes = scope.get("raw_path") or quote(scope["path"]).encode()
+    root = scope.get("root_path", "").rstrip("/")
+    steps = root.count("/") if scope["path"].startswith(root + "/") else 0
+    return b"/" + path.partition(b"?")[0].split(b"/", steps + 1)[-1]
