@@ -17,6 +17,7 @@ from steps import Step
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
 CORPUS_CALLS = 18_661
+VENV = ROOT / ".venv" / "bin" / "python"
 BUILT = Path(os.environ.get("CARGO_TARGET_DIR", "target"), "debug")
 
 
@@ -28,10 +29,10 @@ class Runner:
 
 RUNNERS = {
     "rust": Runner(["cargo", "run", "--quiet", "--package", "toolvet-conformance"]),
-    "python": Runner([".venv/bin/python", "conformance/runners/python.py"]),
+    "python": Runner([VENV if VENV.exists() else sys.executable, "conformance/runners/python.py"]),
     "node": Runner(["node", "conformance/runners/node.mjs"]),
     "c": Runner(
-        [BUILT / "conformance-c"],
+        [*os.environ.get("C_WRAPPER", "").split(), BUILT / "conformance-c"],
         lambda operation: operation not in ("check_value", "check_result"),
     ),
     "cli": Runner(
@@ -45,7 +46,7 @@ def answers(interface: str, steps: list[Step]) -> list[tuple[Step, str]]:
     """Each step that the interface can express, with the answer that it gives."""
     runner, steps = RUNNERS[interface], [step for step in steps if interface not in step.exempt]
     script = "".join(step.line() + "\n" for step in steps).encode()
-    run = subprocess.run(runner.command, input=script, stdout=subprocess.PIPE)
+    run = subprocess.run(runner.command, input=script, stdout=subprocess.PIPE, check=False)
     lines = run.stdout.decode().split("\n")[:-1]
     if run.returncode != 0 or len(lines) != len(steps):
         place = steps[min(len(lines), len(steps) - 1)].place
@@ -64,7 +65,8 @@ def replay(interface: str, steps: list[Step]) -> bool:
 
 
 def meet_expectations(steps: list[Step]) -> bool:
-    breaches = [(s, s.breach(s.answer) if s.answer else "nothing is recorded") for s in steps]
+    labelled: dict[str, str] = {}
+    breaches = [(step, step.breach(labelled)) for step in steps]
     for step, breach in breaches:
         if breach:
             print(f"{step.place}: {breach}\n  got {step.answer}")

@@ -26,13 +26,17 @@ class Step:
         operands = self.operands + [None] * (OPERANDS - len(self.operands))
         return "\t".join([self.operation, *("-" if o is None else o.hex() for o in operands)])
 
-    def breach(self, answer: str) -> str | None:
-        """How `answer` breaks the step's `?` line, if it does."""
+    def breach(self, labelled: dict[str, str]) -> str | None:
+        """How the answer breaks the `?` line, if it does. `labelled` is kept for `same`."""
+        if not (answer := self.answer):
+            return "nothing is recorded"
         facts, expected = _facts(json.loads(answer)), dict(self.expected)
         expected.setdefault("refused", "code" in expected or "reason" in expected)
         for key, wanted in expected.items():
             if key == "absent":
                 holds = wanted not in answer
+            elif key == "same":
+                holds = labelled.setdefault(wanted, answer) == answer
             elif key == "suggestions":
                 holds = set(wanted) <= set(facts.get(key, []))
             else:

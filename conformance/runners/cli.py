@@ -27,7 +27,9 @@ class Catalog:
     ) -> subprocess.CompletedProcess[bytes]:
         (self.folder / "catalog").write_bytes(self.text)
         arguments = [sys.argv[1], command, "--json", self.folder / "catalog", *more]
-        return subprocess.run([*arguments, *self.flags], input=calls, capture_output=True)
+        return subprocess.run(
+            [*arguments, *self.flags], input=calls, capture_output=True, check=False
+        )
 
     def then(self, operation: str, a: bytes, b: bytes) -> "Catalog":
         options = (b"--options", b or b"{}")

@@ -160,7 +160,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 #[test]
-#[ignore]
 fn every_code_and_reason_has_a_case() {
     use std::fs;
 
