@@ -1,0 +1,171 @@
+//! Every conversion of a pointer, and the net that keeps panics from C.
+
+use std::any::Any;
+use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
+use std::str::FromStr;
+
+use toolvet::Refusal;
+
+use crate::error::toolvet_error;
+use crate::status::toolvet_status;
+use crate::text::toolvet_text;
+
+/// The bytes of a pointer and a length that C has passed. It returns early if they are no text.
+macro_rules! bytes {
+    ($data:ident, $len:ident) => {
+        // SAFETY: the header requires text to be readable, and unchanged, for the whole call.
+        unsafe { crate::boundary::slice($data, $len, stringify!($data)) }?
+    };
+}
+
+/// As `bytes!`, for text that may be left out by passing NULL.
+macro_rules! optional {
+    ($data:ident, $len:ident) => {
+        Some(bytes!($data, $len)).filter(|_| !$data.is_null())
+    };
+}
+
+/// The handle that C has passed. It returns early if that is NULL.
+macro_rules! handle {
+    ($handle:ident) => {
+        $handle.ok_or_else(|| crate::boundary::misused(stringify!($handle), "is NULL"))?
+    };
+}
+
+/// # Safety
+///
+/// Unless it is null, `data` points to `len` bytes that do not change during `'a`.
+#[inline(always)]
+pub(crate) unsafe fn slice<'a>(
+    data: *const c_char,
+    len: usize,
+    what: &str,
+) -> Result<&'a [u8], Refusal> {
+    match (data.is_null(), len) {
+        (true, 0) => Ok(&[]),
+        (true, _) => Err(misused(what, "is NULL, but its length is not 0")),
+        (false, _) if len > isize::MAX as usize => Err(misused(what, "has a negative length")),
+        // SAFETY: the caller's promise, with null and impossible lengths ruled out above.
+        (false, _) => Ok(unsafe { std::slice::from_raw_parts(data.cast(), len) }),
+    }
+}
+
+#[cold]
+pub(crate) fn misused(what: &str, how: &str) -> Refusal {
+    Refusal::bad_option(format!("`{what}` {how}."))
+}
+
+/// The format, or the like, of this name.
+pub(crate) fn named<T: FromStr<Err = Refusal>>(name: &[u8]) -> Result<T, Refusal> {
+    String::from_utf8_lossy(name).parse()
+}
+
+/// What an export hands to C through an out pointer.
+pub(crate) trait Output {
+    type Pointer;
+    const NULL: Self::Pointer;
+    fn into_pointer(self) -> Self::Pointer;
+}
+
+/// C owns it, until it calls the type's `free`.
+impl<T> Output for Box<T> {
+    type Pointer = *mut T;
+    const NULL: *mut T = ptr::null_mut();
+    fn into_pointer(self) -> *mut T {
+        Box::into_raw(self)
+    }
+}
+
+/// C borrows it from another handle.
+impl<T> Output for &T {
+    type Pointer = *const T;
+    const NULL: *const T = ptr::null();
+    fn into_pointer(self) -> *const T {
+        self
+    }
+}
+
+/// Does the work of an export that can fail, and sets both of its outputs.
+#[inline(always)]
+pub(crate) fn attempt<T: Output>(
+    out: Option<&mut T::Pointer>,
+    error: Option<&mut *mut toolvet_error>,
+    work: impl FnOnce() -> Result<T, Box<toolvet_error>>,
+) -> toolvet_status {
+    // Registries are immutable, so a panic leaves nothing half changed.
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(caught(panic)));
+    let status = outcome.as_ref().err().map_or(toolvet_status::TOOLVET_OK, |error| error.status);
+    let (value, failure) = match outcome {
+        Ok(value) => (Some(value), None),
+        Err(failure) => (None, Some(failure)),
+    };
+    put(out, value);
+    put(error, failure);
+    status
+}
+
+#[inline(always)]
+fn put<T: Output>(out: Option<&mut T::Pointer>, value: Option<T>) {
+    if let Some(out) = out {
+        *out = value.map_or(T::NULL, T::into_pointer);
+    }
+}
+
+#[cold]
+fn caught(panic: Box<dyn Any + Send>) -> Box<toolvet_error> {
+    // The panic's own message may quote an argument, which no error does.
+    drop(panic);
+    let mut error: Box<toolvet_error> =
+        Refusal::bad_option("The call was not checked, because of a bug in toolvet.").into();
+    error.status = toolvet_status::TOOLVET_INTERNAL_ERROR;
+    error
+}
+
+/// Does the work of an accessor, which answers 0, false or NULL if it cannot answer.
+#[inline(always)]
+pub(crate) fn read<'h, H, T: Default>(handle: Option<&'h H>, get: impl FnOnce(&'h H) -> T) -> T {
+    catch_unwind(AssertUnwindSafe(|| handle.map(get))).ok().flatten().unwrap_or_default()
+}
+
+/// Lends C some text that `handle` owns.
+#[inline(always)]
+pub(crate) fn lend<'h, H, T: Into<Option<&'h toolvet_text>>>(
+    handle: Option<&'h H>,
+    len: Option<&mut usize>,
+    get: impl FnOnce(&'h H) -> T,
+) -> *const c_char {
+    let text = read(handle, |handle| get(handle).into());
+    if let Some(len) = len {
+        *len = text.map_or(0, toolvet_text::len);
+    }
+    text.map_or(ptr::null(), toolvet_text::as_ptr)
+}
+
+pub(crate) fn free<T>(handle: Option<Box<T>>) {
+    _ = catch_unwind(AssertUnwindSafe(|| drop(handle)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_an_error() {
+        let (mut out, mut error) = (ptr::dangling(), ptr::null_mut());
+        let status = attempt::<&u8>(Some(&mut out), Some(&mut error), || panic!("hunter2"));
+        assert_eq!((status, out), (toolvet_status::TOOLVET_INTERNAL_ERROR, ptr::null()));
+        // SAFETY: `attempt` has just made it from a box.
+        let error = unsafe { Box::from_raw(error) };
+        assert!(error.refusal.message().contains("bug"));
+        assert!(!error.refusal.to_json().contains("hunter2"));
+    }
+
+    #[test]
+    fn a_panic_in_an_accessor_becomes_null() {
+        let mut len = 1;
+        let text = lend(Some(&()), Some(&mut len), |()| -> &toolvet_text { panic!() });
+        assert_eq!((text, len), (ptr::null(), 0));
+    }
+}

@@ -1,0 +1,180 @@
+// The rules at the top of toolvet.h. The answers themselves are the conformance cases' job.
+
+#include "check.h"
+
+static const char *const CATALOG = JSON([
+  {"name": "clock"},
+  {"name": "sleep", "inputSchema": {"properties": {"seconds": {"type": "number"}}}}
+]);
+
+// Set to rubbish before each use, as a caller may leave them.
+static toolvet_error *error;
+static size_t len;
+#define ERROR (error = (toolvet_error *)1, &error)
+#define LEN (len = 99, &len)
+
+static bool misuse(toolvet_status status, const char *parameter) {
+  bool names_it = strstr(toolvet_error_message(error, NULL), parameter);
+  toolvet_error_free(error);
+  return status == TOOLVET_INVALID_OPTION && names_it;
+}
+
+static void version_is_the_headers(void) {
+  char parts[32];
+  sprintf(parts, "%d.%d.%d", TOOLVET_VERSION_NUMBER / 1000000, TOOLVET_VERSION_NUMBER / 1000 % 1000,
+          TOOLVET_VERSION_PATCH);
+  CHECK(equal(toolvet_version(), TOOLVET_VERSION));
+  CHECK(strncmp(TOOLVET_VERSION, parts, strlen(parts)) == 0);
+}
+
+static void both_outputs_are_always_set(const toolvet_registry *registry) {
+  const toolvet_tool *tool = NULL;
+  CHECK(toolvet_registry_check(registry, TEXT("clock"), NONE, &tool, ERROR) == TOOLVET_OK);
+  CHECK(!error && equal(toolvet_tool_name(tool, LEN), "clock") && len == 5);
+  CHECK(toolvet_registry_check(registry, TEXT("clok"), NONE, &tool, ERROR) == TOOLVET_UNKNOWN_TOOL);
+  CHECK(!tool && equal(toolvet_error_suggestion(error, 0, NULL), "clock"));
+  CHECK(!toolvet_error_suggestion(error, SIZE_MAX, LEN) && len == 0);
+  CHECK(!toolvet_error_issue(error, 0) && !toolvet_error_reply(error, NULL));
+  toolvet_error_free(error);
+}
+
+static void text_ends_at_its_length(const toolvet_registry *registry) {
+  CHECK(toolvet_registry_check(registry, "clockwork", 5, "{}junk", 2, NULL, NULL) == TOOLVET_OK);
+  CHECK(toolvet_registry_resolve(registry, "clock", 6, NULL, ERROR) == TOOLVET_UNKNOWN_TOOL);
+  CHECK(memcmp(toolvet_error_tool(error, LEN), "clock\0", 7) == 0 && len == 6);
+  toolvet_error_free(error);
+}
+
+// valgrind sees whether what has nowhere to go is freed.
+static void out_pointers_may_be_null(const toolvet_registry *registry) {
+  CHECK(toolvet_registry_new(TEXT(CATALOG), NONE, NULL, NULL) == TOOLVET_OK);
+  CHECK(toolvet_registry_new(TEXT("["), NONE, NULL, NULL) == TOOLVET_INVALID_CATALOG);
+  CHECK(toolvet_registry_view(registry, TEXT("{}"), NULL, NULL) == TOOLVET_OK);
+  CHECK(toolvet_registry_repair(registry, TEXT("Clock"), NONE, NONE, NULL, NULL) == TOOLVET_OK);
+  CHECK(toolvet_registry_list_tools(registry, NONE, NULL, NULL) == TOOLVET_OK);
+  CHECK(toolvet_registry_parse(registry, TEXT("sleep"), TEXT("{"), NULL, NULL) ==
+        TOOLVET_INVALID_ARGUMENTS);
+}
+
+static void null_handles_are_errors(const toolvet_registry *registry) {
+  CHECK(misuse(toolvet_registry_resolve(NULL, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_check(NULL, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_check_result_json(NULL, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_parse(NULL, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_repair(NULL, NONE, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_vet(NULL, NONE, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_view(NULL, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_updated(NULL, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_list_tools(NULL, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_diagnostics(NULL, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_lint(NULL, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_diff(registry, NULL, NULL, ERROR), "newer"));
+  CHECK(misuse(toolvet_tool_definition(NULL, NONE, NULL, ERROR), "tool"));
+  CHECK(misuse(toolvet_error_render(NULL, TEXT("mcp"), NONE, NULL, ERROR), "refusal"));
+}
+
+static void null_handles_hold_nothing(void) {
+#define NO_TEXT(accessor) CHECK(!toolvet_##accessor(NULL, LEN) && len == 0)
+  NO_TEXT(registry_profile), NO_TEXT(registry_fingerprint), NO_TEXT(registry_load_warning);
+  NO_TEXT(tool_name), NO_TEXT(tool_listed_name), NO_TEXT(tool_server), NO_TEXT(tool_local_name);
+  NO_TEXT(tool_description), NO_TEXT(tool_input_schema), NO_TEXT(tool_output_schema);
+  NO_TEXT(tool_fingerprint), NO_TEXT(call_arguments), NO_TEXT(call_changes), NO_TEXT(text_data);
+  NO_TEXT(error_json), NO_TEXT(error_text), NO_TEXT(error_code), NO_TEXT(error_reason);
+  NO_TEXT(error_tool), NO_TEXT(error_message), NO_TEXT(error_hint), NO_TEXT(error_reply);
+  NO_TEXT(issue_path), NO_TEXT(issue_keyword), NO_TEXT(issue_message);
+  CHECK(!toolvet_error_suggestion(NULL, 0, NULL) && !toolvet_issue_suggestion(NULL, 0, NULL));
+  CHECK(!toolvet_error_issue(NULL, 0) && !toolvet_error_http_status(NULL));
+  CHECK(!toolvet_error_retryable(NULL) && !toolvet_tool_rank(NULL) && !toolvet_call_tool(NULL));
+  CHECK(!toolvet_registry_len(NULL) && !toolvet_registry_ranks(NULL));
+  CHECK(!toolvet_registry_tool(NULL, 0) && !toolvet_registry_contains(NULL, TEXT("clock")));
+  toolvet_registry_free(NULL);
+  toolvet_error_free(NULL);
+  toolvet_call_free(NULL);
+  toolvet_text_free(NULL);
+}
+
+static void mistaken_text_is_never_taken_for_none(const toolvet_registry *registry) {
+  CHECK(misuse(toolvet_registry_check(registry, TEXT("clock"), NULL, 2, NULL, ERROR), "arguments"));
+  CHECK(misuse(toolvet_registry_resolve(registry, "clock", SIZE_MAX, NULL, ERROR), "name"));
+  CHECK(!toolvet_registry_contains(registry, NULL, 5));
+  CHECK(misuse(toolvet_registry_new(TEXT("[]"), NULL, 2, NULL, ERROR), "options"));
+  CHECK(misuse(toolvet_registry_new(TEXT("[]"), "{}", 0, NULL, ERROR), "JSON object"));
+  CHECK(misuse(toolvet_registry_view(registry, NONE, NULL, ERROR), "JSON object"));
+  CHECK(misuse(toolvet_registry_repair(registry, NONE, NONE, TEXT("name"), NULL, ERROR), "kinds"));
+
+  toolvet_error *refusal;
+  CHECK(toolvet_registry_resolve(registry, NONE, NULL, &refusal) == TOOLVET_INVALID_NAME);
+  CHECK(misuse(toolvet_error_render(refusal, TEXT("openai"), TEXT("call_1"), NULL, ERROR), "`id`"));
+  toolvet_error_free(refusal);
+}
+
+static void handles_outlive_the_registry_and_the_text(void) {
+  char *catalog = strcpy(malloc(strlen(CATALOG) + 1), CATALOG);
+  toolvet_registry *registry = load(catalog, "{}"), *view, *updated;
+  free(catalog);
+  toolvet_call *call;
+  CHECK(!toolvet_registry_view(registry, TEXT(JSON({"deny": ["clock"]})), &view, NULL));
+  CHECK(!toolvet_registry_updated(registry, TEXT(CATALOG), &updated, NULL));
+  CHECK(!toolvet_registry_parse(registry, TEXT("sleep"), TEXT(JSON({"seconds": 2})), &call, NULL));
+  CHECK(toolvet_registry_resolve(registry, TEXT("slep"), NULL, ERROR));
+  size_t rank = toolvet_tool_rank(toolvet_call_tool(call));
+  toolvet_registry_free(registry);
+
+  CHECK(equal(toolvet_call_arguments(call, NULL), JSON({"seconds":2})));
+  CHECK(equal(toolvet_error_suggestion(error, 0, NULL), "sleep"));
+  CHECK(toolvet_registry_len(view) == 1 && toolvet_registry_ranks(view) == 2);
+  CHECK(toolvet_tool_rank(toolvet_registry_tool(view, 0)) == rank);
+  CHECK(!toolvet_registry_check(updated, TEXT("clock"), NONE, NULL, NULL));
+  toolvet_call_free(call);
+  toolvet_error_free(error);
+  toolvet_registry_free(view);
+  toolvet_registry_free(updated);
+}
+
+static void a_tool_has_one_pointer_and_a_definition(const toolvet_registry *registry) {
+  const toolvet_tool *tool;
+  toolvet_text *json;
+  CHECK(!toolvet_registry_resolve(registry, TEXT("clock"), &tool, NULL));
+  CHECK(tool == toolvet_registry_tool(registry, 0));
+  CHECK(!toolvet_tool_definition(tool, TEXT("anthropic"), &json, NULL));
+  CHECK(strstr(toolvet_text_data(json, NULL), "{\"name\":\"clock\",\"input_schema\":"));
+  toolvet_text_free(json);
+}
+
+static void disabled_tools_are_warned_of(const toolvet_registry *registry) {
+  toolvet_registry *strict = load(CATALOG, JSON({"profile": "platform"}));
+  CHECK(equal(toolvet_registry_profile(strict, NULL), "platform"));
+  CHECK(strstr(toolvet_registry_load_warning(strict, NULL), "\"clock\""));
+  CHECK(!toolvet_registry_load_warning(registry, NULL));
+  toolvet_registry_free(strict);
+}
+
+static void catalogs_load_from_files(void) {
+  const char *path = "caf\xc3\xa9.json";
+  FILE *file = fopen(path, "w");
+  CHECK(file && fputs(CATALOG, file) >= 0 && fclose(file) == 0);
+  toolvet_registry *registry;
+  CHECK(!toolvet_registry_from_file(TEXT(path), NONE, &registry, NULL));
+  CHECK(toolvet_registry_len(registry) == 2 && remove(path) == 0);
+  toolvet_registry_free(registry);
+  CHECK(toolvet_registry_from_file(TEXT(path), NONE, &registry, ERROR) == TOOLVET_INVALID_CATALOG);
+  CHECK(!registry && strstr(toolvet_error_message(error, NULL), path));
+  toolvet_error_free(error);
+}
+
+int main(void) {
+  toolvet_registry *registry = load(CATALOG, "{}");
+  version_is_the_headers();
+  both_outputs_are_always_set(registry);
+  text_ends_at_its_length(registry);
+  out_pointers_may_be_null(registry);
+  null_handles_are_errors(registry);
+  null_handles_hold_nothing();
+  mistaken_text_is_never_taken_for_none(registry);
+  handles_outlive_the_registry_and_the_text();
+  a_tool_has_one_pointer_and_a_definition(registry);
+  disabled_tools_are_warned_of(registry);
+  catalogs_load_from_files();
+  toolvet_registry_free(registry);
+  return 0;
+}
