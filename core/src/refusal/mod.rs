@@ -185,10 +185,12 @@ impl Refusal {
         let mut fields: serde_json::Map<_, _> = serde_json::from_slice(json).ok()?;
         let (code, status) = (fields.get("code")?, fields.get("status")?);
         let is_name = matches!(fields.get("reason")?.as_str()?, "empty" | "too_long" | "not_utf8");
+        // Profile `actions` spells these two alike.
+        let namesake = if is_name { Code::InvalidArguments } else { Code::InvalidName };
         let (kind, profile) = [Profile::Mcp, Profile::Actions]
             .into_iter()
             .flat_map(|profile| Code::ALL.iter().map(move |&kind| (kind, profile)))
-            .filter(|&(kind, _)| (kind == Code::InvalidName) == is_name)
+            .filter(|&(kind, _)| kind != namesake)
             .find(|&(kind, profile)| code == kind.spelt_for(profile) && status == kind.status())?;
         fields.insert("kind".into(), kind.as_str().into());
         fields.insert("profile".into(), profile.as_str().into());
