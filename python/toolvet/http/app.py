@@ -163,7 +163,8 @@ def _headers(scope: Message) -> dict[str, str]:
 
 def _path(scope: Message) -> bytes:
     """The path as it was sent, without the prefix that the app is mounted under."""
-    path: bytes = scope.get("raw_path") or quote(scope["path"]).encode()
+    path: bytes = (scope.get("raw_path") or quote(scope["path"]).encode()).partition(b"?")[0]
     root = scope.get("root_path", "").rstrip("/")
-    steps = root.count("/") if scope["path"].startswith(root + "/") else 0
-    return b"/" + path.partition(b"?")[0].split(b"/", steps + 1)[-1]
+    if not (root and scope["path"].startswith(root + "/")):
+        return path
+    return b"/" + path.split(b"/", root.count("/") + 1)[-1]
