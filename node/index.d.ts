@@ -266,6 +266,21 @@ export interface ErrorFields<C extends string = Code, R extends string = Reason>
   issues: Issue[];
 }
 
+/** A call as an `actions` server has recorded it. */
+export interface Action {
+  object: "action";
+  id: string;
+  tool: string;
+  state: "allowed" | "sealed";
+  status: "denied" | "unfinished" | "executed" | "failed";
+  states: string[];
+  decision: { outcome: string; source: string; code: string | null; reason: string | null };
+  caller: string;
+  request_id: string;
+  created_at: string;
+  sealed_at: string | null;
+}
+
 /** Any refusal. `String(error)` is all that a model needs to fix its call. */
 export class ToolvetError<C extends string = Code, R extends string = Reason> extends Error {
   /** An error with these fields, or with this message, and no others. */
@@ -274,6 +289,14 @@ export class ToolvetError<C extends string = Code, R extends string = Reason> ex
   static fromJSON(json: Text | ErrorFields<string, string>): Refusal;
   /** `instanceof ToolvetError` gives the union, so that `code` narrows it further. */
   static [Symbol.hasInstance]<T>(this: { prototype: T }, value: unknown): value is Instance<T>;
+  /** The field of the request that is at fault. Only a server's answer has these four. */
+  param?: string | null;
+  /** The id that an `actions` server gave the request. */
+  requestId?: string | null;
+  /** Where an `actions` server documents the code. */
+  docUrl?: string | null;
+  /** What an `actions` server has recorded of the call. */
+  action?: Action | null;
   toJSON(): ErrorFields<C, R>;
   /** The message, each issue, and the hint. */
   toString(): string;

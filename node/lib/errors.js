@@ -143,6 +143,7 @@ function soleOption(options, key) {
 
 module.exports = {
   classes,
+  classOf,
   ToolvetError,
   answer,
   badOption,

@@ -32,6 +32,9 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   updated(registry: Handle, catalog: Text): Handle | Refusal,
  *   version(): Json,
  *   view(registry: Handle, filter: string): Handle | Refusal,
+ *   read_answer(status: string, body: Text, expected: string, tool?: string): Json,
+ *   render_answer(status: string, body: Text, format: string, id: string, tool?: string): Json,
+ *   write_call(profile: string, name: Text, ...input: Input): Json,
  * }} Native
  */
 

@@ -7,6 +7,7 @@
 mod answer;
 mod calls;
 mod catalog;
+mod client;
 mod napi;
 mod tape;
 
@@ -35,4 +36,7 @@ const EXPORTS: &[Export] = &[
     export!(catalog::updated),
     export!(catalog::version),
     export!(catalog::view),
+    export!(client::read_answer),
+    export!(client::render_answer),
+    export!(client::write_call),
 ];

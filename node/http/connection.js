@@ -1,0 +1,97 @@
+// What the clients of both APIs share: one request out, and its answer or its error back.
+"use strict";
+
+const { answer, badOption, classOf, soleOption, unfitArgument } = require("../lib/errors.js");
+const { isText, write } = require("../lib/json.js");
+const { native } = require("../lib/native.js");
+const { Tape } = require("../lib/tape.js");
+
+/** @import * as Api from "./index.js" */
+/** @import { Input } from "../lib/native.js" */
+
+/**
+ * @typedef {object} Request
+ * @property {string} path
+ * @property {string} expected The key that a successful answer has.
+ * @property {string} [body]
+ * @property {string} [tool]
+ */
+
+const TIMEOUT_MS = 60_000;
+/** Those of the engine's `HttpCall`. The server has its own. */
+const LIMITS = { maxBytes: 2 ** 30, maxValues: 2 ** 24, maxDepth: 256 };
+
+class Connection {
+  #baseUrl;
+  #headers;
+  #timeout;
+  #fetch;
+
+  /**
+   * @param {string | URL} baseUrl
+   * @param {Api.ClientOptions} options
+   */
+  constructor(baseUrl, options) {
+    const { apiKey, headers, timeout = TIMEOUT_MS, fetch, ...others } = options;
+    for (const key of Object.keys(others)) throw badOption(`\`${key}\` is not an option.`);
+    this.#baseUrl = new URL(baseUrl).href.replace(/\/$/, "");
+    this.#headers = new Headers(headers);
+    this.#timeout = timeout;
+    this.#fetch = fetch;
+    if (apiKey === undefined) return;
+    // `Headers` would quote the key in its own error.
+    if (typeof apiKey !== "string" || !/^[!-~]+$/.test(apiKey)) {
+      throw badOption("`apiKey` must be printable ASCII, with no blank or line break.");
+    }
+    this.#headers.set("authorization", `Bearer ${apiKey}`);
+  }
+
+  /** @type {(request: Request, options?: Api.CallOptions) => Promise<any>} */
+  async send(request, { signal } = {}) {
+    const headers = new Headers(this.#headers);
+    if (request.body) headers.set("content-type", "application/json");
+    const timeout = AbortSignal.timeout(this.#timeout);
+    const response = await (this.#fetch ?? fetch)(this.#baseUrl + request.path, {
+      method: request.body ? "POST" : "GET",
+      headers,
+      body: request.body,
+      // Following one would send the call a second time, perhaps elsewhere.
+      redirect: "manual",
+      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+    });
+    return read(request, `${response.status}`, new Uint8Array(await response.arrayBuffer()));
+  }
+}
+
+/** @type {(profile: "platform" | "actions", tool: string, args: unknown) => Request} */
+function callRequest(profile, tool, args) {
+  args ??= "";
+  const tape = isText(args) ? null : Tape.record(args, LIMITS);
+  const input = /** @type {Input} */ (tape ? [tape.text, tape.tokens] : [args]);
+  return { ...answer(native.write_call(profile, tool, ...input)), expected: "result", tool };
+}
+
+/** @type {(request: Request, status: string, bytes: Uint8Array) => unknown} */
+function read(request, status, bytes) {
+  /** @type {[string] | []} */
+  const tool = request.tool === undefined ? [] : [request.tool];
+  const { body, fields, text, kind, blamesCaller } = answer(
+    native.read_answer(status, bytes, request.expected, ...tool),
+  );
+  if (body) return body;
+
+  const error = new (classOf({ ...fields, code: kind, status: blamesCaller ? 400 : 500 }))(fields);
+  const { param, request_id: requestId, doc_url: docUrl, action } = fields;
+  /** @type {(format: string, options?: unknown) => unknown} */
+  const render = (format, options) => {
+    const id = write(soleOption(options, "id") ?? null, unfitArgument);
+    return answer(native.render_answer(status, bytes, String(format), id, ...tool));
+  };
+  throw Object.defineProperties(Object.assign(error, { param, requestId, docUrl, action }), {
+    toJSON: { value: () => fields },
+    toString: { value: () => text },
+    render: { value: render },
+  });
+}
+
+module.exports = { Connection, callRequest };

@@ -1,0 +1,5 @@
+import http from "./index.js";
+
+export const { ActionsClient, PlatformClient, isErrorAnswer } = http;
+
+export default http;
