@@ -15,7 +15,7 @@ mod write;
 pub use number::Number;
 pub use read::Limits;
 pub(crate) use read::{Unreadable, longest_text, position, read};
-pub(crate) use scanner::Scanner;
+pub use scanner::Scanner;
 pub use source::{Fault, Foreign, Kind, Source, Syntax};
 pub(crate) use text::Scratch;
 pub use text::Text;

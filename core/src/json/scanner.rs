@@ -11,7 +11,7 @@ const WINDOW: usize = 16;
 
 /// A cursor over JSON text. After a fault it stays where the fault is.
 #[derive(Clone)]
-pub(crate) struct Scanner<'a> {
+pub struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
     /// How far the text is known to be UTF-8. Nothing is checked until a byte is not ASCII.
@@ -19,8 +19,9 @@ pub(crate) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// A cursor at the start of `bytes`.
     #[inline(always)]
-    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0, utf8_until: 0 }
     }
 
