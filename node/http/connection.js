@@ -66,8 +66,9 @@ class Connection {
 /** @type {(profile: "platform" | "actions", tool: string, args: unknown) => Request} */
 function callRequest(profile, tool, args) {
   args ??= "";
-  const tape = isText(args) ? null : Tape.record(args, LIMITS);
-  const input = /** @type {Input} */ (tape ? [tape.text, tape.tokens] : [args]);
+  /** @type {Input} */
+  const input = isText(args) ? [args] : [];
+  if (input.length === 0) Tape.record(args, LIMITS);
   return { ...answer(native.write_call(profile, tool, ...input)), expected: "result", tool };
 }
 

@@ -1,8 +1,9 @@
 // The errors. Each is a view of one refusal that the engine has made.
 "use strict";
 
-const { isPlain, isText, read, write } = require("./json.js");
+const { isPlain, isText, write } = require("./json.js");
 const { native } = require("./native.js");
+const { read } = require("./outline.js");
 
 /** @import * as Api from "../index.js" */
 /** @import { Json, Refusal } from "./native.js" */
@@ -49,7 +50,12 @@ class ToolvetError extends Error {
 
   /** @override */
   toString() {
-    return this.#refusal?.[1] ?? [this.message, this.hint].join(" ").trim();
+    try {
+      return this.#parts()[1];
+    } catch {
+      // Made by hand, with fields that are not the engine's.
+      return `${this.message} ${this.hint}`.trim();
+    }
   }
 
   /**
@@ -57,9 +63,13 @@ class ToolvetError extends Error {
    * @param {{ id?: Api.CallId } | Api.CallId} [options]
    */
   render(format, options) {
-    const [, , snapshot] = this.#refusal ?? native.restore(JSON.stringify(this));
+    const [, , snapshot] = this.#parts();
     const id = write(soleOption(options, "id") ?? null, unfitArgument);
     return answer(native.render(snapshot, String(format), id));
+  }
+
+  #parts() {
+    return this.#refusal ?? native.restore(JSON.stringify(this));
   }
 }
 

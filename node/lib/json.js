@@ -1,11 +1,7 @@
-// JSON text from the addon as values, and catalogs and options as JSON text.
+// What counts as JSON, and a writer for what the engine takes only as text.
 "use strict";
 
 const { isUint8Array } = require("node:util/types");
-
-/** The addon writes an integer past 2^53 as a string: this lone surrogate, then its digits. */
-const BIG = "\udb16";
-const BIG_ESCAPED = '"\\udb16';
 
 /** What the engine refuses, so that only the one definition that holds it is lost. */
 const OUT_OF_RANGE = "1e999";
@@ -13,17 +9,6 @@ const OUT_OF_RANGE = "1e999";
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
-
-/** @type {(json: string) => any} */
-function read(json) {
-  return JSON.parse(json, json.includes(BIG_ESCAPED) ? reviveInteger : undefined);
-}
-
-/** @type {(key: string, value: unknown) => unknown} */
-function reviveInteger(_, value) {
-  const isBig = typeof value === "string" && value.codePointAt(0) === BIG.charCodeAt(0);
-  return isBig ? BigInt(value.slice(1)) : value;
-}
 
 /** @type {(value: unknown) => value is string | Uint8Array} */
 function isText(value) {
@@ -43,6 +28,16 @@ function isPlain(value) {
 }
 
 /**
+ * The engine takes a numeral with no point and no exponent for an exact integer.
+ * @type {(number: number) => string}
+ */
+function numeral(number) {
+  if (!Number.isFinite(number)) return OUT_OF_RANGE;
+  if (Object.is(number, -0)) return "-0.0";
+  return Math.abs(number) > Number.MAX_SAFE_INTEGER ? number.toExponential() : `${number}`;
+}
+
+/**
  * `JSON.stringify`, but that a `BigInt` is exact and nothing is changed silently.
  * @param {unknown} root
  * @param {(cause: string) => Error} unfit
@@ -57,7 +52,7 @@ function write(root, unfit) {
     length += typeof value === "string" ? value.length + 8 : 32;
     if (length > MAX_LENGTH) throw unfit(`is over the limit of ${MAX_LENGTH} bytes`);
     if (typeof value === "string") return JSON.stringify(value);
-    if (typeof value === "number") return Number.isFinite(value) ? `${value}` : OUT_OF_RANGE;
+    if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
     if (typeof value !== "object")
@@ -72,7 +67,9 @@ function write(root, unfit) {
 
   /** @type {(array: unknown[]) => string} */
   function items(array) {
-    return `[${Array.from(array, any).join(",")}]`;
+    let text = "";
+    for (let index = 0; index < array.length; index++) text += (text && ",") + any(array[index]);
+    return `[${text}]`;
   }
 
   /** @type {(object: object) => string} */
@@ -81,11 +78,15 @@ function write(root, unfit) {
       const kind = String(object.constructor?.name).replace(/\W/g, "").slice(0, 64);
       throw unfit(`holds a ${kind || "class instance"}, which is not JSON`);
     }
-    const present = Object.entries(object).filter(([, value]) => value !== undefined);
-    return `{${present.map(([key, value]) => `${any(key)}:${any(value)}`).join(",")}}`;
+    let text = "";
+    for (const key of Object.keys(object)) {
+      const value = /** @type {Record<string, unknown>} */ (object)[key];
+      if (value !== undefined) text += `${text && ","}${any(key)}:${any(value)}`;
+    }
+    return `{${text}}`;
   }
 
   return any(root);
 }
 
-module.exports = { isPlain, isText, read, write };
+module.exports = { isPlain, isText, write };

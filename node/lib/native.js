@@ -7,13 +7,15 @@ const { ADDON, PLATFORM } = require("./addon.js");
  * @typedef {string | Uint8Array} Text
  * @typedef {{ readonly registry: unique symbol }} Handle
  * @typedef {[fields: string, text: string, snapshot: string]} Refusal
- * @typedef {[text: Text] | [text: Uint8Array, tokens: Float64Array]} Input JSON text, or a tape.
+ * @typedef {[text: Text] | []} Input JSON text, or nothing for the value on the tape.
+ * @typedef {string | number} Unescaped The strings that an outline could not point to, if any.
  * @typedef {string | Refusal} Json
  * @typedef {{
  *   check(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   check_result(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   has(registry: Handle, name: Text): number,
- *   parse(registry: Handle, name: Text, ...input: Input): Json,
+ *   parse(registry: Handle, name: Text, text: string): Unescaped | Refusal,
+ *   parse_value(registry: Handle, name: Text): Json,
  *   render(snapshot: string, format: string, id: string): Json,
  *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   resolve(registry: Handle, name: Text): number | Refusal,
@@ -35,6 +37,10 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   read_answer(status: string, body: Text, expected: string, tool?: string): Json,
  *   render_answer(status: string, body: Text, format: string, id: string, tool?: string): Json,
  *   write_call(profile: string, name: Text, ...input: Input): Json,
+ *   mount(slot: number, array: Uint8Array | Float64Array): number,
+ *   forget_keys(): number,
+ *   outline(json: string): Unescaped,
+ *   append(string: string, offset: number): number,
  * }} Native
  */
 
@@ -56,4 +62,10 @@ function load() {
 
 const native = load();
 
-module.exports = { native };
+/** The arrays that `mount` shares with the addon. */
+const [TAPE_TEXT, TAPE_TOKENS, OUTLINE] = [0, 1, 2];
+
+/** The most bytes of such arrays to keep between calls. */
+const KEPT = 4 << 20;
+
+module.exports = { native, KEPT, OUTLINE, TAPE_TEXT, TAPE_TOKENS };

@@ -1,11 +1,13 @@
 // An immutable set of tools. ../index.d.ts documents each method.
 "use strict";
 
+const { isUtf8 } = require("node:buffer");
 const { readFileSync } = require("node:fs");
 const { ToolvetError, answer, soleOption, unfitArgument } = require("./errors.js");
 const { catalogText, kindsText, optionsText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
 const { native } = require("./native.js");
+const { build, outlinedRank } = require("./outline.js");
 const { Tape } = require("./tape.js");
 const { Tool } = require("./tool.js");
 
@@ -83,7 +85,26 @@ class Registry {
 
   /** @type {Api.Registry["parse"]} */
   parse(name, args) {
-    const call = answer(native.parse(this.#handle, name, ...this.#input(args)));
+    args ??= "";
+    if (typeof args !== "string") return this.#parseOther(name, args);
+    const unescaped = native.parse(this.#handle, name, this.#cut(args));
+    if (typeof unescaped === "object") throw ToolvetError.of(unescaped);
+    const rank = outlinedRank();
+    const value = build(args, unescaped);
+    return { tool: this.#tool(rank, name), arguments: value };
+  }
+
+  /** @type {Api.Registry["parse"]} */
+  #parseOther(name, args) {
+    if (isText(args)) {
+      if (args.length > this.#limits.maxBytes) this.check(name, args);
+      // A copy, since another thread may write to the bytes after they are checked.
+      const bytes = Buffer.from(args);
+      if (!isUtf8(bytes)) this.check(name, bytes);
+      return this.parse(name, bytes.toString());
+    }
+    Tape.record(args, this.#limits);
+    const call = answer(native.parse_value(this.#handle, name));
     return { tool: this.#referred(call.tool), arguments: call.arguments };
   }
 
@@ -121,13 +142,13 @@ class Registry {
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    const { text, tokens } = Tape.record(value, this.#limits);
-    return this.#tool(native.check_result(this.#handle, name, text, tokens), name);
+    Tape.record(value, this.#limits);
+    return this.#tool(native.check_result(this.#handle, name), name);
   }
 
   /** @type {Api.Registry["checkResultJson"]} */
   checkResultJson(name, text) {
-    return this.#tool(native.check_result(this.#handle, name, text), name);
+    return this.#tool(native.check_result(this.#handle, name, this.#cut(text)), name);
   }
 
   /** @type {(filter?: Api.Filter) => Registry} */
@@ -192,17 +213,29 @@ class Registry {
   /** @type {(name: Text, args: unknown) => number | Refusal} */
   #verdict(name, args) {
     args ??= "";
-    if (isText(args)) return native.check(this.#handle, name, args);
-    const { text, tokens } = Tape.record(args, this.#limits);
-    return native.check(this.#handle, name, text, tokens);
+    if (isText(args)) return native.check(this.#handle, name, this.#cut(args));
+    Tape.record(args, this.#limits);
+    return native.check(this.#handle, name);
   }
 
   /** @type {(args: unknown) => Input} */
   #input(args) {
     args ??= "";
-    if (isText(args)) return [args];
-    const { text, tokens } = Tape.record(args, this.#limits);
-    return [text, tokens];
+    if (isText(args)) return [this.#cut(args)];
+    Tape.record(args, this.#limits);
+    return [];
+  }
+
+  /**
+   * Of a string that is over the limit, only as much is copied as gets the same answer: a stretch
+   * that is over the limit too, and is blank only if all of it is.
+   * @type {<T extends Text>(text: T) => T | string}
+   */
+  #cut(text) {
+    const { maxBytes } = this.#limits;
+    if (typeof text !== "string" || text.length <= maxBytes) return text;
+    const start = Math.max(0, text.search(/[^ \t\r\n]/) - maxBytes);
+    return text.slice(start, start + maxBytes + 1);
   }
 
   /** @type {(verdict: number | Refusal, name: Text) => Tool} */

@@ -11,6 +11,7 @@
 "use strict";
 
 const { isPlain } = require("./json.js");
+const { KEPT, TAPE_TEXT, TAPE_TOKENS, native } = require("./native.js");
 
 const [STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL, FAULT] = [0, 1, 2, 3, 4, 5, 6, 7];
 const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
@@ -21,17 +22,14 @@ const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_M
 const SHORT = 48;
 /** The least integer with more digits than the engine reads. */
 const HUGE = 10n ** 4300n;
-/** The most bytes that a tape keeps between calls. */
-const KEPT = 4 << 20;
 
-const encoder = new TextEncoder();
 const { hasOwnProperty } = Object.prototype;
 
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
 
 class Tape {
-  tokens = new Float64Array(1 << 10);
-  text = new Uint8Array(1 << 14);
+  #tokens = new Float64Array(1 << 10);
+  #text = new Uint8Array(1 << 14);
   #count = 0;
   #length = 0;
   #valuesLeft = 0;
@@ -42,9 +40,11 @@ class Tape {
 
   /** @type {Tape | null} */
   static #spare = null;
+  /** @type {Tape | null} The one whose arrays the addon has. */
+  static #mounted = null;
 
   /**
-   * Reads each member once. The tape is good until the next is recorded.
+   * Reads each member once. The addon has the tape until the next is recorded.
    * @param {unknown} value
    * @param {Limits} limits
    */
@@ -61,12 +61,19 @@ class Tape {
       tape.#value(value);
     } catch {
       tape.#fault(UNSTABLE);
-      tape.#ancestors = [];
     }
-    tape.tokens[0] = tape.#count;
-    tape.tokens[1] = tape.#length;
-    if (tape.text.length + tape.tokens.byteLength <= KEPT) Tape.#spare = tape;
-    return tape;
+    if (tape.#ancestors.length > 0) tape.#ancestors = [];
+    tape.#tokens[0] = tape.#count;
+    tape.#tokens[1] = tape.#length;
+    if (Math.max(tape.#text.length, tape.#tokens.byteLength) <= KEPT) Tape.#spare = tape;
+    if (Tape.#mounted !== tape) tape.#mount();
+  }
+
+  #mount() {
+    Tape.#mounted = null;
+    native.mount(TAPE_TEXT, this.#text);
+    native.mount(TAPE_TOKENS, this.#tokens);
+    Tape.#mounted = this;
   }
 
   // Each of these returns whether to go on.
@@ -77,28 +84,27 @@ class Tape {
     if (typeof value === "string") return this.#string(value, STRING);
     if (typeof value === "number") return this.#push(NUMBER) && this.#push(value);
     if (typeof value === "boolean") return this.#push(value ? LITERAL + 8 : LITERAL);
-    if (typeof value === "object")
-      return value === null ? this.#push(LITERAL + 16) : this.#container(value);
-    if (typeof value !== "bigint") return this.#fault(NOT_JSON);
-    return -HUGE < value && value < HUGE
-      ? this.#string(`${value}`, BIG_INTEGER)
-      : this.#fault(HUGE_NUMBER);
+    if (typeof value === "bigint") return this.#bigInteger(value);
+    if (typeof value !== "object") return this.#fault(NOT_JSON);
+    if (value === null) return this.#push(LITERAL + 16);
+    if (Array.isArray(value)) return this.#enter(value, ARRAY) && this.#items(value);
+    return isPlain(value)
+      ? this.#enter(value, OBJECT) && this.#members(value)
+      : this.#fault(NOT_JSON);
   }
 
-  /** @type {(value: object) => boolean} */
-  #container(value) {
+  /** @type {(container: object, tag: number) => boolean} */
+  #enter(container, tag) {
     const ancestors = this.#ancestors;
-    const isArray = Array.isArray(value);
-    if (!isArray && !isPlain(value)) return this.#fault(NOT_JSON);
     for (let depth = 0; depth < ancestors.length; depth++) {
-      if (ancestors[depth] === value) return this.#fault(CYCLE);
+      if (ancestors[depth] === container) return this.#fault(CYCLE);
     }
-    this.#push(isArray ? ARRAY : OBJECT);
-    if (ancestors.length === this.#maxDepth) return false;
-    ancestors.push(value);
-    const isWhole = isArray ? this.#items(value) : this.#members(/** @type {any} */ (value));
-    ancestors.pop();
-    return isWhole && this.#push(END);
+    return this.#push(tag) && ancestors.push(container) <= this.#maxDepth;
+  }
+
+  #leave() {
+    this.#ancestors.pop();
+    return this.#push(END);
   }
 
   /** @type {(array: unknown[]) => boolean} */
@@ -106,24 +112,30 @@ class Tape {
     for (let index = 0, { length } = array; index < length; index++) {
       if (!this.#value(array[index])) return false;
     }
-    return true;
+    return this.#leave();
   }
 
-  /** @type {(object: Record<string, unknown>) => boolean} */
+  /** @type {(object: Record<string, any>) => boolean} */
   #members(object) {
     for (const key in object) {
       if (!hasOwnProperty.call(object, key)) continue;
       const value = object[key];
       if (value !== undefined && !(this.#string(key, STRING) && this.#value(value))) return false;
     }
-    return !hasSymbolKey(object) || this.#fault(SYMBOL_KEY);
+    return hasSymbolKey(object) ? this.#fault(SYMBOL_KEY) : this.#leave();
+  }
+
+  /** @type {(integer: bigint) => boolean} */
+  #bigInteger(integer) {
+    if (integer <= -HUGE || integer >= HUGE) return this.#fault(HUGE_NUMBER);
+    return this.#string(`${integer}`, BIG_INTEGER);
   }
 
   /** @type {(string: string, tag: number) => boolean} */
   #string(string, tag) {
     const { length } = string;
     const start = this.#length;
-    const text = this.text;
+    const text = this.#text;
     if (length > SHORT || start + length > text.length) return this.#encoded(string, tag);
     let all = 0;
     for (let index = 0; index < length; index++) {
@@ -138,18 +150,17 @@ class Tape {
 
   /** @type {(string: string, tag: number) => boolean} */
   #encoded(string, tag) {
-    if (!string.isWellFormed()) return this.#fault(LONE_SURROGATE);
     const start = this.#length;
-    // The digits of an integer that fits in 64 bits do not count.
-    if (tag === STRING && start + string.length > this.#maxBytes)
-      return this.#fault(TOO_MANY_BYTES);
-    if (start > this.#maxBytes) return this.#fault(TOO_MANY_BYTES);
-    if (start + 3 * string.length > this.text.length) {
+    if (start + string.length > this.#maxBytes) return this.#fault(TOO_MANY_BYTES);
+    if (start + 3 * string.length > this.#text.length) {
       const text = new Uint8Array(2 * start + 3 * string.length);
-      text.set(this.text.subarray(0, start));
-      this.text = text;
+      text.set(this.#text.subarray(0, start));
+      this.#text = text;
+      Tape.#mounted = null;
     }
-    const { written } = encoder.encodeInto(string, this.text.subarray(start));
+    if (Tape.#mounted !== this) this.#mount();
+    const written = native.append(string, start);
+    if (written < 0) return this.#fault(LONE_SURROGATE);
     this.#length += written;
     return this.#push(written * 8 + tag);
   }
@@ -161,15 +172,16 @@ class Tape {
 
   /** @type {(token: number) => boolean} */
   #push(token) {
-    if (this.#count === this.tokens.length) this.#grow();
-    this.tokens[this.#count++] = token;
+    if (this.#count === this.#tokens.length) this.#grow();
+    this.#tokens[this.#count++] = token;
     return true;
   }
 
   #grow() {
-    const tokens = new Float64Array(2 * this.tokens.length);
-    tokens.set(this.tokens);
-    this.tokens = tokens;
+    const tokens = new Float64Array(2 * this.#tokens.length);
+    tokens.set(this.#tokens);
+    this.#tokens = tokens;
+    Tape.#mounted = null;
   }
 }
 

@@ -1,58 +1,65 @@
 //! The functions that judge a call. Each takes a registry and a name, and ends with the arguments:
-//! JSON text, or the two arrays of a tape.
+//! JSON text, or nothing if they are on the tape.
 
 use toolvet::json::{Limits, Value};
 use toolvet::{Change, Refusal, RepairKind, Repaired, Vetted};
 
 use crate::answer::{Answer, Failure, Outcome, json, parts, rank, reference};
-use crate::napi::{Arguments, Buffers};
+use crate::napi::{Arguments, Scratch};
+use crate::outline;
 use crate::tape::Tape;
 
-pub(crate) fn resolve(given: &Arguments<'_>, [name, _]: &mut Buffers) -> Outcome {
+pub(crate) fn resolve(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
     rank(given.registry(0)?.resolve(given.text(1, name)?)?)
 }
 
-pub(crate) fn has(given: &Arguments<'_>, [name, _]: &mut Buffers) -> Outcome {
+pub(crate) fn has(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
     Ok(Answer::Number(given.registry(0)?.contains(given.text(1, name)?).into()))
 }
 
 #[inline(always)]
-pub(crate) fn check(given: &Arguments<'_>, [name, text]: &mut Buffers) -> Outcome {
+pub(crate) fn check(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(3) {
-        false => registry.check(name, given.text(2, text)?)?,
-        true => registry.check_value(name, Tape::new(given.tape(2)?))?,
+    rank(match given.has(2) {
+        true => registry.check(name, given.text(2, text)?)?,
+        false => registry.check_value(name, Tape::new(given.tape()))?,
     })
 }
 
-pub(crate) fn check_result(given: &Arguments<'_>, [name, text]: &mut Buffers) -> Outcome {
+pub(crate) fn check_result(
+    given: &Arguments<'_>,
+    Scratch { name, text, .. }: &mut Scratch,
+) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(3) {
-        false => registry.check_result_json(name, given.text(2, text)?)?,
-        true => registry.check_result(name, Tape::new(given.tape(2)?))?,
+    rank(match given.has(2) {
+        true => registry.check_result_json(name, given.text(2, text)?)?,
+        false => registry.check_result(name, Tape::new(given.tape()))?,
     })
 }
 
-pub(crate) fn parse(given: &Arguments<'_>, [name, text]: &mut Buffers) -> Outcome {
-    let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    let call = match given.has(3) {
-        false => registry.parse(name, given.text(2, text)?)?,
-        true => registry.parse_value(name, Tape::new(given.tape(2)?))?,
-    };
+/// `check` on a string, and its outline.
+pub(crate) fn parse(given: &Arguments<'_>, scratch: &mut Scratch) -> Outcome {
+    let (name, text) = (given.text(1, &mut scratch.name)?, given.text(2, &mut scratch.text)?);
+    let rank = given.registry(0)?.check(name, text)?.rank();
+    outline::write(given, scratch, rank)
+}
+
+pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
+    let call = given.registry(0)?.parse_value(given.text(1, name)?, Tape::new(given.tape()))?;
     json(Value::object([("tool", reference(call.tool)), ("arguments", call.arguments)]))
 }
 
 /// The kinds of repair come before the arguments.
-pub(crate) fn repair(given: &Arguments<'_>, [name, text]: &mut Buffers) -> Outcome {
+pub(crate) fn repair(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
     let kinds = repair_kinds(&given.word(2)?)?;
-    repaired(match given.has(4) {
-        false => registry.repair(name, given.text(3, text)?, &kinds)?,
-        true => registry.repair_value(name, Tape::new(given.tape(3)?), &kinds)?,
+    repaired(match given.has(3) {
+        true => registry.repair(name, given.text(3, text)?, &kinds)?,
+        false => registry.repair_value(name, Tape::new(given.tape()), &kinds)?,
     })
 }
 
-pub(crate) fn vet(given: &Arguments<'_>, [_, call]: &mut Buffers) -> Outcome {
+pub(crate) fn vet(given: &Arguments<'_>, Scratch { text: call, .. }: &mut Scratch) -> Outcome {
     let (format, kinds) = (given.word(1)?.parse()?, repair_kinds(&given.word(2)?)?);
     match given.registry(0)?.vet(format, given.text(3, call)?, &kinds)? {
         Vetted::Run(call) => repaired(call),
@@ -64,14 +71,20 @@ pub(crate) fn vet(given: &Arguments<'_>, [_, call]: &mut Buffers) -> Outcome {
 }
 
 /// Takes a refusal's snapshot, a format, and an id as JSON.
-pub(crate) fn render(given: &Arguments<'_>, [snapshot, id]: &mut Buffers) -> Outcome {
+pub(crate) fn render(
+    given: &Arguments<'_>,
+    Scratch { name: snapshot, text: id, .. }: &mut Scratch,
+) -> Outcome {
     let refusal = Refusal::from_snapshot(given.text(0, snapshot)?).ok_or(NO_REFUSAL)?;
     let id = Value::parse(given.text(2, id)?, Limits::NONE)?;
     json(refusal.render(given.word(1)?.parse()?, id))
 }
 
 /// The refusal that this is the JSON of.
-pub(crate) fn restore(given: &Arguments<'_>, [fields, _]: &mut Buffers) -> Outcome {
+pub(crate) fn restore(
+    given: &Arguments<'_>,
+    Scratch { name: fields, .. }: &mut Scratch,
+) -> Outcome {
     Err(Refusal::from_json(given.text(0, fields)?).ok_or(NO_REFUSAL)?.into())
 }
 

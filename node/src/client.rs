@@ -4,22 +4,28 @@ use toolvet::json::{Limits, Value};
 use toolvet::{Code, HttpCall, Profile};
 
 use crate::answer::{Failure, Outcome, json};
-use crate::napi::{Arguments, Buffers};
+use crate::napi::{Arguments, Scratch};
 use crate::tape::Tape;
 
 /// Takes a profile, a name and the arguments, and gives the path and the body.
-pub(crate) fn write_call(given: &Arguments<'_>, [name, text]: &mut Buffers) -> Outcome {
+pub(crate) fn write_call(
+    given: &Arguments<'_>,
+    Scratch { name, text, .. }: &mut Scratch,
+) -> Outcome {
     let profile = if given.word(0)? == "actions" { Profile::Actions } else { Profile::Platform };
     let name = given.text(1, name)?;
-    let call = match given.has(3) {
-        false => HttpCall::new(profile, name, given.text(2, text)?)?,
-        true => HttpCall::from_value(profile, name, Tape::new(given.tape(2)?))?,
+    let call = match given.has(2) {
+        true => HttpCall::new(profile, name, given.text(2, text)?)?,
+        false => HttpCall::from_value(profile, name, Tape::new(given.tape()))?,
     };
     json(Value::object([("path", call.path.into()), ("body", call.body.into())]))
 }
 
 /// Takes a status, a body, the key that success has, and the tool if one was called.
-pub(crate) fn read_answer(given: &Arguments<'_>, [body, _]: &mut Buffers) -> Outcome {
+pub(crate) fn read_answer(
+    given: &Arguments<'_>,
+    Scratch { text: body, .. }: &mut Scratch,
+) -> Outcome {
     let tool = given.has(3).then(|| given.word(3)).transpose()?;
     match toolvet::read_answer(
         status(given)?,
@@ -38,7 +44,10 @@ pub(crate) fn read_answer(given: &Arguments<'_>, [body, _]: &mut Buffers) -> Out
 }
 
 /// Takes the status and the body of an error, a format, an id as JSON, and the tool if one was called.
-pub(crate) fn render_answer(given: &Arguments<'_>, [body, id]: &mut Buffers) -> Outcome {
+pub(crate) fn render_answer(
+    given: &Arguments<'_>,
+    Scratch { name: id, text: body, .. }: &mut Scratch,
+) -> Outcome {
     let tool = given.has(4).then(|| given.word(4)).transpose()?;
     let answer = toolvet::read_answer(status(given)?, given.text(1, body)?, "", tool.as_deref());
     let error = answer.err().ok_or(Failure::Type(c"This answer is not an error."))?;

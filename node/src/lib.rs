@@ -1,15 +1,17 @@
 //! The addon behind the `toolvet` package. It converts types and does nothing else.
 //!
-//! Each Node-API call costs as much as checking several values, so only strings, numbers and
-//! buffers cross: a JavaScript value comes in as a [`tape`], and an [`answer`] goes out as a number
-//! or as JSON. No JavaScript runs while the engine does. `lib/native.js` declares the functions.
+//! Each Node-API call costs as much as checking several values, so values never cross one by one.
+//! One comes in as a [`tape`], and goes out as JSON text and its [`outline`], through arrays that
+//! both sides see. No JavaScript runs while the engine does. `lib/native.js` declares the functions.
 
 mod answer;
 mod calls;
 mod catalog;
 mod client;
 mod napi;
+mod outline;
 mod tape;
+mod wtf8;
 
 use napi::{Export, export};
 
@@ -18,6 +20,7 @@ const EXPORTS: &[Export] = &[
     export!(calls::check_result),
     export!(calls::has),
     export!(calls::parse),
+    export!(calls::parse_value),
     export!(calls::render),
     export!(calls::repair),
     export!(calls::resolve),
@@ -39,4 +42,8 @@ const EXPORTS: &[Export] = &[
     export!(client::read_answer),
     export!(client::render_answer),
     export!(client::write_call),
+    export!(napi::mount),
+    export!(outline::forget_keys),
+    export!(outline::outline),
+    export!(tape::append),
 ];

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
 
+use crate::answer::{Answer, Failure, MAX_SAFE_INTEGER, Outcome};
+use crate::napi::{Arguments, Scratch};
+
 const STRING: u64 = 0;
 const OBJECT: u64 = 1;
 const ARRAY: u64 = 2;
@@ -25,6 +28,17 @@ const FAULTS: [Fault; 7] = [
     Fault::HugeNumber,
     Fault::TooManyBytes,
 ];
+
+/// Writes a string into the tape's text at an offset. Answers with its length in bytes, or with -1
+/// if it has half of a surrogate pair.
+pub(crate) fn append(given: &Arguments<'_>, Scratch { text, .. }: &mut Scratch) -> Outcome {
+    let (start, length) = (given.offset(1)?, given.text(0, text)?.len());
+    if !text.is_ascii() && simdutf8::basic::from_utf8(text.bytes()).is_err() {
+        return Ok(Answer::Number(-1));
+    }
+    given.write_tape_text(start, text.bytes()).ok_or(Failure::Node)?;
+    Ok(Answer::Number(length as i32))
+}
 
 /// What is left to read. A tape that was stopped at a limit just ends: the engine meets the same
 /// limit at the same place.
@@ -117,8 +131,8 @@ impl<'a> Source<'a> for Tape<'a> {
         }
         let value = self.take().and_then(|_| self.take())?;
         let integer = value as i64;
-        let is_safe =
-            (integer as f64).to_bits() == value.to_bits() && integer.unsigned_abs() < 1 << 53;
+        let is_safe = (integer as f64).to_bits() == value.to_bits()
+            && integer.unsigned_abs() <= MAX_SAFE_INTEGER;
         if is_safe { Ok(Number::Int(integer)) } else { Number::from_f64(value) }
     }
 

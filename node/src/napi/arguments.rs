@@ -16,7 +16,7 @@ pub(crate) struct Arguments<'call> {
     pub(super) env: napi_env,
     pub(super) instance: &'call Instance,
     /// Those that were not passed are `undefined`.
-    values: [napi_value; MOST],
+    pub(super) values: [napi_value; MOST],
     count: usize,
 }
 
@@ -60,6 +60,16 @@ impl Arguments<'_> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn offset(&self, index: usize) -> Result<usize, Failure> {
+        let mut offset = 0;
+        // SAFETY: the value is live, and there is room for the result.
+        succeeds(unsafe {
+            sys::napi_get_value_int64(self.env, self.values[index], &raw mut offset)
+        })?;
+        Ok(offset as usize)
+    }
+
     /// Frees the registries that JavaScript has let go of, and counts the rest.
     pub(crate) fn sweep(&self) -> usize {
         self.instance.handles.sweep(self.env)
@@ -96,17 +106,7 @@ impl Arguments<'_> {
         }
     }
 
-    /// The two arrays of a tape, at `index` and after it.
-    #[inline(always)]
-    pub(crate) fn tape(&self, index: usize) -> Result<(&[u8], &[f64]), Failure> {
-        let text = self.typed_array(index, TypedarrayType::uint8_array, null_mut())?;
-        let tokens = self.typed_array(index + 1, TypedarrayType::float64_array, null_mut())?;
-        // SAFETY: the element types have been checked, and the package shares neither array.
-        Ok(unsafe { (slice(text.0, text.1), slice(tokens.0, tokens.1)) })
-    }
-
-    #[inline(always)]
-    fn typed_array(
+    pub(super) fn typed_array(
         &self,
         index: usize,
         expected: i32,
@@ -136,7 +136,7 @@ impl Arguments<'_> {
 
 /// An empty or detached array may have no address.
 #[inline(always)]
-unsafe fn slice<'a, T>(start: *mut c_void, length: usize) -> &'a [T] {
+pub(super) unsafe fn slice<'a, T>(start: *mut c_void, length: usize) -> &'a [T] {
     // SAFETY: the caller has both from a typed array of `T`.
     if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
 }

@@ -35,6 +35,8 @@ impl Handles {
         registry: Registry,
         bytes: usize,
     ) -> Result<napi_value, Failure> {
+        // This may start a collection, which the canary would survive if it had been looked at.
+        weigh(env, bytes as i64);
         let canary = match self.canary.take().filter(|canary| !canary.delete_if_dead(env)) {
             Some(canary) => canary,
             None => {
@@ -52,7 +54,6 @@ impl Handles {
         })?;
         let external = Weak::new(env, value)?;
         self.held.borrow_mut().push(Held { _registry: registry, external, bytes });
-        weigh(env, bytes);
         Ok(value)
     }
 

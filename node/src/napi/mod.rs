@@ -4,6 +4,7 @@
 
 mod arguments;
 mod handles;
+mod shared;
 mod strings;
 
 use std::cell::RefCell;
@@ -14,6 +15,7 @@ use std::sync::Once;
 
 pub(crate) use arguments::Arguments;
 use napi_sys::{self as sys, napi_callback_info, napi_env, napi_status, napi_value};
+pub(crate) use shared::mount;
 pub(crate) use strings::Buffer;
 
 use crate::answer::{Answer, Failure, Outcome};
@@ -22,11 +24,17 @@ use crate::answer::{Answer, Failure, Outcome};
 #[derive(Default)]
 struct Instance {
     handles: handles::Handles,
-    buffers: RefCell<[Buffer; 2]>,
+    shared: shared::Shared,
+    scratch: RefCell<Scratch>,
 }
 
-/// Scratch memory for the first two strings of a call.
-pub(crate) type Buffers = [Buffer; 2];
+/// Memory that one call after another works in.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub(crate) name: Buffer,
+    pub(crate) text: Buffer,
+    pub(crate) keys: crate::outline::Keys,
+}
 
 /// A function's name in JavaScript, and its entry.
 pub(crate) type Export =
@@ -56,13 +64,15 @@ pub(crate) use export;
 pub(crate) unsafe fn enter(
     env: napi_env,
     info: napi_callback_info,
-    function: impl FnOnce(&Arguments<'_>, &mut Buffers) -> Outcome,
+    function: impl FnOnce(&Arguments<'_>, &mut Scratch) -> Outcome,
 ) -> napi_value {
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: the caller's promise.
         let arguments = unsafe { Arguments::of(env, info) }?;
-        let outcome = function(&arguments, &mut arguments.instance.buffers.borrow_mut());
-        arguments.instance.buffers.borrow_mut().iter_mut().for_each(Buffer::shrink);
+        let scratch = &mut *arguments.instance.scratch.borrow_mut();
+        let outcome = function(&arguments, scratch);
+        scratch.name.shrink();
+        scratch.text.shrink();
         arguments.reply(outcome)
     }));
     let (throw, message): (unsafe fn(_, _, _) -> _, _) = match outcome {
@@ -96,7 +106,7 @@ impl Arguments<'_> {
                 // SAFETY: `env` is live.
                 output(|out| unsafe { sys::napi_create_int32(self.env, n, out) })
             }
-            Ok(Answer::Json(json)) => self.new_string(&json),
+            Ok(Answer::Text(text)) => self.new_string(&text),
             Ok(Answer::Registry(registry, bytes)) => {
                 self.instance.handles.adopt(self.env, registry, bytes)
             }
@@ -145,7 +155,9 @@ unsafe extern "C" fn napi_register_module_v1(env: napi_env, exports: napi_value)
 unsafe fn register(env: napi_env, exports: napi_value) -> Result<(), Failure> {
     unsafe extern "C" fn release(env: napi_env, instance: *mut c_void, _: *mut c_void) {
         // SAFETY: this is the box made below. Node finalizes it once, after the last call.
-        unsafe { Box::from_raw(instance.cast::<Instance>()) }.handles.release_all(env);
+        let instance = unsafe { Box::from_raw(instance.cast::<Instance>()) };
+        instance.shared.release_all(env);
+        instance.handles.release_all(env);
     }
     let instance = Box::into_raw(Box::<Instance>::default()).cast();
     // SAFETY: `env` is live, and owns the instance from here on.

@@ -1,9 +1,11 @@
 //! JavaScript's strings as bytes.
 
-use encoding_rs::mem::{convert_utf16_to_utf8, utf16_valid_up_to};
+use std::ptr::null_mut;
+
 use napi_sys::{self as sys, napi_env, napi_value};
 
 use super::succeeds;
+use crate::wtf8;
 
 /// The most bytes that a buffer keeps between calls.
 const KEPT: usize = 4 << 20;
@@ -13,51 +15,52 @@ const KEPT: usize = 4 << 20;
 pub(crate) struct Buffer {
     units: Vec<u16>,
     bytes: Vec<u8>,
+    /// How many of `units` and of `bytes` the string takes.
+    count: usize,
     length: usize,
 }
 
 impl Buffer {
     #[inline(always)]
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes[..self.length]
     }
 
-    /// Reads `value`, if it is a string.
+    /// Whether the last string read was all ASCII.
+    pub(crate) fn is_ascii(&self) -> bool {
+        self.length == self.count
+    }
+
+    /// Reads `value`, if it is a string. Node's own UTF-8 is slower, and replaces lone surrogates.
+    #[inline(always)]
     pub(super) fn read(&mut self, env: napi_env, value: napi_value) -> bool {
-        let mut length = 0;
-        // SAFETY: the value is live, and with no buffer Node writes only the length.
-        if succeeds(unsafe {
-            sys::napi_get_value_string_utf16(env, value, std::ptr::null_mut(), 0, &raw mut length)
-        })
-        .is_err()
-        {
-            return false;
+        let read = |units: *mut u16, room| {
+            let mut count = 0;
+            // SAFETY: the value is live, and `units` has that much room. With none, Node only counts.
+            let status = unsafe {
+                sys::napi_get_value_string_utf16(env, value, units, room, &raw mut count)
+            };
+            succeeds(status).ok().map(|()| count)
+        };
+        loop {
+            let room = self.units.len().saturating_sub(wtf8::PADDING);
+            let Some(count) = read(self.units.as_mut_ptr(), room) else { return false };
+            // Node keeps one unit for a NUL, so a string that fills the rest may have been cut.
+            if count + 1 < room {
+                (self.count, self.length) =
+                    (count, wtf8::encode(&mut self.units, count, &mut self.bytes));
+                return true;
+            }
+            let room = read(null_mut(), 0).unwrap_or(0) + 256 + wtf8::PADDING;
+            (self.units, self.bytes) = (vec![0; room], vec![0; 3 * room]);
         }
-        self.units.clear();
-        self.units.reserve(length + 1);
-        // SAFETY: there is room for the string and a NUL, and Node says how much it has written.
-        unsafe {
-            sys::napi_get_value_string_utf16(
-                env,
-                value,
-                self.units.as_mut_ptr(),
-                length + 1,
-                &raw mut length,
-            );
-            self.units.set_len(length);
-        }
-        if self.bytes.len() < 3 * length {
-            self.bytes = vec![0; 3 * length];
-        }
-        self.length = encode(&self.units, &mut self.bytes);
-        true
     }
 
     /// # Safety
     ///
     /// `start` leads to `length` bytes.
     pub(super) unsafe fn copy(&mut self, start: *const u8, length: usize) -> &[u8] {
-        (self.bytes, self.length) = (vec![0; length], length);
+        *self = Self { bytes: vec![0; length], length, ..Self::default() };
         // SAFETY: the caller's promise, and the room made above.
         unsafe { start.copy_to_nonoverlapping(self.bytes.as_mut_ptr(), length) };
         self.bytes()
@@ -68,18 +71,5 @@ impl Buffer {
         if self.bytes.capacity() > KEPT {
             *self = Self::default();
         }
-    }
-}
-
-/// UTF-8, but that a lone surrogate takes the three bytes that its number would.
-fn encode(mut units: &[u16], out: &mut [u8]) -> usize {
-    let mut length = 0;
-    loop {
-        let (whole, rest) = units.split_at(utf16_valid_up_to(units));
-        length += convert_utf16_to_utf8(whole, &mut out[length..]);
-        let [half, rest @ ..] = rest else { return length };
-        let bytes = [0xED, 0x80 | (half >> 6 & 0x3F) as u8, 0x80 | (half & 0x3F) as u8];
-        out[length..][..3].copy_from_slice(&bytes);
-        (units, length) = (rest, length + 3);
     }
 }

@@ -1,0 +1,153 @@
+// Builds the value of a JSON text from its outline, which ../src/outline.rs writes.
+//
+// `tokens` begins with its own length and a tool's rank. Each token is `detail * 8 + tag`:
+//
+//   SLICE                   `detail` units of the text, from the index in the next token
+//   UNESCAPED, BIG_INTEGER  the next `detail` units of the string that the addon has answered with
+//   ARRAY                   the values that follow, up to END
+//   OBJECT                  members up to END: a token with the key's id, the key, and the value
+//   NUMBER                  the next token
+//   LITERAL                 false, true or null, as `detail` is 0, 1 or 2
+"use strict";
+
+const { KEPT, OUTLINE, native } = require("./native.js");
+
+/** @import { Unescaped } from "./native.js" */
+
+const [SLICE, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL] = [0, 1, 2, 3, 4, 5, 6];
+const UNLISTED = 0;
+const MOST_KEYS = 1 << 14;
+const FEWEST_TOKENS = 1 << 12;
+
+class Builder {
+  tokens = new Float64Array(0);
+  /** @type {(string | undefined)[]} By id. */
+  keys = new Array(MOST_KEYS + 1);
+  areKeysFull = false;
+  at = 0;
+  unescapedAt = 0;
+
+  /** @param {number} length */
+  resize(length) {
+    const tokens = new Float64Array(length);
+    native.mount(OUTLINE, tokens);
+    this.tokens = tokens;
+  }
+
+  /** @type {(text: string, unescaped: string) => any} */
+  value(text, unescaped) {
+    const token = this.tokens[this.at] >>> 0;
+    if (token === NUMBER) return this.number();
+    this.at++;
+    const detail = token >>> 3;
+    switch (token & 7) {
+      case SLICE: {
+        const start = this.tokens[this.at++] | 0;
+        return text.slice(start, start + detail);
+      }
+      case OBJECT:
+        return this.object(text, unescaped);
+      case ARRAY:
+        return this.array(text, unescaped);
+      case LITERAL:
+        return detail === 2 ? null : detail === 1;
+      default: {
+        const string = unescaped.slice(this.unescapedAt, (this.unescapedAt += detail));
+        return (token & 7) === BIG_INTEGER ? BigInt(string) : string;
+      }
+    }
+  }
+
+  number() {
+    const number = this.tokens[(this.at += 2) - 1];
+    // A small integer that is held as a double would slow the code that it reaches.
+    return Object.is(number | 0, number) ? number | 0 : number;
+  }
+
+  /** @type {(text: string, unescaped: string) => unknown[]} */
+  array(text, unescaped) {
+    const array = [];
+    for (let token; (token = this.tokens[this.at]) !== END;) {
+      // A number that is returned from a call is put on the heap.
+      array.push(token === NUMBER ? this.number() : this.value(text, unescaped));
+    }
+    this.at++;
+    return array;
+  }
+
+  /** @type {(text: string, unescaped: string) => object} */
+  object(text, unescaped) {
+    const { tokens, keys } = this;
+    /** @type {Record<string, unknown>} */
+    const object = {};
+    for (let token; (token = tokens[this.at++] | 0) !== END;) {
+      const key = keys[token >> 3];
+      if (key === undefined || (tokens[this.at] & 7) !== SLICE) {
+        this.member(object, token >> 3, this.value(text, unescaped), this.value(text, unescaped));
+      } else {
+        this.at += 2;
+        object[key] = this.value(text, unescaped);
+      }
+    }
+    return object;
+  }
+
+  /** @type {(object: Record<string, unknown>, id: number, key: string, value: unknown) => void} */
+  member(object, id, key, value) {
+    if (id === MOST_KEYS) this.areKeysFull = true;
+    if (key in Object.prototype) {
+      // To assign would run the setter of `__proto__`, or fail if the prototype is frozen.
+      Object.defineProperty(object, key, {
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      });
+      return;
+    }
+    object[key] = value;
+    // The string that V8 has interned, since a slice would keep the whole text alive.
+    if (id !== UNLISTED) this.keys[id] = Object.keys({ [key]: null })[0];
+  }
+
+  forgetKeys() {
+    this.keys.fill(undefined);
+    native.forget_keys();
+    this.areKeysFull = false;
+  }
+}
+
+const builder = new Builder();
+builder.resize(FEWEST_TOKENS);
+
+/**
+ * The value of the text that the addon has just outlined.
+ * @type {(text: string, unescaped: Unescaped) => any}
+ */
+function build(text, unescaped) {
+  if (builder.tokens[0] > builder.tokens.length) {
+    builder.resize(Math.ceil(1.25 * builder.tokens[0]));
+    native.outline(text);
+  }
+  builder.at = 2;
+  builder.unescapedAt = 0;
+  const value = builder.value(text, typeof unescaped === "string" ? unescaped : "");
+  if (builder.areKeysFull) builder.forgetKeys();
+  if (builder.tokens.length > KEPT / 8) builder.resize(FEWEST_TOKENS);
+  return value;
+}
+
+/** The rank of the tool whose arguments the addon has just outlined. */
+function outlinedRank() {
+  return builder.tokens[1] | 0;
+}
+
+/**
+ * The value of JSON text that the addon has written.
+ * @type {(json: string) => any}
+ */
+function read(json) {
+  return build(json, native.outline(json));
+}
+
+module.exports = { build, outlinedRank, read };

@@ -1,0 +1,58 @@
+//! UTF-16 as UTF-8, but that half of a surrogate pair takes the three bytes that its number would.
+//! The engine refuses those. Libraries replace them, and branch on each character of mixed text.
+
+const BLOCK: usize = 16;
+
+/// The room that [`encode`] needs after the string.
+pub(crate) const PADDING: usize = BLOCK + 1;
+
+/// Encodes the first `count` of `units`, and returns the length. `out` is three times as long.
+#[inline]
+pub(crate) fn encode(units: &mut [u16], count: usize, out: &mut [u8]) -> usize {
+    // Whole blocks are encoded, and each unit of padding comes to one byte.
+    units[count..][..PADDING].fill(0);
+    let padded = count.next_multiple_of(BLOCK);
+    let mut length = 0;
+    for (index, block) in units[..padded].as_chunks::<BLOCK>().0.iter().enumerate() {
+        if block.iter().fold(0, |all, unit| all | unit) < 0x80 {
+            out[length..][..BLOCK].copy_from_slice(&block.map(|unit| unit as u8));
+            length += BLOCK;
+        } else {
+            length += encode_mixed(units, index * BLOCK, &mut out[length..]);
+        }
+    }
+    length - (padded - count)
+}
+
+/// Each half of a pair gives two of its four bytes, so that no unit depends on another's length
+/// and the first loop can be vectorised.
+#[inline(never)]
+fn encode_mixed(units: &[u16], start: usize, out: &mut [u8]) -> usize {
+    let mut window = [0; BLOCK + 2];
+    window[0] = start.checked_sub(1).map_or(0, |before| units[before]);
+    window[1..].copy_from_slice(&units[start..][..=BLOCK]);
+    let (mut heads, mut tails, mut widths) = ([0u16; BLOCK], [0u16; BLOCK], [0u16; BLOCK]);
+    for at in 0..BLOCK {
+        let (before, unit, after) = (window[at], window[at + 1], window[at + 2]);
+        let is_pair = |high: u16, low: u16| (high >> 10 == 0x36) & (low >> 10 == 0x37);
+        let (opens, closes) = (is_pair(unit, after), is_pair(before, unit));
+        let (plane, last) = ((unit & 0x3FF) + 0x40, 0x80 | unit & 0x3F);
+        let pick = |when: bool, then: u16, otherwise: u16| {
+            let mask = u16::from(when).wrapping_neg();
+            then & mask | otherwise & !mask
+        };
+        let head = 0x80E0 | unit >> 12 | (unit >> 6 & 0x3F) << 8;
+        let head = pick(unit < 0x800, 0xC0 | unit >> 6 | last << 8, head);
+        let head = pick(opens, 0x80F0 | plane >> 8 | (plane >> 2 & 0x3F) << 8, head);
+        let head = pick(closes, 0x80 | (before & 3) << 4 | unit >> 6 & 0xF | last << 8, head);
+        (heads[at], tails[at]) = (pick(unit < 0x80, unit, head), last);
+        widths[at] = 1 + u16::from(unit >= 0x80) + u16::from((unit >= 0x800) & !opens & !closes);
+    }
+    let (out, mut length) = (&mut out[..3 * BLOCK + 1], 0);
+    for at in 0..BLOCK {
+        let bytes = u32::from(heads[at]) | u32::from(tails[at]) << 16;
+        out[length..length + 4].copy_from_slice(&bytes.to_le_bytes());
+        length += usize::from(widths[at]);
+    }
+    length
+}

@@ -1,0 +1,149 @@
+// What is JavaScript's own in the registry. The conformance cases have the engine's answers.
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CatalogError, OptionError, Registry, Tool } from "toolvet";
+import { TOOLS, inProcess, thrown } from "./support.mjs";
+
+const registry = new Registry(TOOLS);
+const names = (tools) => Array.from(tools, (tool) => tool.listedName);
+
+test("a catalog is data, text, bytes or a file", (context) => {
+  const folder = mkdtempSync(join(tmpdir(), "toolvet-é-"));
+  context.after(() => rmSync(folder, { recursive: true }));
+  const text = JSON.stringify({ tools: TOOLS }, null, 2);
+  writeFileSync(join(folder, "tools.json"), `\ufeff${text.replaceAll("\n", "\r\n")}`);
+  const same = [
+    { tools: TOOLS, nextCursor: undefined },
+    text,
+    Buffer.from(text),
+    new Set(TOOLS),
+  ].map((tools) => new Registry(tools));
+  for (const other of [...same, Registry.fromFile(join(folder, "tools.json"))]) {
+    assert.equal(other.fingerprint, registry.fingerprint);
+  }
+  assert.throws(() => Registry.fromFile(join(folder, "absent.json")), { code: "ENOENT" });
+});
+
+test("servers are an object or a Map, of catalogs in any form", () => {
+  const servers = {
+    a: [TOOLS[0]],
+    b: JSON.stringify([TOOLS[0]]),
+    c: Buffer.from(JSON.stringify([TOOLS[0]])),
+  };
+  for (const given of [servers, new Map(Object.entries(servers))]) {
+    assert.deepEqual(names(Registry.fromServers(given, { separator: "-" })), [
+      "a-any",
+      "b-any",
+      "c-any",
+    ]);
+  }
+});
+
+test("a catalog that JSON would change is refused, with the cause", () => {
+  class ZodObject {}
+  const cycle = { name: "a" };
+  cycle.inputSchema = cycle;
+  let doubled = ["x".repeat(1 << 20)];
+  for (let level = 0; level < 60; level++) doubled = [doubled, doubled];
+  const cases = [
+    [[{ name: "a", inputSchema: new ZodObject() }], /holds a ZodObject/],
+    [[{ name: "a", run() {} }], /type function/],
+    [[cycle], /contains itself/],
+    [doubled, /over the limit/],
+    [undefined, /type undefined/],
+  ];
+  for (const [catalog, cause] of cases) {
+    const error = thrown(() => new Registry(catalog));
+    assert(error instanceof CatalogError);
+    assert.match(error.message, cause);
+  }
+});
+
+test("a schema that cannot be read disables its own tool, with one warning", () => {
+  const run = inProcess((require) => {
+    let deep = {};
+    for (let level = 0; level < 100_000; level++) deep = { not: deep };
+    const schemas = { deep, fine: {}, half: { title: "\ud800" }, nan: { maximum: NaN } };
+    const tools = Object.entries(schemas).map(([name, inputSchema]) => ({ name, inputSchema }));
+    const registry = new (require("toolvet").Registry)(tools);
+    console.log([...registry.view().updated(tools)].map((tool) => tool.name).join());
+  });
+  assert.equal(run.stdout, "fine", run.stderr);
+  assert.equal(run.stderr.match(/DisabledToolWarning: 3 tools are disabled/g).length, 1);
+});
+
+test("a wrong option, filter or format is an OptionError", () => {
+  const mistakes = [
+    () => new Registry(TOOLS, { maxByte: 1 }),
+    () => new Registry(TOOLS, { maxBytes: NaN }),
+    () => new Registry(TOOLS, "platform"),
+    () => registry.view({ deny: "any" }),
+    () => registry.view({ deny: ["anny"] }),
+    () => registry.view({ denied: ["any"] }),
+    () => registry.view({ memberOnly: ["any"], member_only: [] }),
+    () => registry.view(Object.create({ deny: ["any"] })),
+    () => registry.view(["any"]),
+    () => registry.repair("any", {}, { kinds: "name" }),
+    () => registry.repair("any", {}, { kind: ["name"] }),
+    () => registry.vet("openai", { name: "any" }, { repair: ["typo"] }),
+    () => registry.vet("claude", { name: "any" }),
+    () => registry.listTools("claude"),
+  ];
+  for (const mistake of mistakes) assert.throws(mistake, OptionError, String(mistake));
+});
+
+test("a name that is not text is a TypeError", () => {
+  for (const name of [undefined, null, 1, {}, ["any"], new Uint16Array(1)]) {
+    assert.throws(() => registry.check(name, {}), TypeError);
+    assert.equal(registry.has(name), false);
+  }
+});
+
+test("what every object inherits is an ordinary name and an ordinary key", () => {
+  for (const name of ["constructor", "__proto__", "toString"]) {
+    assert.equal(registry.diagnose(name).code, "unknown_tool");
+    const inputSchema = { properties: { [name]: { type: "integer" } }, required: [name] };
+    const own = new Registry([{ name, inputSchema }]);
+    assert.deepEqual(own.resolve(name).inputSchema.properties, inputSchema.properties);
+    assert.equal(own.check(name, { [name]: 1 }).name, name);
+    assert.equal(own.diagnose(name, {}).issues[0].keyword, "required");
+    assert.deepEqual(names(Registry.fromServers({ [name]: [TOOLS[0]] })), [`${name}__any`]);
+  }
+});
+
+test("a tool is one frozen object, in views too", () => {
+  const tool = registry.resolve("get.weather");
+  assert(tool instanceof Tool && Object.isFrozen(tool));
+  assert.equal(registry.check(Buffer.from(tool.name), { city: "Oslo" }), tool);
+  assert.equal(registry.view({ deny: new Set(["any"]) }).resolve(tool.name), tool);
+  assert.deepEqual(tool.definition(), TOOLS[1]);
+  assert.deepEqual(tool.definition({ format: "openai" }), registry.listTools("openai")[1]);
+
+  const [, safe] = registry.view({ names: "openai" });
+  assert.match(safe.listedName, /^get_weather/);
+  assert(safe.equals(tool) && !safe.equals(registry.resolve("any")));
+  assert.equal(tool.listedName, "get.weather");
+});
+
+test("vet takes an SDK's object, and repairs only when asked", () => {
+  const call = {
+    id: "1",
+    type: "function",
+    function: { name: "get.weather", arguments: '{"city":"Oslo","days":"2"}' },
+  };
+  const refused = registry.vet("openai", call);
+  assert.deepEqual(
+    [refused.ok, refused.reply],
+    [false, refused.error.render("openai", { id: "1" })],
+  );
+  const repaired = registry.vet("openai", call, { repair: ["type"] });
+  assert.deepEqual([repaired.ok, repaired.arguments], [true, { city: "Oslo", days: 2 }]);
+});
+
+test("a subclass is a registry", () => {
+  class Mine extends Registry {}
+  assert.equal(new Mine(TOOLS).check("any").name, "any");
+});

@@ -1,0 +1,212 @@
+// JavaScript values on their way in.
+import assert from "node:assert/strict";
+import { parse as parseQuery } from "node:querystring";
+import { test } from "node:test";
+import { runInNewContext } from "node:vm";
+import { Registry } from "toolvet";
+import { TOOLS } from "./support.mjs";
+
+const registry = new Registry(TOOLS);
+
+function verdict(value, within = registry) {
+  const error = within.diagnose("any", value);
+  return error && [error.reason, ...error.issues.map((issue) => issue.path)].join(" ");
+}
+
+test("what JSON would silently change is not_json, at its path", () => {
+  class Point {
+    x = 1;
+  }
+  const foreign = [
+    ...[NaN, Infinity, -Infinity, Symbol("s"), () => 1, new Map(), new Set(), new Date(), /a/],
+    ...[new Point(), new Error("e"), new URL("https://example.com"), Promise.resolve()],
+    ...[new Uint8Array(1), new ArrayBuffer(1), Object(1), Object("s"), Object(1n)],
+    ...[Object.create({ inherited: 1 }), Object.create({ __proto__: null, inherited: 1 })],
+    { [Symbol("key")]: 1 },
+  ];
+  for (const value of foreign) {
+    assert.equal(verdict({ a: [0, value] }), "not_json /a/1");
+  }
+  assert.equal(verdict({ a: [undefined] }), "not_json /a/0");
+  assert.equal(verdict({ a: new Array(2 ** 31) }), "not_json /a/0");
+  assert.equal(verdict({ a: { toJSON: () => 1 } }), "not_json /a/toJSON");
+  assert.equal(verdict(new Map()), "not_json ");
+  assert.equal(verdict(new Uint16Array(1)), "not_json ");
+});
+
+test("plain objects pass, wherever they were made", () => {
+  const shared = { a: 1 };
+  const values = [Object.create(null), runInNewContext("({ a: [{}] })"), parseQuery("a=1")];
+  for (const value of [
+    ...values,
+    new Proxy(shared, {}),
+    Object.freeze({}),
+    { shared, again: shared },
+  ]) {
+    assert.equal(verdict(value), null);
+  }
+  assert.equal(verdict(runInNewContext("new Uint8Array([123, 125])")), null);
+});
+
+test("an undefined member is absent", () => {
+  assert.equal(registry.diagnose("get.weather", { city: "Oslo", days: undefined }), null);
+  assert.deepEqual(
+    registry.diagnose("get.weather", { city: undefined }),
+    registry.diagnose("get.weather", {}),
+  );
+  assert.deepEqual(registry.parse("any", { a: undefined }).arguments, {});
+});
+
+test("no arguments mean {}", () => {
+  for (const none of [undefined, null, "", " \n", new Uint8Array(0)]) {
+    assert.deepEqual(registry.parse("any", none).arguments, {});
+    assert.equal(registry.diagnose("get.weather", none).issues[0].keyword, "required");
+  }
+});
+
+test("a BigInt is compared exactly", () => {
+  const inputSchema = { properties: { n: { type: "integer", maximum: 2n ** 53n } } };
+  const exact = new Registry([{ name: "any", inputSchema }]);
+  assert.equal(exact.resolve("any").inputSchema.properties.n.maximum, 2n ** 53n);
+  assert.equal(verdict({ n: 2n ** 53n }, exact), null);
+  assert.equal(verdict({ n: 2n ** 53n + 1n }, exact), "schema /n");
+  assert.equal(verdict({ n: 10n ** 4300n - 1n }), null);
+  assert.equal(verdict({ n: -(10n ** 4300n) }), "too_large /n");
+  assert.equal(verdict({ n: 1n << 100_000_000n }), "too_large /n");
+});
+
+test("half of a surrogate pair is refused, and U+FFFD is not", () => {
+  for (const padding of [0, 14, 15, 16, 100]) {
+    for (const half of ["\ud83d", "\ude00", "\ude00\ud83d", "\ud83d😀"]) {
+      const text = "x".repeat(padding) + half;
+      assert.equal(verdict({ a: text }), "syntax /a");
+      assert.equal(verdict({ a: { [text]: 1 } }), "syntax /a");
+      assert.equal(registry.diagnose("any", `{"a":"${text}"}`).reason, "syntax");
+      assert.equal(registry.diagnose(text).reason, "not_utf8");
+    }
+  }
+  assert.equal(verdict({ "\ufffd": "\ufffd" }), null);
+  assert.equal(verdict('{"a":"\ufffd"}'), null);
+});
+
+test("a cycle is named, and a value that only repeats itself meets a limit", () => {
+  const cycle = { a: [] };
+  cycle.a.push(cycle);
+  assert.equal(verdict(cycle), "not_json /a/0");
+
+  let [doubled, deep] = [[], []];
+  for (let level = 0; level < 60; level++) doubled = [doubled, doubled];
+  for (let level = 0; level < 100_000; level++) deep = [deep];
+  const endless = () => new Proxy({ a: 0 }, { get: endless });
+  assert.equal(verdict({ doubled }), "too_large");
+  assert.equal(verdict({ deep }), "too_deep");
+  assert.equal(verdict(endless()), "too_deep");
+  assert.equal(verdict({ a: new Array(100_000).fill("x".repeat(1 << 20)) }), "too_large");
+  assert.equal(verdict({ a: "x".repeat(10_000_000) }), null);
+});
+
+test("a value meets each limit where its text does", () => {
+  const ids = new Array(40).fill(10n ** 18n);
+  const values = [
+    { a: [1, [2, { b: null }]], c: true },
+    { é: "é".repeat(60) },
+    { a: "x".repeat(99) },
+    { ids },
+  ];
+  for (const option of ["maxBytes", "maxDepth", "maxValues"]) {
+    for (let limit = 1; limit < 140; limit++) {
+      const limited = new Registry(TOOLS, { [option]: limit });
+      for (const value of values) {
+        const text = JSON.stringify(value, (_, item) =>
+          typeof item === "bigint" ? Number(item) : item,
+        );
+        assert.equal(String(limited.diagnose("any", value)), String(limited.diagnose("any", text)));
+      }
+    }
+  }
+});
+
+test("a string over the limit gets the answer that its bytes do", () => {
+  const limited = new Registry(TOOLS, { maxBytes: 8 });
+  for (const text of [
+    " ".repeat(50),
+    `${" ".repeat(50)}{}`,
+    `{}${" ".repeat(50)}`,
+    "😀".repeat(50),
+  ]) {
+    const answer = verdict(Buffer.from(text), limited);
+    assert.equal(verdict(text, limited), answer);
+    assert.equal(answer, text.trim() ? "too_large" : null);
+  }
+});
+
+test("each member is read once, and parse returns what was checked", () => {
+  let days = 13;
+  const moving = {
+    city: "Oslo",
+    get days() {
+      return ++days;
+    },
+  };
+  assert.deepEqual(registry.parse("get.weather", moving).arguments, { city: "Oslo", days: 14 });
+  assert.equal(days, 14);
+});
+
+test("a getter that fails, or changes its container, gets a refusal", () => {
+  const failing = Object.defineProperty({}, "b", { enumerable: true, get: () => assert.fail() });
+  assert.equal(verdict({ a: failing }), "not_json /a");
+
+  const { proxy, revoke } = Proxy.revocable({}, {});
+  revoke();
+  assert.equal(verdict({ a: proxy }), "not_json /a");
+  assert.equal(verdict(proxy), "not_json ");
+
+  const shrinking = [1, 2, 3];
+  Object.defineProperty(shrinking, 0, { get: () => (shrinking.length = 1) });
+  assert.equal(verdict({ a: shrinking }), "not_json /a/1");
+
+  const lying = new Proxy([], { get: (_, key) => (key === "length" ? Infinity : 1) });
+  assert.equal(verdict({ a: lying }), "too_large");
+  assert.equal(verdict({ a: 1 }), null);
+});
+
+test("a getter may use the registry meanwhile", () => {
+  const long = "é".repeat(100_000);
+  const outer = {
+    before: long,
+    get inner() {
+      return registry.parse("any", { other: `${long}!`, list: new Array(5000).fill(1) }).arguments
+        .other;
+    },
+    after: long,
+  };
+  assert.deepEqual(registry.parse("any", outer).arguments, {
+    before: long,
+    inner: `${long}!`,
+    after: long,
+  });
+});
+
+test("bytes may be a window, shared or detached", () => {
+  assert.equal(verdict(Buffer.from("[{}]").subarray(1, 3)), null);
+
+  const shared = new Uint8Array(new SharedArrayBuffer(7));
+  shared.set(Buffer.from('{"a":1}'));
+  assert.equal(verdict(shared), null);
+  assert.deepEqual(registry.parse("any", shared).arguments, { a: 1 });
+
+  const detached = new Uint8Array(8);
+  structuredClone(detached, { transfer: [detached.buffer] });
+  assert.equal(registry.diagnose(detached).reason, "empty");
+});
+
+test("a result may be any value", () => {
+  assert.equal(registry.checkResult("get.weather", "sunny").name, "get.weather");
+  assert.throws(() => registry.checkResultJson("get.weather", "sunny"), { reason: "syntax" });
+  assert.throws(() => registry.checkResult("get.weather", null), {
+    code: "invalid_result",
+    reason: "schema",
+  });
+  assert.throws(() => registry.checkResult("any", undefined), { reason: "not_json" });
+  assert.throws(() => registry.checkResultJson("any"), TypeError);
+});
