@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Mapping, MappingView
 from enum import Enum
 
+# The fields that lead to a call's arguments. Pydantic would turn NaN into null, replace half of a
+# surrogate pair, and raise on deep nesting, so these reach the engine as they are.
+_FROM_THE_MODEL = ("arguments", "args", "input", "params", "function_call")
+
 
 def plain(value: object) -> object:
     """The data that `value` stands for in a catalog or a call, or `None` if there is none."""
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
+        fields = getattr(type(value), "model_fields", {})
+        sent = {key: getattr(value, key) for key in _FROM_THE_MODEL if key in fields}
+        rest = {"exclude": set(sent)} if sent else {}
+        dumped = value.model_dump(mode="json", by_alias=True, exclude_none=True, **rest)
+        return dumped | sent if sent else dumped
     if isinstance(value, Mapping):
         return dict(value.items())
     if isinstance(value, Enum):
