@@ -1,0 +1,62 @@
+"""The wire format of both MCP adapters, and what is particular to the official SDK."""
+
+import asyncio
+
+import mcp
+import pytest
+from mcp.server import MCPServer
+from toolvet.integrations.mcp import guard
+
+from .hosts import MCP_HOSTS, McpHighLevel, McpHighLevelWithoutMiddleware, hide_admin
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("make", MCP_HOSTS)
+def test_each_refusal_takes_the_channel_that_the_protocol_gives_it(make, mode):
+    host = make()
+    with pytest.raises(mcp.MCPError) as raised:
+        asyncio.run(host.result("get_wether", {}, mode=mode))
+    assert raised.value.code == -32602
+    assert raised.value.data["suggestions"] == ["get_weather"]
+
+    result = asyncio.run(host.result("get_weather", {"city": 1}, mode=mode))
+    assert (result.is_error, result.structured_content) == (True, None)
+    assert result.meta["dev.toolvet/error"]["issues"][0]["path"] == "/city"
+
+
+def test_middleware_added_after_the_guard_also_hides():
+    host = McpHighLevel()
+    host.server.middleware.remove(hide_admin)
+    assert not host.call("admin_reset", {"level": 1}).is_error
+    host.server.middleware.append(hide_admin)
+    assert "There is no tool" in host.call("admin_reset", {"level": 2}).text
+    assert host.ran == [("admin_reset", {"level": 1})]
+
+
+def test_without_a_list_per_call_a_refusal_still_reveals_nothing():
+    host = McpHighLevel(list_per_call=False)
+    assert not host.call("admin_reset", {"level": 1}).is_error
+    assert "There is no tool" in host.call("admin_reset", {}).text
+
+
+def test_a_subclass_that_lists_less_hides_the_rest():
+    class Secretive(MCPServer):
+        async def list_tools(self):
+            return []
+
+    host = McpHighLevelWithoutMiddleware()
+    host.server = guard(Secretive("test"))
+    host.add("set_volume", None)
+    assert "There is no tool" in host.call("set_volume", {"level": 1}).text
+
+
+def test_a_string_is_not_taken_for_the_arguments():
+    async def stringify(ctx, call_next):
+        if ctx.method == "tools/call":
+            ctx.params = {**ctx.params, "arguments": '{"level": 1}'}
+        return await call_next(ctx)
+
+    host = McpHighLevel()
+    host.server.middleware.insert(0, stringify)
+    assert host.call("set_volume", {}).is_error
+    assert host.ran == []

@@ -1,0 +1,131 @@
+"""The middleware for `create_agent`."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.structured_output import AutoStrategy, ToolStrategy
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
+from langgraph.prebuilt.tool_node import ToolCallRequest
+
+from ... import ToolvetError
+from .._guard import COERCION, Guard, Repairs
+from ._calls import AsyncExecute, Execute, Outcome, refusal, refuse_unparsed, vet_arguments
+
+
+class ToolvetMiddleware(AgentMiddleware[Any, Any]):
+    """Answers the tool calls that toolvet refuses with an error `ToolMessage`.
+
+    Put it last in `middleware`, where it sees the tools that the model is really offered.
+    `repair` names the kinds of repair to make. Other options are those of `Registry`.
+    """
+
+    def __init__(self, *, repair: Repairs = COERCION, **options: Any) -> None:
+        self._guard = Guard(repair, options)
+
+    def wrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
+    ) -> ModelResponse[Any]:
+        return self._screen(request, handler(request))
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        return self._screen(request, await handler(request))
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Execute) -> Outcome:
+        vetted = self._vet(request)
+        return vetted if isinstance(vetted, ToolMessage) else handler(vetted)
+
+    async def awrap_tool_call(self, request: ToolCallRequest, handler: AsyncExecute) -> Outcome:
+        vetted = self._vet(request)
+        return vetted if isinstance(vetted, ToolMessage) else await handler(vetted)
+
+    def _vet(self, request: ToolCallRequest) -> ToolCallRequest | ToolMessage:
+        """Arguments are checked last of all, since other middleware or a person may edit them."""
+        if request.tool is None:
+            return request
+        try:
+            call = vet_arguments(self._guard, request.tool_call, request.tool)
+        except ToolvetError as error:
+            return refusal(request.tool_call, error)
+        return request if call is request.tool_call else request.override(tool_call=call)
+
+    def _screen(
+        self, request: ModelRequest[Any], response: ModelResponse[Any]
+    ) -> ModelResponse[Any]:
+        """Answers the calls that only this step can judge. The agent runs no answered call."""
+        message, rest = next(iter(response.result), None), response.result[1:]
+        if not isinstance(message, AIMessage):
+            return response
+        answered = {each.tool_call_id for each in rest if isinstance(each, ToolMessage)}
+        pending = [call for call in message.tool_calls if call["id"] not in answered]
+        if not message.invalid_tool_calls and all(_is_routine(call, request) for call in pending):
+            return response
+
+        offered, calls, answers = _offered(request), [], []
+        for call in message.tool_calls:
+            try:
+                calls.append(call if call["id"] in answered else self._address(call, offered))
+            except ToolvetError as error:
+                calls.append(call)
+                answers.append(refusal(call, error))
+        unparsed = refuse_unparsed(self._guard, message.invalid_tool_calls, offered)
+        message = _with_calls(message, calls, {answer.tool_call_id for answer in unparsed})
+        return replace(response, result=[message, *rest, *answers, *unparsed])
+
+    def _address(self, call: ToolCall, offered: dict[str, object]) -> ToolCall:
+        call = {**call, "name": self._guard.name(call["name"], offered)}
+        tool = offered[call["name"]]
+        # A refusal from the tools' node would end the run, as if it were this tool's result.
+        if isinstance(tool, BaseTool) and tool.return_direct:
+            return vet_arguments(self._guard, call, tool)
+        return call
+
+
+def _is_routine(call: ToolCall, request: ModelRequest[Any]) -> bool:
+    name = call["name"]
+    for tool in request.tools:
+        if not isinstance(tool, dict) and getattr(tool, "name", None) == name:
+            return name.isascii() and not tool.return_direct
+    return False
+
+
+def _offered(request: ModelRequest[Any]) -> dict[str, object]:
+    """The tools that the model was shown, those for structured output included, by name."""
+    output = request.response_format
+    if isinstance(output, AutoStrategy):
+        output = ToolStrategy(output.schema)
+    specs = output.schema_specs if isinstance(output, ToolStrategy) else []
+    return {_name(tool): tool for tool in [*request.tools, *specs]}
+
+
+def _name(tool: Any) -> str:
+    if isinstance(tool, dict):
+        return str(tool.get("function", tool).get("name") or tool.get("type") or next(iter(tool)))
+    return str(getattr(tool, "name", None) or tool.__name__)
+
+
+def _with_calls(message: AIMessage, calls: list[ToolCall], refused: set[str]) -> AIMessage:
+    """The agent stops at a message with no `tool_calls`, so refused invalid calls move there."""
+    moved = [call for call in message.invalid_tool_calls if call["id"] in refused]
+    stand_ins = [
+        ToolCall(type="tool_call", id=call["id"], name=call["name"] or "unknown", args={})
+        for call in moved
+    ]
+    kept = {"invalid_tool_calls": moved} if moved else {}
+    return message.model_copy(
+        update={
+            "tool_calls": calls + stand_ins,
+            "invalid_tool_calls": [
+                call for call in message.invalid_tool_calls if call not in moved
+            ],
+            "response_metadata": message.response_metadata | kept,
+        }
+    )
