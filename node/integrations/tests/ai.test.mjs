@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ToolLoopAgent, generateText, jsonSchema, tool } from "ai";
+import { InvalidArgumentsError } from "toolvet";
+import { guard } from "toolvet/integrations/ai";
+import { z } from "zod";
+import { AI_HOSTS, VOLUME, plain, scriptedModel } from "./hosts.mjs";
+
+const withJsonSchema = AI_HOSTS["generateText with JSON Schema"];
+const withZod = AI_HOSTS["generateText with Zod"];
+
+test("text that is no object is refused, and the run goes on", async () => {
+  const host = withJsonSchema({ repair: [] });
+  host.add("ping", z.object({}));
+  for (const text of ['{"level": 1', "null", "[]", '"{}"']) {
+    assert.match((await host.call("ping", text)).text, /^The arguments for "ping"/);
+  }
+  assert.deepEqual(host.ran, []);
+  assert.equal((await host.call("ping", "")).text, "done");
+});
+
+test("Zod's defaults, transforms and refinements still apply", async () => {
+  const host = withZod();
+  const even = z.number().refine((value) => value % 2 === 0, "It must be even.");
+  host.add("pair", z.object({ count: even.transform(String), unit: z.string().default("m") }));
+  assert.match((await host.call("pair", { count: 3 })).text, /It must be even/);
+  await host.call("pair", { count: "2" });
+  assert.deepEqual(host.ran, [["pair", { count: "2", unit: "m" }]]);
+});
+
+test("the tools refuse even when another repair hook takes the place of ours", async () => {
+  const host = withJsonSchema();
+  const settings = { experimental_repairToolCall: async () => null };
+  assert.ok((await host.call("set_volume", { level: "loud" }, settings)).isError);
+  assert.deepEqual(host.ran, []);
+});
+
+test("an inherited name is unknown when every tool is active", async () => {
+  const answer = await withJsonSchema().call("constructor", {}, { activeTools: undefined });
+  assert.match(answer.text, /^There is no tool/);
+});
+
+test("the model is shown the same schema, and the program gets the refusal", async () => {
+  const model = scriptedModel("set_volume", "{}");
+  const { doGenerate } = model;
+  let shown;
+  model.doGenerate = (request) => ((shown = request.tools), doGenerate(request));
+  const tools = Object.freeze({ set_volume: tool({ inputSchema: jsonSchema(plain(VOLUME)) }) });
+  const { toolCalls } = await generateText({ model, prompt: "Go.", ...guard(tools) });
+  assert.deepEqual(shown[0].inputSchema, plain(VOLUME));
+  assert.ok(toolCalls[0].error.cause instanceof InvalidArgumentsError);
+});
+
+test("an agent takes the same settings", async () => {
+  const tools = { set_volume: tool({ inputSchema: VOLUME, execute: ({ level }) => level + 1 }) };
+  const model = scriptedModel("set_volume", '{"level": "1"}');
+  const { text } = await new ToolLoopAgent({ model, ...guard(tools) }).generate({ prompt: "Go." });
+  assert.equal(JSON.parse(text).value, 2);
+});

@@ -1,0 +1,20 @@
+// Compiled, not run: the adapters fit the frameworks' own types.
+import { Server as Server1 } from "@modelcontextprotocol/sdk/server/index.js";
+import { McpServer as McpServer1 } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { McpServer, Server } from "@modelcontextprotocol/server";
+import { generateText, tool } from "ai";
+import { guard as guardTools } from "toolvet/integrations/ai";
+import { guard } from "toolvet/integrations/mcp";
+import { z } from "zod";
+
+const info = { name: "test", version: "1" };
+guard(new McpServer(info), { repair: ["key"], maxDepth: 8 }) satisfies McpServer;
+guard(new McpServer1(info), { listPerCall: true }) satisfies McpServer1;
+guard(new Server(info)) satisfies Server;
+guard(new Server1(info)) satisfies Server1;
+// @ts-expect-error There is no such kind.
+guard(new Server(info), { repair: ["typo"] });
+
+const tools = { dim: tool({ inputSchema: z.object({ level: z.number() }), execute: () => "" }) };
+const result = await generateText({ model: "any", prompt: "Go.", ...guardTools(tools) });
+result.staticToolCalls[0].input.level satisfies number;
