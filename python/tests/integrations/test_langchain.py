@@ -137,3 +137,20 @@ def test_arguments_that_a_person_has_edited_are_checked():
     edit = {"type": "edit", "edited_action": {"name": "double", "args": {"numbr": 2}}}
     (answer,) = answers(agent.invoke(Command(resume={"decisions": [edit]}), config))
     assert answer.artifact["code"] == "invalid_arguments"
+
+
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_a_refused_call_has_one_answer_whatever_a_person_decides(decision):
+    sent = []
+
+    class Recording(ScriptedChat):
+        def _generate(self, messages, **kwargs):
+            sent[:] = messages
+            return super()._generate(messages)
+
+    middleware = [HumanInTheLoopMiddleware({"double": True}), ToolvetMiddleware()]
+    agent = create_agent(Recording(), [double], middleware=middleware, checkpointer=InMemorySaver())
+    config = {"configurable": {"thread_id": "1"}}
+    agent.invoke(asking_for(("double", '{"number"')), config)
+    agent.invoke(Command(resume={"decisions": [{"type": decision}]}), config)
+    assert [each.artifact["reason"] for each in answers({"messages": sent})] == ["truncated"]

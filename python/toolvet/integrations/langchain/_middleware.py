@@ -30,14 +30,14 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
     ) -> ModelResponse[Any]:
-        return self._screen(request, handler(request))
+        return self._screen(request, handler(_answered_once(request)))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        return self._screen(request, await handler(request))
+        return self._screen(request, await handler(_answered_once(request)))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Execute) -> Outcome:
         vetted = self._vet(request)
@@ -87,6 +87,22 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
         if isinstance(tool, BaseTool) and tool.return_direct:
             return vet_arguments(self._guard, call, tool)
         return call
+
+
+def _answered_once(request: ModelRequest[Any]) -> ModelRequest[Any]:
+    """A person who rejects a refused call answers it a second time, which no provider accepts."""
+    messages, answered = [], set[str]()
+    for message in request.messages:
+        if not isinstance(message, ToolMessage):
+            answered.clear()
+        elif message.tool_call_id in answered:
+            continue
+        else:
+            answered.add(message.tool_call_id)
+        messages.append(message)
+    return (
+        request if len(messages) == len(request.messages) else request.override(messages=messages)
+    )
 
 
 def _is_routine(call: ToolCall, request: ModelRequest[Any]) -> bool:
