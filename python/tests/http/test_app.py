@@ -105,9 +105,9 @@ def test_any_failure_of_a_tool_is_a_sealed_500(api, sample, ledger, run):
     assert [action.status for action in ledger.actions()] == ["failed"]
 
 
-def drive(app, headers, messages):
+def drive(app, headers, messages, path=FEED):
     """The statuses that the app sends, given these messages."""
-    scope = {"type": "http", "method": "POST", "path": FEED, "headers": headers}
+    scope = {"type": "http", "method": "POST", "path": path, "headers": headers}
     sent = []
 
     async def receive():
@@ -136,6 +136,11 @@ def test_half_a_request_does_not_run(platform):
     messages = iter([{"type": "http.request", "more_body": True}, {"type": "http.disconnect"}])
     assert drive(platform.app, [(b"authorization", b"alice")], messages) == []
     assert platform.ran == []
+
+
+def test_a_path_loses_no_step_unless_the_app_is_mounted(platform):
+    key, messages = (b"authorization", b"alice"), iter([{"type": "http.request"}])
+    assert drive(platform.app, [key], messages, path="x" + FEED) == [404]
 
 
 def test_a_chunked_body_is_capped(platform):
