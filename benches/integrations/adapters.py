@@ -118,9 +118,10 @@ async def with_pydantic_ai(names, name, is_guarded, stack):
 
 
 async def timed(call):
-    start = time.perf_counter_ns()
+    """Processor time: no call waits for anything, and other processes then count for little."""
+    start = time.process_time_ns()
     await call()
-    return time.perf_counter_ns() - start
+    return time.process_time_ns() - start
 
 
 async def compare(bare, guarded):
