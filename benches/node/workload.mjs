@@ -9,6 +9,7 @@ import { race, report } from "./measure.mjs";
 const MILLISECONDS = Number(process.env.BENCH_MILLISECONDS ?? 350);
 /** Ajv takes too long over a whole catalog to load it many times. */
 const LOADED_TOOLS = 100;
+const WARM_UP_CALLS = 2000;
 
 const folder = process.argv[2];
 const input = basename(folder);
@@ -34,6 +35,12 @@ const calls = lines
   .map(({ name, arguments: text }) => ({ name, text, value: JSON.parse(text) }))
   .filter(({ name, text, value }) => !registry.diagnose(name, text) && validators.get(name)(value));
 assert(calls.length > 0);
+
+// V8 optimises a function only after many calls, which a large catalog's would never get in a race.
+const warmUps = new Map(calls.map(({ name, value }) => [validators.get(name), value]));
+for (const [validate, value] of warmUps) {
+  for (let call = 0; call < WARM_UP_CALLS; call++) validate(value);
+}
 
 // Each loop is a function of its own, so that V8 optimises it for its one callee.
 const jobs = {

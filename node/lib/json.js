@@ -9,6 +9,8 @@ const OUT_OF_RANGE = "1e999";
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
+/** Testing for these costs less than a call to `JSON.stringify`. */
+const TO_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
 /** @type {(value: unknown) => value is string | Uint8Array} */
 function isText(value) {
@@ -51,7 +53,8 @@ function write(root, unfit) {
   function any(value) {
     length += typeof value === "string" ? value.length + 8 : 32;
     if (length > MAX_LENGTH) throw unfit(`is over the limit of ${MAX_LENGTH} bytes`);
-    if (typeof value === "string") return JSON.stringify(value);
+    if (typeof value === "string")
+      return TO_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;

@@ -2,7 +2,7 @@
 //
 // `tokens` begins with its own length and a tool's rank. Each token is `detail * 8 + tag`:
 //
-//   SLICE                   `detail` units of the text, from the index in the next token
+//   STRING                  `detail` units of the text, from the index in the next token
 //   UNESCAPED, BIG_INTEGER  the next `detail` units of the string that the addon has answered with
 //   ARRAY                   the values that follow, up to END
 //   OBJECT                  members up to END: a token with the key's id, the key, and the value
@@ -11,10 +11,10 @@
 "use strict";
 
 const { KEPT, OUTLINE, native } = require("./native.js");
+const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL } = require("./tags.js");
 
 /** @import { Unescaped } from "./native.js" */
 
-const [SLICE, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL] = [0, 1, 2, 3, 4, 5, 6];
 const UNLISTED = 0;
 const MOST_KEYS = 1 << 14;
 const FEWEST_TOKENS = 1 << 12;
@@ -41,7 +41,7 @@ class Builder {
     this.at++;
     const detail = token >>> 3;
     switch (token & 7) {
-      case SLICE: {
+      case STRING: {
         const start = this.tokens[this.at++] | 0;
         return text.slice(start, start + detail);
       }
@@ -82,7 +82,7 @@ class Builder {
     const object = {};
     for (let token; (token = tokens[this.at++] | 0) !== END;) {
       const key = keys[token >> 3];
-      if (key === undefined || (tokens[this.at] & 7) !== SLICE) {
+      if (key === undefined || (tokens[this.at] & 7) !== STRING) {
         this.member(object, token >> 3, this.value(text, unescaped), this.value(text, unescaped));
       } else {
         this.at += 2;

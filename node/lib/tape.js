@@ -12,8 +12,8 @@
 
 const { isPlain } = require("./json.js");
 const { KEPT, TAPE_TEXT, TAPE_TOKENS, native } = require("./native.js");
+const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL, FAULT } = require("./tags.js");
 
-const [STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL, FAULT] = [0, 1, 2, 3, 4, 5, 6, 7];
 const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
   0, 1, 2, 3, 4, 5, 6,
 ];
@@ -103,8 +103,9 @@ class Tape {
   }
 
   #leave() {
-    this.#ancestors.pop();
-    return this.#push(END);
+    // One that is hidden or inherited would have `JSON.stringify` write what was never checked.
+    const { toJSON } = /** @type {{ toJSON?: unknown }} */ (this.#ancestors.pop());
+    return typeof toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
   }
 
   /** @type {(array: unknown[]) => boolean} */

@@ -10,6 +10,7 @@ mod catalog;
 mod client;
 mod napi;
 mod outline;
+mod tags;
 mod tape;
 mod wtf8;
 

@@ -8,15 +8,7 @@ use toolvet::json::{Fault, Kind, Number, Scanner, Source};
 
 use crate::answer::{Answer, Failure, MAX_SAFE_INTEGER, Outcome};
 use crate::napi::{Arguments, Scratch};
-
-const SLICE: usize = 0;
-const OBJECT: usize = 1;
-const ARRAY: usize = 2;
-const END: usize = 3;
-const NUMBER: usize = 4;
-const BIG_INTEGER: usize = 5;
-const LITERAL: usize = 6;
-const UNESCAPED: usize = 7;
+use crate::tags::{ARRAY, BIG_INTEGER, END, LITERAL, NUMBER, OBJECT, STRING, UNESCAPED};
 
 /// The id of a key that has none.
 const UNLISTED: usize = 0;
@@ -151,7 +143,7 @@ impl<'a> Writer<'a> {
             (start, length) = (index + units(&rest[..gap]), units(text.as_bytes()));
             self.counted = (&rest[gap + text.len()..], start + length);
         }
-        self.token(SLICE, length);
+        self.token(STRING, length);
         self.push(start as i64 as f64);
     }
 

@@ -6,15 +6,7 @@ use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
 
 use crate::answer::{Answer, Failure, MAX_SAFE_INTEGER, Outcome};
 use crate::napi::{Arguments, Scratch};
-
-const STRING: u64 = 0;
-const OBJECT: u64 = 1;
-const ARRAY: u64 = 2;
-const END: u64 = 3;
-const NUMBER: u64 = 4;
-const BIG_INTEGER: u64 = 5;
-const LITERAL: u64 = 6;
-const FAULT: u64 = 7;
+use crate::tags::{ARRAY, BIG_INTEGER, END, FAULT, LITERAL, NUMBER, OBJECT, STRING};
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
 
@@ -61,9 +53,9 @@ impl<'a> Tape<'a> {
 
     /// The next token's tag and detail.
     #[inline(always)]
-    fn peek(&self) -> (u64, usize) {
-        let token = self.tokens.first().map_or(FAULT, |&token| token as i64 as u64);
-        (token & 7, (token >> 3) as usize)
+    fn peek(&self) -> (usize, usize) {
+        let token = self.tokens.first().map_or(FAULT as u64, |&token| token as i64 as u64);
+        ((token & 7) as usize, (token >> 3) as usize)
     }
 
     #[inline(always)]

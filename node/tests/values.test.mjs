@@ -30,6 +30,11 @@ test("what JSON would silently change is not_json, at its path", () => {
   assert.equal(verdict({ a: [undefined] }), "not_json /a/0");
   assert.equal(verdict({ a: new Array(2 ** 31) }), "not_json /a/0");
   assert.equal(verdict({ a: { toJSON: () => 1 } }), "not_json /a/toJSON");
+  assert.equal(
+    verdict({ a: Object.defineProperty({}, "toJSON", { value: () => 1 }) }),
+    "not_json /a",
+  );
+  assert.equal(verdict({ a: Object.assign([1], { toJSON: () => 1 }) }), "not_json /a/1");
   assert.equal(verdict(new Map()), "not_json ");
   assert.equal(verdict(new Uint16Array(1)), "not_json ");
 });

@@ -1,0 +1,13 @@
+// What a token of a tape or of an outline is. ../src/tags.rs has the same numbers.
+"use strict";
+
+module.exports = {
+  STRING: 0,
+  OBJECT: 1,
+  ARRAY: 2,
+  END: 3,
+  NUMBER: 4,
+  BIG_INTEGER: 5,
+  LITERAL: 6,
+  FAULT: 7,
+};
