@@ -23,6 +23,8 @@ const SHORT = 48;
 /** The least integer with more digits than the engine reads. */
 const HUGE = 10n ** 4300n;
 
+// V8 has many kinds of string, and would look the method up again for each character.
+const { charCodeAt } = String.prototype;
 const { hasOwnProperty } = Object.prototype;
 
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
@@ -140,7 +142,7 @@ class Tape {
     if (length > SHORT || start + length > text.length) return this.#encoded(string, tag);
     let all = 0;
     for (let index = 0; index < length; index++) {
-      const unit = string.charCodeAt(index);
+      const unit = charCodeAt.call(string, index);
       text[start + index] = unit;
       all |= unit;
     }
