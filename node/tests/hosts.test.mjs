@@ -65,7 +65,7 @@ test("no code is generated from strings", () => {
 });
 
 test("memory is flat over calls and loads, in a loop that never yields", () => {
-  const run = inProcess((require) => {
+  const work = (require) => {
     const { Registry } = require("toolvet");
     const inputSchema = { properties: { text: { type: "string", description: "x".repeat(4000) } } };
     const catalog = JSON.stringify(
@@ -91,7 +91,9 @@ test("memory is flat over calls and loads, in a loop that never yields", () => {
       return -repeat(times / 4) + repeat(times);
     };
     console.log(JSON.stringify([growth(call, 1_000_000), growth(load, 10_000)]));
-  });
+  };
+  // Left to itself, the young generation takes longer than this to reach its full size.
+  const run = inProcess(work, { flags: ["--max-semi-space-size=2"] });
   assert.equal(run.status, 0, run.stderr);
   // The 10,000 catalogs alone are 200 MB.
   assert(
