@@ -52,14 +52,29 @@ fn check(workload: &Workload, run: &mut dyn FnMut(Contest)) {
     let mut contest = |job, calls: &Rc<[Call]>, peer| {
         let registry = registry.clone();
         let ours = over(calls, move |call| registry.check(&call.name, &call.arguments).is_ok());
-        run(Contest { job, input: workload.name.clone(), operations: calls.len(), ours, peer: Some(peer) });
+        run(Contest {
+            job,
+            input: workload.name.clone(),
+            operations: calls.len(),
+            ours,
+            peer: Some(peer),
+        });
     };
     for (job, calls) in [("Check text, Rust", &all), ("Check valid text, Rust", &valid)] {
         let peer = peer.clone();
-        contest(job, calls, (JSON_TEXT, over(calls, move |call| peer_accepts(&peer, &call.name, call.arguments.as_bytes()))));
+        contest(
+            job,
+            calls,
+            (
+                JSON_TEXT,
+                over(calls, move |call| peer_accepts(&peer, &call.name, call.arguments.as_bytes())),
+            ),
+        );
     }
     let registry = registry.clone();
-    let on_jiter = over(&valid, move |call| registry.check_value(&call.name, OnJiter::new(call.arguments.as_bytes())).is_ok());
+    let on_jiter = over(&valid, move |call| {
+        registry.check_value(&call.name, OnJiter::new(call.arguments.as_bytes())).is_ok()
+    });
     contest("Scanner", &valid, ("the same walk on jiter", on_jiter));
 }
 
@@ -85,11 +100,17 @@ fn others(workload: &Workload, run: &mut dyn FnMut(Contest)) {
         valid: false,
     };
     let mangled: Rc<[Call]> = workload.calls.iter().map(mangle).collect();
-    let repair = over(&mangled, |call| registry.repair(&call.name, &call.arguments, RepairKind::DEFAULT).is_ok());
+    let repair = over(&mangled, |call| {
+        registry.repair(&call.name, &call.arguments, RepairKind::DEFAULT).is_ok()
+    });
     let jobs = [
         ("Repair a call", mangled.len(), repair),
         ("List a tool", registry.len(), once(|| registry.list_tools(Format::Openai).to_json())),
-        ("Update an unchanged tool", registry.len(), once(move || registry.updated(&catalog).unwrap())),
+        (
+            "Update an unchanged tool",
+            registry.len(),
+            once(move || registry.updated(&catalog).unwrap()),
+        ),
     ];
     for (job, operations, ours) in jobs {
         run(Contest { job, input: workload.name.clone(), operations, ours, peer: None });
@@ -100,36 +121,67 @@ fn by_name(count: usize, run: &mut dyn FnMut(Contest)) {
     let (names, input) = (names(count), format!("{count} names"));
     let registry = Registry::from_json(&catalog_of(&names)).unwrap();
     let mut rng = fastrand::Rng::with_seed(11);
-    let sent: Rc<[String]> = (0..count.clamp(20_000, 500_000)).map(|_| rng.choice(&names).unwrap().clone()).collect();
-    let mut contest = |job, input: &str, operations, ours, peer| run(Contest { job, input: input.into(), operations, ours, peer });
+    let sent: Rc<[String]> =
+        (0..count.clamp(20_000, 500_000)).map(|_| rng.choice(&names).unwrap().clone()).collect();
+    let mut contest = |job, input: &str, operations, ours, peer| {
+        run(Contest { job, input: input.into(), operations, ours, peer })
+    };
 
     if count != 4_000 {
         let fast: hashbrown::HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
         let plain: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
         let peers = [
             ("Resolve", "hashbrown + foldhash", over(&sent, move |name| fast.get(name).copied())),
-            ("Resolve, against std", "std HashMap", over(&sent, move |name| plain.get(name).copied())),
+            (
+                "Resolve, against std",
+                "std HashMap",
+                over(&sent, move |name| plain.get(name).copied()),
+            ),
         ];
         for (job, peer, theirs) in peers {
             let registry = registry.clone();
-            let ours = over(&sent, move |name| registry.resolve(name).ok().map(toolvet::Tool::rank));
+            let ours =
+                over(&sent, move |name| registry.resolve(name).ok().map(toolvet::Tool::rank));
             contest(job, &input, sent.len(), ours, Some((peer, theirs)));
         }
     }
-    let typos: Rc<[String]> = sent[..20].iter().map(|name| name.replacen("e", "", 1) + "x").collect();
+    let typos: Rc<[String]> =
+        sent[..20].iter().map(|name| name.replacen("e", "", 1) + "x").collect();
     let asked = registry.clone();
-    contest("Suggest names, Rust", &input, typos.len(), over(&typos, move |name| asked.check(name, "{}").is_ok()), None);
+    contest(
+        "Suggest names, Rust",
+        &input,
+        typos.len(),
+        over(&typos, move |name| asked.check(name, "{}").is_ok()),
+        None,
+    );
 
     if count == 4_000 {
         let list = |entries: &[&str]| entries.iter().map(|&entry| entry.to_owned()).collect();
         let filters = [
             ("100 names", Filter { allow: Some(names[..100].to_vec()), ..Filter::default() }),
-            ("prefixes", Filter { allow: Some(list(&["file*", "user1*"])), deny: list(&["file3__*"]), ..Filter::default() }),
-            ("inner globs", Filter { deny: list(&["*__delete_*", "*_invoice"]), ..Filter::default() }),
+            (
+                "prefixes",
+                Filter {
+                    allow: Some(list(&["file*", "user1*"])),
+                    deny: list(&["file3__*"]),
+                    ..Filter::default()
+                },
+            ),
+            (
+                "inner globs",
+                Filter { deny: list(&["*__delete_*", "*_invoice"]), ..Filter::default() },
+            ),
         ];
         for (kind, filter) in filters {
             let registry = registry.clone();
-            contest("Make a view of 4,000 tools", kind, 1, once(move || registry.view(filter.clone()).unwrap()), None);
+            contest(
+                "Make a view of 4,000 tools",
+                kind,
+                1,
+                once(move || registry.view(filter.clone()).unwrap()),
+                None,
+            );
         }
     }
 }

@@ -58,8 +58,8 @@ impl<'a> Source<'a> for OnJiter<'a> {
     }
 
     #[inline(always)]
-    fn skip_number(&mut self) -> Result<(), Fault> {
-        self.jiter.known_number_bytes(self.peek).map(drop).map_err(|_| FAULT)
+    fn skip_number(&mut self, fractions: bool) -> bool {
+        fractions && self.jiter.known_number_bytes(self.peek).is_ok()
     }
 
     #[inline(always)]
@@ -73,7 +73,11 @@ impl<'a> Source<'a> for OnJiter<'a> {
 
     #[inline(always)]
     fn next_item(&mut self, started: &mut bool) -> Result<bool, Fault> {
-        let item = if std::mem::replace(started, true) { self.jiter.array_step() } else { self.jiter.known_array() };
+        let item = if std::mem::replace(started, true) {
+            self.jiter.array_step()
+        } else {
+            self.jiter.known_array()
+        };
         item.map(|item| item.is_some()).map_err(|_| FAULT)
     }
 
@@ -83,7 +87,11 @@ impl<'a> Source<'a> for OnJiter<'a> {
 
     #[inline(always)]
     fn next_key(&mut self, started: &mut bool) -> Result<Option<Text<'_>>, Fault> {
-        let key = if std::mem::replace(started, true) { self.jiter.next_key() } else { self.jiter.known_object() };
+        let key = if std::mem::replace(started, true) {
+            self.jiter.next_key()
+        } else {
+            self.jiter.known_object()
+        };
         key.map(|key| key.map(Text::new)).map_err(|_| FAULT)
     }
 

@@ -27,7 +27,13 @@ impl Contest {
             rounds += 1;
         }
         let each = |time: f64| time / self.operations as f64;
-        print_row(self.job, &self.input, each(ours), self.peer.map(|(peer, _)| (peer, each(theirs))), "ns");
+        print_row(
+            self.job,
+            &self.input,
+            each(ours),
+            self.peer.map(|(peer, _)| (peer, each(theirs))),
+            "ns",
+        );
     }
 }
 

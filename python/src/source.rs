@@ -25,9 +25,10 @@ pub(crate) enum Members<'py> {
     Listed(std::vec::IntoIter<(Bound<'py, PyAny>, Bound<'py, PyAny>)>),
 }
 
+/// By index: under the limited API, pyo3's own iterators make a Python object each.
 pub(crate) enum Items<'py> {
-    List(pyo3::types::iter::BoundListIterator<'py>),
-    Tuple(pyo3::types::iter::BoundTupleIterator<'py>),
+    List(Bound<'py, PyList>, std::ops::Range<usize>),
+    Tuple(Bound<'py, PyTuple>, std::ops::Range<usize>),
 }
 
 impl<'py> Objects<'py> {
@@ -144,18 +145,20 @@ impl<'py> Source<'static> for Objects<'py> {
 
     #[inline]
     fn array(&mut self) -> Result<Items<'py>, Fault> {
-        match self.value.cast::<PyList>() {
-            Ok(list) => Ok(Items::List(list.iter())),
-            Err(_) => Ok(Items::Tuple(self.value.cast::<PyTuple>().map_err(|_| UNSTABLE)?.iter())),
+        if let Ok(list) = self.value.cast::<PyList>() {
+            return Ok(Items::List(list.clone(), 0..list.len()));
         }
+        let tuple = self.value.cast::<PyTuple>().map_err(|_| UNSTABLE)?;
+        Ok(Items::Tuple(tuple.clone(), 0..tuple.len()))
     }
 
     #[inline(always)]
     fn next_item(&mut self, items: &mut Items<'py>) -> Result<bool, Fault> {
         let item = match items {
-            Items::List(items) => items.next(),
-            Items::Tuple(items) => items.next(),
+            Items::List(list, indexes) => indexes.next().map(|index| list.get_item(index)),
+            Items::Tuple(tuple, indexes) => indexes.next().map(|index| tuple.get_item(index)),
         };
+        let item = item.transpose().map_err(|_| UNSTABLE)?;
         Ok(item.map(|item| self.value = item).is_some())
     }
 

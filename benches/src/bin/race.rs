@@ -6,7 +6,8 @@ use toolvet_benches::race::{Contest, Pass, print_row};
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let run = if arguments.iter().any(|argument| argument == "--count") { count } else { Contest::race };
+    let run =
+        if arguments.iter().any(|argument| argument == "--count") { count } else { Contest::race };
     contests::for_each(arguments.first().map(String::as_str), &mut { run });
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::{Definition, Tool};
-use crate::names::{Index, PerfectHash, Provider, appearances, is_honest};
+use crate::names::{Ends, Index, PerfectHash, Provider, appearances, is_honest};
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -47,6 +47,7 @@ impl Table {
                     }
                 }
                 _ => tools.push(Tool {
+                    ends: Ends::of(definition.name.as_bytes()),
                     listed_name: definition.name.clone(),
                     rank: tools.len() as u32,
                     is_callable: definition.input.is_ok(),
@@ -62,9 +63,9 @@ impl Table {
 
     /// The same tools under the names that `provider` accepts.
     pub(super) fn renamed(&self, provider: Provider) -> Self {
-        let rename = |tool: &Tool| Tool {
-            listed_name: provider.safe_name(tool.name()).into(),
-            ..tool.clone()
+        let rename = |tool: &Tool| {
+            let name = provider.safe_name(tool.name());
+            Tool { ends: Ends::of(name.as_bytes()), listed_name: name.into(), ..tool.clone() }
         };
         Self::of(self.tools().map(rename).collect(), self.clashes.clone())
     }
@@ -111,7 +112,9 @@ impl Table {
     /// The tool of exactly this name, callable or not.
     #[inline(always)]
     pub(crate) fn find(&self, name: &[u8]) -> Option<&Tool> {
-        self.slots.get(self.hash.slot(name)).filter(|tool| tool.listed_name.as_bytes() == name)
+        let ends = Ends::of(name);
+        let tool = self.slots.get(self.hash.slot(name, ends))?;
+        (tool.ends == ends && Ends::settle(tool.listed_name.as_bytes(), name)).then_some(tool)
     }
 
     pub(crate) fn len(&self) -> usize {

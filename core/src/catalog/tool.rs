@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use super::{Definition, Format, hex};
 use crate::json::Value;
+use crate::names::Ends;
 
 /// A tool of a [`Registry`](crate::Registry). It is cheap to clone, and outlives the registry.
 #[derive(Clone)]
+#[repr(align(64))]
 pub struct Tool {
+    pub(super) ends: Ends,
     pub(super) listed_name: Box<str>,
     pub(crate) definition: Arc<Definition>,
     pub(super) rank: u32,

@@ -118,9 +118,15 @@ pub trait Source<'a> {
     /// Puts the cursor back.
     fn rewind(&mut self, mark: &Self::Mark);
 
-    /// Reads a number whose value does not matter.
-    fn skip_number(&mut self) -> Result<(), Fault> {
-        self.number().map(drop)
+    /// Moves past a number whose value does not matter, if that is quicker than reading it and it
+    /// is an integer or `fractions` are allowed. If not, stays put and returns `false`.
+    fn skip_number(&mut self, _fractions: bool) -> bool {
+        false
+    }
+    /// Moves past a string whose value does not matter, and returns its length in bytes.
+    #[inline(always)]
+    fn skip_string(&mut self) -> Result<usize, Fault> {
+        self.string().map(|text| text.raw().len())
     }
     /// [`string`](Self::string), to keep.
     fn keep_string(&mut self) -> Result<Cow<'a, str>, Fault> {

@@ -81,9 +81,9 @@ impl<'s> Text<'s> {
     }
 }
 
-/// Overlapping loads, since a copy of unknown length would be a call to `memcpy`.
+/// The first 16 bytes, padded with zeros. Overlapping loads, since a copy of unknown length would be a call to `memcpy`.
 #[inline(always)]
-pub(super) fn head(bytes: &[u8]) -> u128 {
+pub(crate) fn head(bytes: &[u8]) -> u128 {
     let len = bytes.len();
     if let Some(all) = bytes.first_chunk() {
         u128::from_le_bytes(*all)
@@ -116,15 +116,35 @@ fn unescape(mut raw: &str, mut push: impl FnMut(&str)) {
     push(raw);
 }
 
+/// Each hex digit's value, and -1 for any other byte.
+const HEX: [i8; 256] = {
+    let (mut values, mut byte) = ([-1; 256], 0);
+    while byte < 128 {
+        if let Some(value) = (byte as u8 as char).to_digit(16) {
+            values[byte] = value as i8;
+        }
+        byte += 1;
+    }
+    values
+};
+
 /// The character that the escape at the start of `bytes` stands for, and the escape's length.
 #[inline]
 pub(super) fn escape(bytes: &[u8]) -> Result<(char, usize), super::Fault> {
     use super::{Fault, Syntax};
 
     let unit = |at: usize| {
-        (at..at + 4).try_fold(0, |unit, at| {
-            let digit = char::from(*bytes.get(at).ok_or(Fault::Truncated)?).to_digit(16);
-            Ok(unit << 4 | digit.ok_or(Fault::Syntax(Syntax::Escape))? as u16)
+        let digits = bytes.get(at..).and_then(<[u8]>::first_chunk::<4>);
+        let whole = digits.map(|digits| {
+            digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(HEX[usize::from(digit)]))
+        });
+        if let Some(Ok(unit)) = whole.map(u16::try_from) {
+            return Ok(unit);
+        }
+        Err(if bytes[at..].iter().take(4).all(u8::is_ascii_hexdigit) {
+            Fault::Truncated
+        } else {
+            Fault::Syntax(Syntax::Escape)
         })
     };
     let character = match *bytes.get(1).ok_or(Fault::Truncated)? {

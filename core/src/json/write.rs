@@ -66,10 +66,12 @@ fn write_members<'v>(
 }
 
 /// Appends `text` as a JSON string.
-pub fn write_string(out: &mut String, mut text: &str) {
+pub fn write_string(out: &mut String, text: &str) {
+    out.reserve(text.len() + 2);
     out.push('"');
-    while let Some(at) = super::scanner::find_stop(text.as_bytes()) {
-        out.push_str(&text[..at]);
+    let mut written = 0;
+    for at in super::scanner::stops_in(text.as_bytes()) {
+        out.push_str(&text[written..at]);
         match text.as_bytes()[at] {
             b'"' => out.push_str("\\\""),
             b'\\' => out.push_str("\\\\"),
@@ -80,9 +82,9 @@ pub fn write_string(out: &mut String, mut text: &str) {
             0x0C => out.push_str("\\f"),
             control => _ = write!(out, "\\u{control:04x}"),
         }
-        text = &text[at + 1..];
+        written = at + 1;
     }
-    out.push_str(text);
+    out.push_str(&text[written..]);
     out.push('"');
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn appearances(name: &str) -> Vec<String> {
 fn at_a_glance(character: char) -> char {
     let latin =
         |(from, to): &(&str, &str)| to.chars().nth(from.chars().position(|c| c == character)?);
-    if character.is_ascii() {
+    if !matches!(character, '\u{26A}'..='\u{1D7F}' | 'ɢ' | 'ꜰ') {
         character
     } else {
         GLANCES.iter().find_map(latin).unwrap_or(character)
@@ -49,7 +49,9 @@ pub(crate) fn is_invisible(character: char) -> bool {
 }
 
 pub(crate) fn looks_like_ascii(character: char) -> bool {
-    appearances(character.encode_utf8(&mut [0; 4])).iter().any(|seen| seen.is_ascii())
+    let seems_ascii =
+        |character: char| skeleton(character.encode_utf8(&mut [0; 4])).all(|seen| seen.is_ascii());
+    seems_ascii(character) || character.nfkc().map(at_a_glance).all(seems_ascii)
 }
 
 /// Whether a name is written in one script, in ordinary and visible characters.

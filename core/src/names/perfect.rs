@@ -24,8 +24,9 @@ impl PerfectHash {
     /// generator never ends.
     pub(crate) fn new(keys: &[&str]) -> (Self, Vec<usize>) {
         let shared_seed = SharedSeed::global_random();
-        let state =
-            generate_hash_with_hash_fn(keys, |key, seed| hash(key.as_bytes(), *seed, shared_seed));
+        let state = generate_hash_with_hash_fn(keys, |key, seed| {
+            hash(key.as_bytes(), Ends::of(key.as_bytes()), *seed, shared_seed)
+        });
         let hash = Self {
             shared_seed,
             seed: state.seed,
@@ -38,15 +39,44 @@ impl PerfectHash {
     }
 
     #[inline(always)]
-    pub(crate) fn slot(&self, key: &[u8]) -> usize {
-        let hash = hash(key, self.seed, self.shared_seed);
+    pub(crate) fn slot(&self, key: &[u8], ends: Ends) -> usize {
+        let hash = hash(key, ends, self.seed, self.shared_seed);
         get_index(self.seed, hash, &self.pilots, &self.remap, self.len) as usize
     }
 }
 
+/// A key's first and last 16 bytes. With its length they are all of most keys, which can then be
+/// hashed and compared without a loop or a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Ends(u128, u128);
+
+impl Ends {
+    const LONGEST_WHOLE: usize = 32;
+
+    #[inline(always)]
+    pub(crate) fn of(key: &[u8]) -> Self {
+        match (key.first_chunk(), key.last_chunk()) {
+            (Some(first), Some(last)) => {
+                Self(u128::from_le_bytes(*first), u128::from_le_bytes(*last))
+            }
+            _ => Self(crate::json::head(key), 0),
+        }
+    }
+
+    /// Whether two keys with the same ends are the same.
+    #[inline(always)]
+    pub(crate) fn settle(left: &[u8], right: &[u8]) -> bool {
+        left.len() == right.len() && (left.len() <= Self::LONGEST_WHOLE || left == right)
+    }
+}
+
 #[inline(always)]
-fn hash(key: &[u8], seed: u64, shared_seed: &SharedSeed) -> u64 {
-    let mut hasher = FoldHasher::with_seed(seed, shared_seed);
-    hasher.write(key);
+fn hash(key: &[u8], ends: Ends, seed: u64, shared_seed: &SharedSeed) -> u64 {
+    let mut hasher = FoldHasher::with_seed(seed.rotate_left(key.len() as u32), shared_seed);
+    if key.len() > Ends::LONGEST_WHOLE {
+        hasher.write(&key[16..key.len() - 16]);
+    }
+    hasher.write_u128(ends.0);
+    hasher.write_u128(ends.1);
     hasher.finish()
 }

@@ -16,6 +16,11 @@ type Letters = SmallVec<[u8; 64]>;
 /// end (`-created`, `A-`) or between digits (`1.5`) has a meaning, and stays.
 pub(crate) fn unstyled(text: &str) -> Letters {
     let is_separator = |byte: &u8| matches!(byte, b'_' | b'-' | b' ' | b'.' | b'/' | b':');
+    if text.bytes().all(|byte| !is_separator(&byte)) {
+        let mut letters = Letters::from_slice(text.as_bytes());
+        letters.make_ascii_lowercase();
+        return letters;
+    }
     let mut letters = Letters::new();
     let mut rest = text.as_bytes();
     while let Some((&byte, after)) = rest.split_first() {
@@ -45,7 +50,11 @@ pub(crate) fn same_but_for_style(left: &str, right: &str) -> bool {
 
 /// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.
 pub(super) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
-    if left.len().abs_diff(right.len()) > most {
+    // One edit takes at most one letter out of the set that is used, and puts at most one in.
+    let used = |letters: &[u8]| letters.iter().fold(0u64, |set, letter| set | 1 << (letter % 64));
+    if left.len().abs_diff(right.len()) > most
+        || (used(left) ^ used(right)).count_ones() as usize > 2 * most
+    {
         return None;
     }
     let args = osa::Args::default().score_cutoff(most);
@@ -92,10 +101,22 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
         let is_part = || {
             long.starts_with(short) && !short.is_empty() && (short.len() >= 3 || long.len() <= 12)
                 || short.len() >= 3 && long.ends_with(short)
-                || short.len() >= 4 && memchr::memmem::find(long, short).is_some()
+                || short.len() >= 4
+                    && long.windows(short.len()).any(|part| part[0] == short[0] && *part == **short)
         };
-        let typos = edits(&sent, &candidate, (long.len() / 4).min(3));
-        typos.or_else(|| is_part().then(|| 4 + long.len() - short.len()))
+        let most = match long.len() {
+            ..4 => 0,
+            4..9 => 1,
+            9..16 => 2,
+            _ => 3,
+        };
+        // "5 minutes" is no slip for "45 minutes".
+        let digits = |letters: &Letters| {
+            letters.iter().copied().filter(u8::is_ascii_digit).collect::<Letters>()
+        };
+        let typos = edits(&sent, &candidate, most);
+        let distance = typos.or_else(|| is_part().then(|| 4 + long.len() - short.len()))?;
+        (digits(&sent).is_empty() || digits(&sent) == digits(&candidate)).then_some(distance)
     };
     let mut near: Vec<_> =
         candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).collect();

@@ -2,6 +2,7 @@
 
 mod answer;
 mod codes;
+mod contents;
 mod prose;
 mod render;
 mod subject;
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use answer::{ErrorAnswer, read_answer};
 pub use codes::{Code, Reason};
 pub use prose::escaped;
-pub(crate) use prose::{escaped_up_to, kind_name, listed, pointer_step, quoted};
+pub(crate) use prose::{escaped_up_to, kind_name, listed, pointer_step, push_quoted, quoted};
 pub use render::Envelope;
 pub(crate) use render::doc_url;
 pub(crate) use subject::Subject;
@@ -25,11 +26,11 @@ use crate::options::Profile;
 
 pub(crate) const MAX_ISSUES: usize = 20;
 
-/// Why a call may not run, and what to change. It never holds an argument's value.
+/// Why a call may not run, and what to change. It never shows an argument's value.
 ///
 /// Its `Display` is all that a model needs: the message, each issue, and the hint.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Refusal(Box<Fields>);
+pub struct Refusal(contents::Contents);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Fields {
@@ -171,12 +172,12 @@ impl Refusal {
     /// Text from which [`from_snapshot`](Self::from_snapshot) makes the same refusal, profile and
     /// all, in another process.
     pub fn snapshot(&self) -> String {
-        serde_json::to_string(&self.0).expect("a refusal is plain data")
+        serde_json::to_string(&*self.0).expect("a refusal is plain data")
     }
 
     /// The refusal that [`snapshot`](Self::snapshot) was called on.
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
-        serde_json::from_slice(snapshot).ok().map(Self)
+        serde_json::from_slice::<Box<Fields>>(snapshot).ok().map(|fields| Self(fields.into()))
     }
 
     /// The refusal that [`to_json`](Self::to_json) was called on. The JSON names no profile, so this

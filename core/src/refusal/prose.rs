@@ -25,10 +25,14 @@ pub(crate) fn escaped_up_to(text: &str, longest: usize) -> String {
 /// [`escaped`], in double quotes.
 pub(crate) fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len().min(LONGEST) + 2);
-    out.push('"');
-    escape(&mut out, &shortened(text, LONGEST), true);
-    out.push('"');
+    push_quoted(&mut out, text);
     out
+}
+
+pub(crate) fn push_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    escape(out, &shortened(text, LONGEST), true);
+    out.push('"');
 }
 
 fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
@@ -62,17 +66,15 @@ fn escape(out: &mut String, text: &str, in_quotes: bool) {
 fn is_deceptive(character: char, in_foreign_word: bool) -> bool {
     use unicode_script::{Script, UnicodeScript};
 
-    let is_unprintable = character.escape_debug().len() > 1
-        && !unicode_normalization::char::is_combining_mark(character);
-    let is_mark = character.escape_debug().len() > 1;
-    let may_pass_for_latin = || {
-        is_mark
-            || looks_like_ascii(character)
-            || matches!(character.script(), Script::Cyrillic | Script::Greek)
-    };
-    is_unprintable
+    if in_foreign_word && character.is_alphabetic() {
+        return is_invisible(character);
+    }
+    let is_unprintable = character.escape_debug().len() > 1;
+    let is_accent = in_foreign_word && unicode_normalization::char::is_combining_mark(character);
+    is_unprintable && !is_accent
         || is_invisible(character)
-        || !(in_foreign_word && (character.is_alphabetic() || is_mark)) && may_pass_for_latin()
+        || looks_like_ascii(character)
+        || matches!(character.script(), Script::Cyrillic | Script::Greek)
 }
 
 /// The first `most` of `count` items, with commas, and how many more there are.

@@ -32,17 +32,20 @@ impl<'s> Subject<'s> {
         message: String,
         hint: impl Into<Cow<'static, str>>,
     ) -> Refusal {
-        Refusal(Box::new(Fields {
-            kind,
-            reason,
-            profile: self.settings.map(|settings| settings.profile).unwrap_or_default(),
-            docs_url: self.settings.and_then(|settings| settings.docs_url.clone()),
-            tool: self.tool.map(str::to_owned),
-            message,
-            hint: hint.into(),
-            suggestions: Vec::new(),
-            issues: Vec::new(),
-        }))
+        Refusal(
+            Box::new(Fields {
+                kind,
+                reason,
+                profile: self.settings.map(|settings| settings.profile).unwrap_or_default(),
+                docs_url: self.settings.and_then(|settings| settings.docs_url.clone()),
+                tool: self.tool.map(str::to_owned),
+                message,
+                hint: hint.into(),
+                suggestions: Vec::new(),
+                issues: Vec::new(),
+            })
+            .into(),
+        )
     }
 
     /// "The arguments for `tool`", then `predicate`. `verb` is given in the plural and the singular.

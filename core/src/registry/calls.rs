@@ -7,6 +7,9 @@ use crate::json::{Scanner, Source, Value};
 use crate::refusal::{Refusal, quoted};
 use crate::schema::{Role, Schema};
 
+/// Longer arguments are explained at once, not copied for later.
+const LONGEST_DEFERRED: usize = 16 << 10;
+
 /// A call that passed, and the value that was checked.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -40,7 +43,24 @@ impl Registry {
 
     /// Not generic, so that the walk is compiled once, here.
     fn check_text(&self, name: &[u8], arguments: &[u8]) -> Result<&Tool, Refusal> {
-        self.check_value(name, argument_text(arguments))
+        let tool = self.resolve(name)?;
+        match self.arguments_of(tool).walk(argument_text(arguments)) {
+            Verdict::Proved => Ok(tool),
+            verdict => self.examine_text(tool, arguments, verdict).map(|()| tool),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {
+        if verdict != Verdict::Refuted || arguments.len() > LONGEST_DEFERRED {
+            return examine(self.arguments_of(tool), argument_text(arguments), verdict);
+        }
+        let (registry, rank, arguments) = (self.clone(), tool.rank(), Box::<[u8]>::from(arguments));
+        Err(Refusal::deferred(move || {
+            let check = registry.arguments_of(registry.table.at(rank));
+            examine(check, argument_text(&arguments), verdict).expect_err("the walk has refuted it")
+        }))
     }
 
     /// [`check`](Self::check) for arguments that are a value already: a host object, or a

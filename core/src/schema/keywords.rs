@@ -77,6 +77,14 @@ impl Choices {
         choices
     }
 
+    #[inline(always)]
+    pub(crate) fn has_string(&self, text: Text<'_>) -> bool {
+        if text.is_escaped() {
+            return self.strings.find(text.unescaped(&mut Scratch::new())).is_some();
+        }
+        self.strings.find(text).is_some()
+    }
+
     fn has_number(&self, number: &Number) -> bool {
         let search = self.others[..self.numbers].binary_search_by(|member| match member {
             Value::Number(member) => member.compare(number),
@@ -130,7 +138,7 @@ impl Node {
     ) -> Result<(), Exhausted> {
         let mut scratch = Scratch::new();
         if let Some(choices) = &self.choices
-            && choices.strings.find(text.unescaped(&mut scratch)).is_none()
+            && !choices.has_string(text)
         {
             report(Breach::Choices(choices));
         }

@@ -73,6 +73,8 @@ pub(crate) struct Node {
     pub(crate) judged: Kinds,
     /// Whether `object` is all that there is to check of an object.
     pub(crate) is_plain_object: bool,
+    /// Whether `choices` is all that there is to check of a string.
+    pub(crate) is_plain_enum: bool,
     pub(crate) declaring: Declaring,
     pub(crate) parts: Vec<Part>,
     pub(crate) choices: Option<Box<Choices>>,
@@ -127,6 +129,7 @@ impl Default for Node {
             possible: Kinds::ALL,
             judged: Kinds::NONE,
             is_plain_object: true,
+            is_plain_enum: false,
             declaring: Declaring::Own,
             parts: Vec::new(),
             choices: None,

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use crate::refusal::{escaped, listed, quoted};
+use crate::json::Value;
+use crate::refusal::{escaped, listed, push_quoted, quoted};
 use crate::schema::{Bound, Choices, Kinds, Node, Part, Rule, Shape, Span};
 
 /// Enough alternatives for any real union. References can multiply them without end.
@@ -14,14 +15,15 @@ const MAX_LISTED: usize = 30;
 /// The alternatives that some subschemas offer, with unions and references opened.
 pub(in crate::check) struct Expected<'s> {
     shape: &'s Shape,
-    choices: SmallVec<[&'s Choices; 2]>,
+    /// Each list of values, and the types that are allowed beside it.
+    choices: SmallVec<[(&'s Choices, Kinds); 2]>,
     /// The types of each other alternative, and its node if it has one.
     typed: SmallVec<[(Kinds, Option<&'s Node>); 2]>,
 }
 
 impl<'s> Expected<'s> {
     pub(in crate::check) fn of(shape: &'s Shape, rules: &[Rule]) -> Self {
-        let (mut choices, mut typed) = (SmallVec::<[&Choices; 2]>::new(), SmallVec::new());
+        let (mut choices, mut typed) = (SmallVec::<[(&Choices, Kinds); 2]>::new(), SmallVec::new());
         let mut pending: SmallVec<[_; 4]> =
             rules.iter().rev().map(|&rule| (rule, Kinds::ALL)).collect();
         for _ in 0..MAX_VISITS {
@@ -32,8 +34,8 @@ impl<'s> Expected<'s> {
             let says_nothing = node.is_some_and(|node| node.own_free == node.types);
             match node.map(|node| (&node.choices, &node.parts[..])) {
                 Some((Some(own), _))
-                    if choices.iter().any(|&known| std::ptr::eq(known, &**own)) => {}
-                Some((Some(own), _)) => choices.push(own),
+                    if choices.iter().any(|&(known, _)| std::ptr::eq(known, &**own)) => {}
+                Some((Some(own), _)) => choices.push((own, kinds)),
                 Some((_, [Part::Union(union)])) if says_nothing => {
                     pending.extend(
                         union.branches.iter().take(MAX_VISITS).rev().map(|&rule| (rule, kinds)),
@@ -62,34 +64,51 @@ impl<'s> Expected<'s> {
     }
 
     pub(super) fn is_nothing(&self) -> bool {
-        self.typed.is_empty() && self.values().next().is_none()
+        self.typed.is_empty() && self.words().next().is_none() && self.others().next().is_none()
+    }
+
+    /// Whether values are listed, but none of a type that is allowed. Real schemas do this.
+    pub(super) fn is_contradictory(&self) -> bool {
+        self.is_nothing() && !self.choices.is_empty()
     }
 
     /// The strings that are listed.
     pub(in crate::check) fn words(&self) -> impl Iterator<Item = &'s str> + Clone {
-        self.choices.iter().flat_map(|choices| choices.strings.iter().map(|(word, ())| word))
+        let lists = self.choices.iter().filter(|(_, kinds)| kinds.meets(Kinds::STRING));
+        lists.flat_map(|(choices, _)| choices.strings.iter().map(|(word, ())| word))
     }
 
-    fn values(&self) -> impl Iterator<Item = String> {
-        self.choices.iter().flat_map(|choices| {
-            let words = choices.strings.iter().map(|(word, ())| quoted(word));
-            words.chain(choices.others.iter().map(|value| escaped(&value.to_json())))
+    fn others(&self) -> impl Iterator<Item = &Value<'static>> {
+        self.choices.iter().flat_map(|(choices, kinds)| {
+            choices.others.iter().filter(|value| kinds.meets(Kinds::of(value)))
         })
     }
 
-    /// As in "an integer of at least 1, or null".
+    /// As in `one of "a", "b"`.
+    fn values(&self) -> Option<String> {
+        let count = self.words().count() + self.others().count();
+        let mut out = String::with_capacity(16 * count.min(MAX_LISTED));
+        let mut separator = if count == 1 { "" } else { "one of " };
+        for word in self.words().take(MAX_LISTED) {
+            out.push_str(std::mem::replace(&mut separator, ", "));
+            push_quoted(&mut out, word);
+        }
+        for value in self.others().take(MAX_LISTED.saturating_sub(self.words().count())) {
+            out.extend([std::mem::replace(&mut separator, ", "), &escaped(&value.to_json())]);
+        }
+        if count > MAX_LISTED {
+            out += &format!(" and {} more", count - MAX_LISTED);
+        }
+        (count > 0).then_some(out)
+    }
+
+    /// As in "a string of at most 80 characters, or null".
     pub(super) fn phrase(&self) -> String {
         self.phrase_to(2)
     }
 
     fn phrase_to(&self, depth: usize) -> String {
-        let mut phrases = SmallVec::<[String; 2]>::new();
-        let count =
-            self.choices.iter().map(|choices| choices.strings.len() + choices.others.len()).sum();
-        if count > 0 {
-            let values = listed(self.values(), count, MAX_LISTED);
-            phrases.push(if count == 1 { values } else { format!("one of {values}") });
-        }
+        let mut phrases = SmallVec::<[String; 2]>::from_iter(self.values());
         for &(kinds, node) in self.typed.iter().take(8) {
             if kinds == Kinds::ALL && node.is_none() {
                 return "any value".into();
@@ -133,7 +152,7 @@ impl<'s> Expected<'s> {
             }
             let items = Self::of(self.shape, &[node.array.items]);
             if node.array.prefix.is_empty() && !items.is_anything() && !items.is_nothing() {
-                add(&[" in which each item is ", &items.phrase_to(depth)]);
+                add(&[" (each item ", &items.phrase_to(depth), ")"]);
             }
         } else if kind == Kinds::OBJECT && !node.object.keys.is_empty() {
             let keys = node.object.keys.iter();

@@ -77,12 +77,24 @@ fn wrong_value(
     expected: &Expected<'_>,
     suggestions: &mut Vec<String>,
 ) -> String {
+    if expected.is_contradictory() {
+        let is_optional = finding.path.last().is_some_and(|step| step.optional);
+        let advice = if is_optional {
+            "Leave the key out."
+        } else {
+            "Do not retry; tell whoever maintains the tool."
+        };
+        return format!(
+            "No value can pass here, because the schema's `type` and `enum` contradict each other. {advice}"
+        );
+    }
     if expected.is_nothing() {
         return "No value is allowed here. Leave it out.".into();
     }
     let (value, shape) = (finding.value, &check.schema.shape);
-    let mut message = String::with_capacity(96);
-    message.extend(["Expected ", &expected.phrase()]);
+    let phrase = expected.phrase();
+    let mut message = String::with_capacity(phrase.len() + 96);
+    message.extend(["Expected ", &phrase]);
     let sent = match Kinds::of(value) {
         Kinds::FRACTION => "a number with a fraction",
         _ => kind_name(value),
@@ -97,6 +109,11 @@ fn wrong_value(
     if let Some(text) = value.as_str() {
         *suggestions = nearest(text, expected.words());
     }
+    let is_scalar = matches!(value, Value::Number(_) | Value::Bool(_));
+    let is_listed_if_quoted = is_scalar && {
+        let spelt = value.to_json();
+        expected.words().any(|word| word == spelt)
+    };
     if let Some(inner) = repair::unquoted(shape, finding, check.settings.limits) {
         message.push_str(match inner {
             Value::Object(_) => {
@@ -111,7 +128,11 @@ fn wrong_value(
         message.push_str(&did_you_mean(suggestions));
     } else if !omit(finding).is_empty() {
         message.push_str(omit(finding));
-    } else if matches!(finding.problem, Problem::Type(_)) {
+    } else if is_listed_if_quoted {
+        message.push_str(" Put it in quotes.");
+    } else if matches!(finding.problem, Problem::Type(_))
+        && !(is_scalar && expected.is_only_choices())
+    {
         message.push_str(reshape(shape, finding, possible));
     }
     message

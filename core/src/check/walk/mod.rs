@@ -142,28 +142,36 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         if self.progress.values > self.limits.max_values {
             return Err(Stop::Unread);
         }
-        match self.source.kind()? {
-            Kind::String if rule.free.meets(Kinds::STRING) => {
-                let text = self.source.string()?;
-                self.progress.count::<S>(text.raw().len(), &self.limits)
-            }
-            Kind::Number if S::IS_TEXT && rule.free.contains(Kinds::NUMBER) => {
-                Ok(self.source.skip_number()?)
-            }
-            Kind::Number if rule.is_leaf() => {
-                let number = self.source.number()?;
-                require(rule.free.meets(Kinds::of_number(&number)))?;
-                self.progress.count::<S>(number.extra_bytes(), &self.limits)
-            }
-            Kind::Object
-                if let Some(node) = self.shape.node(rule).filter(|node| node.is_plain_object) =>
-            {
-                self.object(&node.object)
-            }
-            kind => self.apply(rule, kind),
+        let kind = self.source.kind()?;
+        if kind == Kind::String && rule.free.meets(Kinds::STRING) {
+            let length = self.source.skip_string()?;
+            return self.progress.count::<S>(length, &self.limits);
+        }
+        if kind == Kind::Number
+            && rule.free.meets(Kinds::DIGITS)
+            && self.source.skip_number(rule.free.contains(Kinds::NUMBER))
+        {
+            return Ok(());
+        }
+        if kind == Kind::Bool && rule.free.meets(Kinds::BOOL) {
+            return Ok(self.source.boolean().map(drop)?);
+        }
+        match self.shape.node(rule) {
+            Some(node) if kind == Kind::Object && node.is_plain_object => self.object(&node.object),
+            Some(node) if kind == Kind::String && node.is_plain_enum => self.word(node),
+            _ => self.apply(rule, kind),
         }
     }
 
+    /// Reads a string that must be one of the node's choices, and need be nothing more.
+    #[inline(never)]
+    fn word(&mut self, node: &Node) -> Step {
+        let text = self.source.string()?;
+        self.progress.count::<S>(text.raw().len(), &self.limits)?;
+        require(node.choices.as_ref().is_some_and(|choices| choices.has_string(text)))
+    }
+
+    #[inline(never)]
     fn apply(&mut self, rule: Rule, kind: Kind) -> Step {
         match self.shape.node(rule) {
             Some(node) if node.parts.is_empty() => self.own(node, node.types, kind),

@@ -1,0 +1,80 @@
+//! Reading numbers.
+
+use super::Scanner;
+use super::vectors::non_digits;
+use crate::json::{Fault, Number, Syntax};
+
+/// Up to this many digits fit an `i64`, and up to `EXACT_DIGITS` the mantissa of a double.
+const SMALL_DIGITS: usize = 18;
+const EXACT_DIGITS: usize = 15;
+const POWERS_OF_TEN: [f64; EXACT_DIGITS] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
+impl Scanner<'_> {
+    #[inline(always)]
+    pub(super) fn numeral(&mut self) -> Result<Number, Fault> {
+        let first = self.at;
+        let negative = self.eat(b'-');
+        let start = self.at;
+        let mut digits = self.digits(0)?;
+        let whole = self.at - start;
+        if whole > 1 && self.bytes[start] == b'0' {
+            return Err(Fault::Syntax(Syntax::Number));
+        }
+        let has_fraction = self.eat(b'.');
+        if has_fraction {
+            digits = self.digits(digits)?;
+        }
+        let length = self.at - start;
+        if self.eat(b'e') || self.eat(b'E') {
+            let _signed = self.eat(b'-') || self.eat(b'+');
+            self.digits(0)?;
+        } else if !has_fraction && length <= SMALL_DIGITS {
+            return Ok(Number::Int(if negative { -(digits as i64) } else { digits as i64 }));
+        } else if has_fraction && length <= EXACT_DIGITS + 1 {
+            // Both operands are exact, so the one rounding is the right one.
+            let magnitude = digits as f64 / POWERS_OF_TEN[length - whole - 1];
+            return Ok(Number::Float(if negative { -magnitude } else { magnitude }));
+        }
+        Number::parse(std::str::from_utf8(&self.bytes[first..self.at]).expect("a numeral is ASCII"))
+    }
+
+    /// Reads one or more digits onto the end of `value`, which wraps if there are too many.
+    #[inline(always)]
+    fn digits(&mut self, mut value: u64) -> Result<u64, Fault> {
+        let mut at = self.at;
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(at) {
+            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            at += 1;
+        }
+        if at == self.at {
+            return Err(self.unexpected(Syntax::Number));
+        }
+        self.at = at;
+        Ok(value)
+    }
+
+    /// Moves past a short numeral without an exponent, with no branch on its sign or its length.
+    #[inline(always)]
+    pub(super) fn pass_numeral(&mut self, fractions: bool) -> bool {
+        let byte = |at: usize| self.bytes.get(at).copied().unwrap_or(b' ');
+        let start = self.at + usize::from(byte(self.at) == b'-');
+        let whole = non_digits(self.bytes, start).trailing_zeros() as usize;
+        let mut is_plain = (whole == 1) | (whole > 1) & (byte(start) != b'0');
+        let mut end = start + whole;
+        if byte(end) == b'.' {
+            let mut length = non_digits(self.bytes, end + 1).trailing_zeros() as usize;
+            // A double that is written in full has up to 17 digits.
+            while length >= 16 && byte(end + 1 + length).is_ascii_digit() {
+                length += 1;
+            }
+            is_plain &= fractions & (length > 0);
+            end += 1 + length;
+        }
+        is_plain &= !matches!(byte(end), b'0'..=b'9' | b'e' | b'E');
+        if is_plain {
+            self.at = end;
+        }
+        is_plain
+    }
+}

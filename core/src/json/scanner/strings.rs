@@ -1,0 +1,107 @@
+//! Reading strings.
+
+use super::Scanner;
+use super::vectors::{BLOCK, Block, Stops, WINDOW, skip_ordinary, window};
+use crate::json::text::escape;
+use crate::json::{Fault, Syntax, Text};
+
+const HEAD_MASKS: [u128; WINDOW + 1] = {
+    let mut masks = [u128::MAX; WINDOW + 1];
+    let mut length = 0;
+    while length < WINDOW {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
+impl<'a> Scanner<'a> {
+    /// Moves past the string whose opening quote is at the cursor. Returns the place of its closing
+    /// quote, and whether it has escapes.
+    #[inline(always)]
+    pub(super) fn pass_string(&mut self) -> Result<(usize, bool), Fault> {
+        let start = self.at + 1;
+        let mut stop = self.block.next(start);
+        if stop.is_none() {
+            self.block = Block::at(self.bytes, start, Stops::UNCHECKED);
+            stop = self.block.next(start);
+        }
+        let found = match stop {
+            Some(end) if self.bytes.get(end) == Some(&b'"') => (end, false),
+            _ => self.rest_of_string(stop.unwrap_or(self.block.end()))?,
+        };
+        self.at = found.0 + 1;
+        Ok(found)
+    }
+
+    /// Reads the string whose opening quote is at the cursor.
+    #[inline(always)]
+    pub(super) fn quoted(&mut self) -> Result<Text<'a>, Fault> {
+        let (bytes, start) = (self.bytes, self.at + 1);
+        let (end, escaped) = self.pass_string()?;
+        let (window, before) = window(bytes, start);
+        let head = u128::from_le_bytes(window).wrapping_shr(8 * before as u32);
+        // SAFETY: every byte up to `end` is ASCII, or lies in a stretch that `check_utf8` has
+        // passed. Both ends are next to a quote, so neither is inside a character.
+        #[allow(unsafe_code, reason = "checking twice would cost as much as the scan")]
+        let raw = unsafe { std::str::from_utf8_unchecked(&bytes[start..end]) };
+        Ok(Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped))
+    }
+
+    #[inline(never)]
+    fn rest_of_string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
+        let mut escaped = false;
+        while at < self.bytes.len() {
+            let is_checked = self.utf8_until == usize::MAX;
+            let stops = if is_checked { Stops::CHECKED } else { Stops::UNCHECKED };
+            let block = Block::at(self.bytes, at, stops);
+            let mut common = true;
+            while let Some(stop) = block.next(at) {
+                at = stop;
+                match self.bytes[at..] {
+                    [b'"', ..] => return Ok((at, escaped)),
+                    [b'\\', b'n' | b'"' | b'\\' | b't' | b'r', ..] => {
+                        (at, escaped) = (at + 2, true)
+                    }
+                    [b'\\', ..] => {
+                        at += escape(&self.bytes[at..]).inspect_err(|_| self.at = at)?.1;
+                        (escaped, common) = (true, false);
+                    }
+                    [0x80..=0xFF, ..] if at < self.utf8_until => at += 1,
+                    [0x80..=0xFF, ..] => {
+                        self.check_utf8(at)?;
+                        return self.rest_of_string(at).map(|(end, later)| (end, escaped || later));
+                    }
+                    _ => {
+                        self.at = at;
+                        return Err(Fault::Syntax(Syntax::ControlCharacter));
+                    }
+                }
+            }
+            at = at.max(block.end());
+            if common && at + BLOCK <= self.bytes.len() {
+                let skipped = skip_ordinary(self.bytes, at, stops);
+                (at, escaped) = (skipped.0, escaped || skipped.1);
+            }
+        }
+        Err(Fault::Truncated)
+    }
+
+    /// Checks all of the text that is left. A fault further on waits until the cursor is there.
+    fn check_utf8(&mut self, from: usize) -> Result<(), Fault> {
+        let rest = &self.bytes[from..];
+        let error =
+            simdutf8::basic::from_utf8(rest).err().and_then(|_| std::str::from_utf8(rest).err());
+        self.utf8_until = error.map_or(usize::MAX, |error| from + error.valid_up_to());
+        let Some(error) = error.filter(|error| error.valid_up_to() == 0) else {
+            return Ok(());
+        };
+        self.at = from;
+        Err(match rest {
+            _ if error.error_len().is_none() => Fault::Truncated,
+            // How a host whose strings may hold half of a pair hands it over.
+            [0xED, 0xA0..=0xBF, ..] => Fault::LoneSurrogate,
+            _ => Fault::Syntax(Syntax::NotUtf8),
+        })
+    }
+}

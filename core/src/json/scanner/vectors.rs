@@ -1,0 +1,164 @@
+//! Looks at 16 or 64 bytes of text at once. Every load is bounds-checked: near the end of the text
+//! it moves back, and never past the end.
+
+use wide::{i8x16, u8x16};
+
+use crate::json::text::head;
+
+pub(super) const WINDOW: usize = 16;
+pub(super) const BLOCK: usize = 64;
+
+/// The 16 bytes that start at `from`, or the last 16; and how many of them lie before `from`.
+/// A shorter text is padded with zeros.
+#[inline(always)]
+pub(super) fn window(bytes: &[u8], from: usize) -> ([u8; WINDOW], usize) {
+    let Some(last) = bytes.len().checked_sub(WINDOW) else {
+        return (padded(bytes), from.min(WINDOW));
+    };
+    let start = from.min(last);
+    (load(bytes, start), from - start)
+}
+
+#[inline(never)]
+fn padded(short: &[u8]) -> [u8; WINDOW] {
+    head(short).to_le_bytes()
+}
+
+#[inline(always)]
+fn load(bytes: &[u8], at: usize) -> [u8; WINDOW] {
+    *bytes[at..].first_chunk().expect("the caller has left room")
+}
+
+/// Which bytes end a plain run in a string: quotes, backslashes and control characters always, and
+/// what is not ASCII unless it is known to be UTF-8.
+#[derive(Clone, Copy)]
+pub(super) struct Stops {
+    flip: u8,
+}
+
+impl Stops {
+    pub(super) const UNCHECKED: Self = Self { flip: 0x02 };
+    pub(super) const CHECKED: Self = Self { flip: 0x82 };
+
+    /// Flipping bit 1 puts the quote just after the control characters, so one comparison finds
+    /// both. It is signed, so it finds what is not ASCII too, unless the sign is flipped as well.
+    #[inline(always)]
+    fn but_backslashes(self, bytes: u8x16) -> u8x16 {
+        let flipped: i8x16 = wide::bytemuck::cast(bytes ^ u8x16::splat(self.flip));
+        wide::bytemuck::cast(flipped.simd_lt(i8x16::splat((0x21 | self.flip & 0x80) as i8)))
+    }
+
+    #[inline(always)]
+    fn of(self, bytes: u8x16) -> u8x16 {
+        self.but_backslashes(bytes) | is(bytes, b'\\')
+    }
+}
+
+#[inline(always)]
+fn is(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
+}
+
+/// The stops in up to 64 bytes, one bit each. Several short strings are found from one block, each
+/// for a shift and a count.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Block {
+    start: usize,
+    bits: u64,
+}
+
+impl Block {
+    /// A block that holds `from`, if the text does.
+    #[inline(always)]
+    pub(super) fn at(bytes: &[u8], from: usize, stops: Stops) -> Self {
+        let bits = |window| u64::from(stops.of(u8x16::from_array(window)).to_bitmask());
+        let Some(last) = bytes.len().checked_sub(WINDOW) else {
+            return Self { start: 0, bits: bits(padded(bytes)) & ((1 << bytes.len()) - 1) };
+        };
+        let start = from.min(last);
+        let part = |offset: usize| {
+            let at = (start + offset).min(last);
+            bits(load(bytes, at)) << (at - start)
+        };
+        Self { start, bits: part(0) | part(16) | part(32) | part(48) }
+    }
+
+    /// The first stop at or after `from`, if this block has one.
+    #[inline(always)]
+    pub(super) fn next(self, from: usize) -> Option<usize> {
+        let offset = from.wrapping_sub(self.start);
+        let ahead = if offset < BLOCK { self.bits >> offset } else { 0 };
+        (ahead != 0).then(|| from + ahead.trailing_zeros() as usize)
+    }
+
+    pub(super) fn end(self) -> usize {
+        self.start + BLOCK
+    }
+}
+
+/// Skips the whole blocks of a long string that hold no stops but the escapes of ordinary text and
+/// code. Returns where it has stopped, and whether it has passed an escape.
+#[inline(always)]
+pub(super) fn skip_ordinary(bytes: &[u8], mut at: usize, stops: Stops) -> (usize, bool) {
+    const EVEN: u64 = 0x5555_5555_5555_5555;
+    // `pending` is 1 if the last block has ended inside an escape.
+    let (mut pending, mut escaped) = (0, false);
+    for block in bytes.get(at..).unwrap_or_default().as_chunks::<BLOCK>().0 {
+        let parts = [0, 16, 32, 48].map(|at| u8x16::from_array(load(block, at)));
+        let any = parts.iter().fold(u8x16::splat(0), |any, &part| any | stops.of(part));
+        if u64::from(any.to_bitmask()) | pending != 0 {
+            let backslashes = mask(parts, |part| is(part, b'\\'));
+            if backslashes | pending == 0 {
+                break;
+            }
+            // simdjson's way to find the bytes that follow an odd run of backslashes.
+            let opening = backslashes & !pending;
+            let follow = opening << 1 | pending;
+            let (even_runs, overflow) = (opening & !EVEN & !follow).overflowing_add(opening);
+            let escapees = (EVEN ^ even_runs << 1) & follow;
+            let ordinary = backslashes
+                | mask(parts, |p| is(p, b'n') | is(p, b'"') | is(p, b't') | is(p, b'r'));
+            if escapees & !ordinary | mask(parts, |part| stops.but_backslashes(part)) & !escapees
+                != 0
+            {
+                break;
+            }
+            (pending, escaped) = (u64::from(overflow), true);
+        }
+        at += BLOCK;
+    }
+    (at - pending as usize, escaped)
+}
+
+#[inline(always)]
+fn mask(parts: [u8x16; 4], test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let bits = |index: usize| u64::from(test(parts[index]).to_bitmask()) << (WINDOW * index);
+    bits(0) | bits(1) | bits(2) | bits(3)
+}
+
+/// One bit for each byte from `from` on that is not a digit. The bits past the window are set.
+#[inline(always)]
+pub(super) fn non_digits(bytes: &[u8], from: usize) -> u64 {
+    let (window, before) = window(bytes, from);
+    let values = u8x16::from_array(window) - u8x16::splat(b'0');
+    !(u64::from(values.min(u8x16::splat(9)).simd_eq(values).to_bitmask()) >> before)
+}
+
+/// The places of the bytes that cannot stand in a JSON string as they are.
+#[inline]
+pub(in crate::json) fn stops_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let (mut block, mut at) = (Block::at(bytes, 0, Stops::CHECKED), 0);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(stop) = block.next(at) {
+                at = stop + 1;
+                return Some(stop);
+            }
+            at = block.end();
+            if at >= bytes.len() {
+                return None;
+            }
+            block = Block::at(bytes, at, Stops::CHECKED);
+        }
+    })
+}

@@ -1,0 +1,73 @@
+//! A refusal's fields, which may not have been worked out yet.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
+use super::{Fields, Refusal};
+
+type Explain = Box<dyn FnOnce() -> Refusal + Send>;
+
+pub(super) enum Contents {
+    Ready(Box<Fields>),
+    /// What `Explain` holds, the arguments included, is dropped once it has run.
+    Deferred(Box<LazyLock<Refusal, Explain>>),
+}
+
+impl Refusal {
+    /// A refusal that is explained when it is first read, so that a caller who asks only whether a
+    /// call may run does not pay for why not.
+    pub(crate) fn deferred(explain: impl FnOnce() -> Self + Send + 'static) -> Self {
+        Self(Contents::Deferred(Box::new(LazyLock::new(Box::new(explain)))))
+    }
+}
+
+impl From<Box<Fields>> for Contents {
+    fn from(fields: Box<Fields>) -> Self {
+        Self::Ready(fields)
+    }
+}
+
+impl Deref for Contents {
+    type Target = Fields;
+
+    fn deref(&self) -> &Fields {
+        match self {
+            Self::Ready(fields) => fields,
+            Self::Deferred(refusal) => &refusal.0,
+        }
+    }
+}
+
+impl DerefMut for Contents {
+    fn deref_mut(&mut self) -> &mut Fields {
+        match self {
+            Self::Ready(fields) => fields,
+            Self::Deferred(refusal) => &mut refusal.0,
+        }
+    }
+}
+
+// A panic while explaining poisons the lock, so no half-made fields are ever seen.
+impl std::panic::UnwindSafe for Contents {}
+impl std::panic::RefUnwindSafe for Contents {}
+
+impl Clone for Contents {
+    fn clone(&self) -> Self {
+        Self::Ready(Box::new(Fields::clone(self)))
+    }
+}
+
+impl PartialEq for Contents {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Contents {}
+
+impl fmt::Debug for Contents {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Fields::fmt(self, out)
+    }
+}

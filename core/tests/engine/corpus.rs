@@ -1,0 +1,176 @@
+//! Public data: real catalogs, real calls and the JSON Schema Test Suite.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use toolvet::json::{Limits, Tree};
+use toolvet::{Format, Options, Reason, Registry, RepairKind};
+
+use crate::support::{calls, catalog_texts, catalogs, corpus, files};
+
+#[test]
+fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value() {
+    let Some(corpus) = corpus() else { return };
+    let (catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+    for call in &calls {
+        let (registry, text) = (&catalogs[&call.catalog], call.arguments.get());
+        let answer = registry.check(&call.name, text);
+        assert_eq!(answer.is_ok(), call.valid, "{} {text}", call.name);
+        let value = toolvet::json::Value::parse(text.as_bytes(), Limits::NONE).unwrap();
+        assert_eq!(registry.check_value(&call.name, Tree::new(&value)), answer);
+    }
+    assert_eq!(calls.len(), 18_661);
+}
+
+#[test]
+fn repair_leaves_valid_calls_alone_and_mends_some_others() {
+    let Some(corpus) = corpus() else { return };
+    let (catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+    let all_kinds = [RepairKind::DEFAULT, &[RepairKind::DropEmpty]].concat();
+    let mended = [RepairKind::DEFAULT, &all_kinds].map(|kinds| {
+        let is_mended = |call: &&crate::support::Call| {
+            let registry = &catalogs[&call.catalog];
+            let Ok(repaired) = registry.repair(&call.name, call.arguments.get(), kinds) else {
+                assert!(!call.valid);
+                return false;
+            };
+            assert_eq!(repaired.changes.is_empty(), call.valid);
+            registry.check(repaired.name(), repaired.arguments.to_json()).unwrap();
+            !call.valid
+        };
+        calls.iter().filter(is_mended).count()
+    });
+    assert_eq!(mended, [17, 0], "docs/errors.md gives these figures");
+}
+
+#[test]
+fn only_the_known_bad_schemas_are_disabled_alone_or_joined() {
+    let Some(corpus) = corpus() else { return };
+    let known = fs::read_to_string(corpus.join("invalid-schemas.jsonl")).unwrap();
+    let joined_name = |line: Value| {
+        format!("{}__{}", line["catalog"].as_str().unwrap(), line["name"].as_str().unwrap())
+    };
+    let known: BTreeSet<_> = known.lines().map(|line| joined_name(line.parse().unwrap())).collect();
+    let (texts, alone) = (catalog_texts(&corpus), catalogs(&corpus));
+    let joined =
+        Registry::from_servers(texts.iter().map(|(name, text)| (name.as_str(), text.as_slice())))
+            .unwrap();
+    let errors: Vec<_> = joined
+        .diagnostics()
+        .into_iter()
+        .filter(|found| found.severity == toolvet::Severity::Error)
+        .collect();
+    for error in &errors {
+        assert!(
+            known.contains(error.tool.as_ref().unwrap()) && error.path.starts_with("/inputSchema"),
+            "{error}"
+        );
+    }
+    assert_eq!((alone.len(), errors.len(), joined.len()), (187, 31, 4293 - 31));
+    assert_eq!(alone.values().map(Registry::len).sum::<usize>(), joined.len());
+}
+
+#[test]
+fn exported_lists_load_again_to_the_same_verdicts() {
+    let Some(corpus) = corpus() else { return };
+    let (mut catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+    for format in [
+        Format::Mcp,
+        Format::OpenaiResponses,
+        Format::Gemini,
+        Format::Openai,
+        Format::Anthropic,
+        Format::Http,
+    ] {
+        for registry in catalogs.values_mut() {
+            let reloaded =
+                Registry::from_json(registry.list_tools(format).to_json().as_bytes()).unwrap();
+            assert_eq!(reloaded.len(), registry.len());
+            *registry = reloaded;
+        }
+        for call in &calls {
+            assert_eq!(
+                catalogs[&call.catalog].check(&call.name, call.arguments.get()).is_ok(),
+                call.valid
+            );
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Group {
+    description: String,
+    schema: Value,
+    tests: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+struct Case {
+    description: String,
+    data: Box<RawValue>,
+    valid: bool,
+}
+
+fn with_remotes(mut options: Options, folder: &Path, uri: &str) -> Options {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let uri = format!("{uri}/{}", path.file_name().unwrap().display());
+        options = match path.is_dir() {
+            true => with_remotes(options, &path, &uri),
+            false => options.resource(uri, &fs::read_to_string(path).unwrap()).unwrap(),
+        };
+    }
+    options
+}
+
+#[test]
+fn the_json_schema_test_suite_passes() {
+    let Some(corpus) = corpus() else { return };
+    let suite = corpus.join("json-schema-test-suite");
+    let options = with_remotes(
+        Registry::builder().strict(true),
+        &suite.join("remotes"),
+        "http://localhost:1234",
+    );
+    let mut count = 0;
+    for (folder, uri) in ["draft4", "draft6", "draft7", "draft2019-09", "draft2020-12"]
+        .into_iter()
+        .zip(crate::generate::DRAFTS)
+    {
+        let mut paths = files(&suite.join("tests").join(folder), "json");
+        let optional = ["ecmascript-regex.json", "non-bmp-regex.json"];
+        paths.extend(
+            optional.map(|name| suite.join("tests").join(folder).join("optional").join(name)),
+        );
+        for path in paths {
+            for mut group in
+                serde_json::from_slice::<Vec<Group>>(&fs::read(&path).unwrap()).unwrap()
+            {
+                if let Value::Object(schema) = &mut group.schema {
+                    schema.entry("$schema").or_insert(uri.into());
+                }
+                let catalog = json!([{"name": "t", "outputSchema": group.schema}]).to_string();
+                let registry = options.clone().load(catalog.as_bytes());
+                let registry =
+                    registry.unwrap_or_else(|why| panic!("{folder}: {}: {why}", group.description));
+                for case in group.tests {
+                    let reason = registry
+                        .check_result_json("t", case.data.get())
+                        .err()
+                        .map(|refusal| refusal.reason());
+                    let expected = (!case.valid).then_some(Reason::Schema);
+                    assert_eq!(
+                        reason, expected,
+                        "{folder}: {}: {}",
+                        group.description, case.description
+                    );
+                    count += usize::from(!optional.iter().any(|name| path.ends_with(name)));
+                }
+            }
+        }
+    }
+    assert_eq!(count, 4942);
+}

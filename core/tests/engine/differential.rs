@@ -1,0 +1,154 @@
+//! The engine against jsonschema and serde_json, on seeded inputs.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use toolvet::json::{Limits, Tree};
+use toolvet::{Reason, Registry};
+
+use crate::generate::Generator;
+use crate::support::{load, rounds};
+
+#[test]
+fn verdicts_are_those_of_jsonschema() {
+    let (mut accepted, mut refused, mut vague) = (0, 0, 0);
+    for seed in rounds(6_000) {
+        let mut generator = Generator(Rng::with_seed(seed));
+        let schema = generator.document();
+        let registry = load(&json!([{"name": "t", "outputSchema": schema}]));
+        let fault = registry.diagnostics().pop().map(|found| found.message);
+        let Ok(judge) = jsonschema::options().should_validate_formats(false).build(&schema) else {
+            assert!(fault.is_some(), "seed {seed}: loaded what jsonschema refuses: {schema}");
+            continue;
+        };
+        if let Some(fault) = fault {
+            assert!(
+                fault.contains("loop") || fault.contains("limit"),
+                "seed {seed}: {fault}: {schema}"
+            );
+            continue;
+        }
+        for _ in 0..40 {
+            let value = generator.value(3);
+            let text = generator.text(&value);
+            let answer = registry.check_result_json("t", &text);
+            assert_eq!(
+                answer.is_ok(),
+                judge.is_valid(&value),
+                "seed {seed}: {schema} on {text}: {answer:?}"
+            );
+            let tree = toolvet::json::Value::parse(text.as_bytes(), Limits::NONE).unwrap();
+            assert_eq!(registry.check_result("t", Tree::new(&tree)), answer);
+            accepted += usize::from(answer.is_ok());
+            if let Err(refusal) = answer {
+                assert_eq!(refusal.reason(), Reason::Schema);
+                refused += 1;
+                vague += usize::from(refusal.issues()[0].keyword == "schema");
+            }
+        }
+    }
+    println!("{accepted} accepted, {refused} refused, of which {vague} without a place");
+    assert!(accepted > 30_000 && refused > 30_000 && vague * 1000 < refused);
+}
+
+/// Strings long enough for every path of the scanner, with escapes on the edges of its blocks.
+fn long_text(rng: &mut Rng) -> String {
+    let pieces =
+        ["\\n", "\\\\", "\\\"", "\\t", "\\/", "\\u00e9", "\\ud83d\\ude00", "é", "😀", "-", "12"];
+    let string = |rng: &mut Rng| {
+        let (density, variety) = (rng.u8(1..40), rng.usize(1..=pieces.len()));
+        (0..rng.usize(..300))
+            .map(|_| if rng.u8(..density) == 0 { pieces[rng.usize(..variety)] } else { "n" })
+            .collect::<String>()
+    };
+    let number = |rng: &mut Rng| {
+        let digits =
+            |rng: &mut Rng| (0..rng.usize(1..24)).map(|_| rng.digit(10)).collect::<String>();
+        format!("-1{}.{}", digits(rng), digits(rng))
+    };
+    format!(
+        r#"{{"{}": ["{}", {}, {}], "z": {}}}"#,
+        string(rng),
+        string(rng),
+        number(rng),
+        rng.i64(..),
+        rng.f64()
+    )
+}
+
+fn mutate(rng: &mut Rng, text: &mut Vec<u8>) {
+    let bytes = b"\"\\{}[],:.-+e0159un \n\t\0\x1f\x7f\x80\xc3\xed\xa0\xffd8";
+    let (at, byte) = (rng.usize(..=text.len()), bytes[rng.usize(..bytes.len())]);
+    match rng.u8(..8) {
+        0 => text.truncate(at),
+        1 | 2 if at < text.len() => drop(text.remove(at)),
+        3 | 4 if at < text.len() => text[at] = byte,
+        _ => text.insert(at, byte),
+    }
+}
+
+#[test]
+fn json_is_what_serde_json_says_it_is_but_for_repeated_keys() {
+    let registry = Registry::from_json(br#"[{"name": "t"}]"#).unwrap();
+    let mut readable = 0;
+    for seed in rounds(200_000) {
+        let mut generator = Generator(Rng::with_seed(seed));
+        let value = generator.value(2);
+        let mut text =
+            if seed % 2 == 0 { generator.text(&value) } else { long_text(&mut generator.0) }
+                .into_bytes();
+        (0..seed % 3).for_each(|_| mutate(&mut generator.0, &mut text));
+        let shown = String::from_utf8_lossy(&text);
+        let ours = toolvet::json::Value::parse(&text, Limits::default());
+        assert_eq!(
+            registry.check_result_json("t", &text).is_ok(),
+            ours.is_ok(),
+            "the walk and the reader differ on {shown}"
+        );
+        match (ours, serde_json::from_slice::<Value>(&text)) {
+            (Ok(ours), Ok(theirs)) => {
+                // serde_json reads `-0` as a fraction.
+                assert!(
+                    ours.to_json().parse::<Value>().unwrap() == theirs || shown.contains("-0"),
+                    "{shown}"
+                );
+                readable += 1;
+            }
+            (Err(refusal), Ok(_)) => assert_eq!(refusal.reason(), Reason::DuplicateKey, "{shown}"),
+            (Ok(_), Err(error)) => panic!("accepted {shown}, of which serde_json says: {error}"),
+            (Err(_), Err(_)) => {}
+        }
+    }
+    assert!(readable > 50_000);
+}
+
+#[test]
+fn every_cut_of_a_call_is_truncated() {
+    let registry = crate::support::taking(json!({"type": "object"}));
+    let text = r#"{"a": [1.5e-3, true, null, "é\u00e9\ud83d\ude00\n"], "b": {"c": -12}}"#;
+    for end in 1..text.len() {
+        assert_eq!(
+            registry.check("t", &text.as_bytes()[..end]).unwrap_err().reason(),
+            Reason::Truncated,
+            "{end}"
+        );
+    }
+}
+
+#[test]
+fn threads_that_share_a_registry_answer_as_one_thread_does() {
+    let mut generator = Generator(Rng::with_seed(1));
+    let tools: Value = (0..200)
+        .map(|n| json!({"name": format!("tool_{n}"), "outputSchema": generator.document()}))
+        .collect();
+    let calls: Vec<_> =
+        (0..4000).map(|n| (format!("tool_{}", n % 230), generator.value(3).to_string())).collect();
+    let answers = |registry: &Registry| -> Vec<_> {
+        calls.iter().map(|(name, text)| registry.check_result_json(name, text).err()).collect()
+    };
+    let (alone, shared) = (answers(&load(&tools)), load(&tools));
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert!(answers(&shared) == alone));
+        }
+    });
+}

@@ -1,0 +1,318 @@
+//! Inputs on which the dependencies abort, hang or answer wrongly. Each test runs on a 256 KiB
+//! stack, and `scripts/hazards` shows the time and the memory that each takes.
+
+use serde_json::{Value, json};
+use toolvet::{Registry, RepairKind};
+
+use crate::support::{load_with, taking, taking_v, verdict, verdict_on_v};
+
+macro_rules! hazards {
+    ($($name:ident $body:block)*) => {$(
+        #[test]
+        fn $name() {
+            std::thread::Builder::new().stack_size(256 << 10).spawn(|| $body).unwrap().join().unwrap();
+        }
+    )*};
+}
+
+fn array(item: &str, count: usize) -> String {
+    format!("[{}]", vec![item; count].join(","))
+}
+
+fn array_of(count: usize, item: impl Fn(usize) -> String) -> String {
+    format!("[{}]", (0..count).map(item).collect::<Vec<_>>().join(","))
+}
+
+fn nested(open: &str, inner: &str, close: &str, depth: usize) -> String {
+    format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
+}
+
+fn string(piece: &str, count: usize) -> String {
+    format!("\"{}\"", piece.repeat(count))
+}
+
+fn from_text(schema: &str) -> Registry {
+    Registry::from_json(format!(r#"[{{"name": "t", "inputSchema": {schema}}}]"#).as_bytes())
+        .unwrap()
+}
+
+/// `v` is `outer` around a chain of `length` definitions, each made by `link` from the next.
+fn chain(
+    length: usize,
+    link: impl Fn(Value) -> Value,
+    last: Value,
+    outer: impl Fn(Value) -> Value,
+) -> Registry {
+    let to = |n: usize| json!({"$ref": format!("#/$defs/{n}")});
+    let links: Value = (0..length)
+        .map(|n| (n.to_string(), link(to(n + 1))))
+        .chain([(length.to_string(), last)])
+        .collect();
+    taking(json!({"$defs": links, "properties": {"v": outer(to(0))}}))
+}
+
+/// Makes the judge decide, whatever the walk could have proved.
+fn judged(schema: Value) -> Value {
+    json!({"items": schema, "contains": {}})
+}
+
+#[track_caller]
+fn assert_disabled(registry: &Registry, cause: &str) {
+    let refusal = registry.check("t", "{}").unwrap_err();
+    assert!(refusal.code() == "tool_unavailable" && refusal.message().contains(cause), "{refusal}");
+}
+
+fn recursive_union(branches: usize) -> Registry {
+    let branch = |n| json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/u"}, "n": {"minimum": n}}});
+    taking(
+        json!({"$defs": {"u": {"anyOf": (0..branches).map(branch).collect::<Value>()}}, "properties": {"v": {"$ref": "#/$defs/u"}}}),
+    )
+}
+
+fn many_patterns(count: usize, pattern: impl Fn(usize) -> String) -> Registry {
+    let tool = |n| json!({"name": format!("t{n}"), "inputSchema": {"properties": {"v": {"pattern": pattern(n)}}}});
+    crate::support::load(&(0..count).map(tool).collect())
+}
+
+fn noise(length: usize) -> String {
+    let mut rng = fastrand::Rng::with_seed(1);
+    string(&(0..length).map(|_| if rng.bool() { 'a' } else { 'b' }).collect::<String>(), 1)
+}
+
+hazards! {
+    references_that_double_at_each_level {
+        for keyword in ["anyOf", "allOf", "oneOf"] {
+            let doubling = |levels| chain(levels, |next| json!({keyword: [next, next]}), json!({"minLength": 2}), |first| first);
+            assert_disabled(&doubling(40), "limit of 32");
+            assert_eq!(verdict_on_v(&doubling(15), r#""a""#), "schema");
+            assert_eq!(verdict_on_v(&doubling(15), r#""ab""#), if keyword == "oneOf" { "schema" } else { "ok" });
+        }
+    }
+
+    doubling_references_under_many_items {
+        let registry = chain(15, |next| json!({"allOf": [next, next]}), json!({"required": ["a"]}), |first| json!({"items": first}));
+        assert_eq!(verdict_on_v(&registry, &array(r#"{"a":1}"#, 1000)), "ok");
+        assert_eq!(verdict_on_v(&registry, &array(r#"{"a":1}"#, 100_000)), "too_complex");
+    }
+
+    recursive_unions_on_a_deep_argument {
+        for branches in [2, 3] {
+            let registry = recursive_union(branches);
+            let wrong = format!(r#"{{"v":{}}}"#, nested(r#"{"next":"#, "1", "}", 62));
+            assert_eq!(registry.check("t", &wrong).unwrap_err().issues()[0].path, format!("/v{}", "/next".repeat(62)));
+            assert_eq!(verdict(registry.repair("t", &wrong, RepairKind::DEFAULT)), "schema");
+            assert_eq!(verdict_on_v(&registry, &nested(r#"{"next":"#, "{}", "}", 62)), "ok");
+            assert_eq!(verdict_on_v(&registry, &nested(r#"{"next":"#, "1", "}", 100)), "too_deep");
+        }
+    }
+
+    any_json_union_with_one_wrong_item {
+        let any = json!({"anyOf": [{"type": "string"}, {"type": "array", "items": {"$ref": "#/properties/v"}}]});
+        let items = format!("[{}1]", "\"s\",".repeat(100_000));
+        assert_eq!(verdict_on_v(&taking_v(any), &nested("[", &items, "]", 60)), "schema");
+    }
+
+    a_million_wrong_items {
+        let registry = taking_v(json!({"anyOf": [{"items": {"type": "string"}}, {"items": {"type": "null"}}]}));
+        assert_eq!(verdict_on_v(&registry, &array("1", 1_000_000)), "too_large");
+        assert_eq!(verdict_on_v(&registry, &array("1", 249_000)), "schema");
+        let required: Vec<_> = (0..20).map(|n| n.to_string()).collect();
+        let registry = taking_v(json!({"items": {"required": required}}));
+        let text = format!(r#"{{"v":{}}}"#, array("{}", 100_000));
+        assert!(registry.check("t", &text).unwrap_err().to_json().len() < 4000);
+        assert_eq!(verdict(registry.repair("t", &text, RepairKind::DEFAULT)), "schema");
+    }
+
+    many_values_to_repair {
+        let registry = taking_v(json!({"items": {"type": "integer"}}));
+        let text = format!(r#"{{"v":{}}}"#, array(r#""1""#, 200_000));
+        assert_eq!(registry.repair("t", &text, RepairKind::DEFAULT).unwrap().changes.len(), 200_000);
+    }
+
+    nested_unevaluated_keywords {
+        for keyword in ["unevaluatedProperties", "unevaluatedItems"] {
+            let levels = |count| from_text(&nested(&format!(r#"{{"{keyword}": false, "allOf": ["#), "{}", "]}", count));
+            assert_disabled(&levels(24), "limit of 4 levels");
+            assert_eq!(verdict(levels(4).check("t", "{}")), "ok");
+        }
+    }
+
+    reference_loops {
+        let root = json!({"$ref": "#"});
+        for schema in [root.clone(), json!({"not": root}), json!({"anyOf": [root]}), json!({"if": root}), json!({"dependentSchemas": {"a": root}}),
+            json!({"$ref": "#a", "$defs": {"a": {"$anchor": "a", "allOf": [{"$ref": "#a"}]}}})] {
+            assert_disabled(&taking(schema), "loop");
+        }
+        let dynamic = taking(json!({"type": "object", "$dynamicAnchor": "a", "allOf": [{"$dynamicRef": "#a"}], "required": ["x"]}));
+        assert_eq!(verdict(dynamic.check("t", "{}")), "schema");
+    }
+
+    a_chain_of_10_000_references {
+        assert_disabled(&chain(10_000, |next| next, json!({}), |first| first), "limit of 32");
+        assert_disabled(&chain(10_000, |next| json!({"allOf": [next]}), json!({}), |first| first), "limit of 32");
+    }
+
+    a_long_chain_through_values {
+        let registry = chain(5_000, |next| json!({"items": next}), json!({}), judged);
+        assert_eq!(verdict_on_v(&registry, &nested("[", "", "]", 63)), "ok");
+    }
+
+    thirty_hops_at_every_level {
+        let link = |next| json!({"allOf": [next], "minItems": 0, "maxItems": 5});
+        let registry = chain(15, link, judged(json!({"$ref": "#/$defs/0", "type": "array"})), |first| first);
+        assert_eq!(verdict_on_v(&registry, &nested("[", "", "]", 63)), "schema");
+        let registry = chain(15, link, judged(json!({"$ref": "#/$defs/0"})), |first| first);
+        assert_eq!(verdict_on_v(&registry, &nested("[", "1", "]", 63)), "ok");
+    }
+
+    the_deepest_arguments_that_can_be_allowed {
+        let schema = json!({"properties": {"v": {"anyOf": [judged(json!({"$ref": "#/properties/v"})), {"type": "integer"}], "type": ["array", "integer"]}}});
+        let registry = load_with(&json!({"max_depth": 256}), &json!([{"name": "t", "inputSchema": schema}]));
+        let text = format!(r#"{{"v":{}}}"#, nested("[", r#""1""#, "]", 255));
+        assert_eq!(verdict(registry.check("t", &text)), "schema");
+        assert_eq!(registry.repair("t", &text, RepairKind::DEFAULT).unwrap().arguments.into_owned().to_json(), text.replace(r#""1""#, "1"));
+        assert_eq!(verdict_on_v(&registry, &"[".repeat(5_000_000)), "too_deep");
+    }
+
+    deeply_nested_schemas {
+        let levels = |count| from_text(&nested(r#"{"dependentRequired": {}, "properties": {"a":"#, "{}", "}}", count));
+        assert_eq!(verdict(levels(63).check("t", nested(r#"{"a":"#, "1", "}", 63))), "ok");
+        assert_eq!(levels(63).list_tools(toolvet::Format::Mcp).items().len(), 1);
+        assert_disabled(&levels(100), "limit of 64 levels");
+        assert_disabled(&levels(10_000), "limit of 256 levels");
+        let data = from_text(&format!(r#"{{"const": {{"a": {}}}}}"#, nested("[", "", "]", 250)));
+        assert_eq!(verdict(data.check("t", "{}")), "schema");
+        assert!(data.list_tools(toolvet::Format::Openai).to_json().len() > 500 && data.fingerprint().len() == 64);
+    }
+
+    nested_repetition_is_linear {
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": "^(a+)+$"})), &format!("\"{}!\"", "a".repeat(100_000))), "schema");
+    }
+
+    backtracking_is_budgeted_for_the_whole_call {
+        let registry = taking_v(json!({"items": {"not": {"pattern": "^(?:(a+)+)\\1(?=b)"}}}));
+        assert_eq!(verdict_on_v(&registry, &array(&string("a", 25), 2000)), "too_complex");
+        for pattern in ["(?=.*x)a", "^(?:(?=.*z).)*$"] {
+            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &string("a", 200_000)), "too_complex");
+        }
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": "(?=.*x)a"})), &string("a", 4000)), "schema");
+    }
+
+    an_unfinished_match_is_not_called_wrong {
+        let pattern = "^((?!x).)*$";
+        let long = string("a", 100_000);
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &string("a", 2000)), "ok");
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &long), "too_complex");
+        assert_eq!(verdict_on_v(&taking_v(json!({"contains": {"not": {"pattern": pattern}}})), &array(&long, 1)), "too_complex");
+        assert_eq!(verdict_on_v(&taking_v(json!({"patternProperties": {pattern: false}})), &format!("{{{long}:1}}")), "too_complex");
+    }
+
+    leading_lookaheads_are_linear {
+        let email = r"^(?!\.)(?!.*\.\.)([A-Za-z0-9_'+\-\.]*)[A-Za-z0-9_+-]@([A-Za-z0-9][A-Za-z0-9\-]*\.)+[A-Za-z]{2,}$";
+        let registry = taking_v(json!({"items": {"pattern": email}}));
+        assert_eq!(verdict_on_v(&registry, &array(r#""ada.l@example.com""#, 200_000)), "ok");
+        assert_eq!(verdict_on_v(&registry, r#"["a..b@example.com"]"#), "schema");
+        assert_eq!(verdict_on_v(&registry, &format!("[\"{}@example.com\"]", "a".repeat(1 << 20))), "ok");
+    }
+
+    a_wide_pattern_on_a_long_string {
+        let registry = taking_v(json!({"pattern": "a[ab]{2000}c"}));
+        assert_eq!(verdict_on_v(&registry, &noise(20_000)), "schema");
+        assert_eq!(verdict_on_v(&registry, &noise(1_000_000)), "too_complex");
+    }
+
+    a_10_mb_string_passes {
+        let schema = json!({"type": "string", "minLength": 1, "maxLength": 10_000_000, "pattern": "^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==)?$"});
+        assert_eq!(verdict_on_v(&taking_v(schema.clone()), &string("QUJD", 2_500_000)), "ok");
+        assert_eq!(verdict_on_v(&taking_v(judged(schema)), &array(&string("QUJD", 2_500_000), 1)), "ok");
+    }
+
+    huge_repetition_counts {
+        for pattern in ["^.{0,100000}$", "^[a-z]{1,4294967295}$"] {
+            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), r#""abc""#), "ok");
+        }
+        for pattern in ["(a{1000}){1000}", "^x.{0,20000}y$", r"^\p{L}{1,255} ?$"] {
+            assert_disabled(&taking_v(json!({"pattern": pattern})), "too large");
+        }
+    }
+
+    a_thousand_patterns_that_are_too_large {
+        assert_eq!(many_patterns(1000, |n| format!(r"^\p{{L}}{{1,200}}x{n}")).len(), 0);
+    }
+
+    a_thousand_patterns_just_below_the_limit {
+        let registry = many_patterns(1000, |n| format!(r"^\p{{L}}{{1,5}}x{n}"));
+        assert!((100..1000).contains(&registry.len()) && registry.load_warning().unwrap().contains("MiB"), "{:?}", registry.load_warning());
+        assert_eq!(many_patterns(1000, |_| r"^\p{L}{1,5}x".into()).len(), 1000);
+    }
+
+    long_patterns {
+        assert_disabled(&taking_v(json!({"pattern": r"\p{L}".repeat(120_000)})), "limit of 4096 bytes");
+        assert_disabled(&taking_v(json!({"pattern": r"(?=\p{L})".repeat(400)})), "limit of 32 lookarounds");
+        assert_disabled(&taking_v(json!({"pattern": r"\p{L}".repeat(800)})), "too large");
+        assert_disabled(&taking_v(json!({"pattern": nested("(", "a", ")", 2000)})), "pattern");
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(a|", "b", ")*", 60)})), r#""b""#), "ok");
+    }
+
+    many_patterns_each_run_on_long_text {
+        let (registry, text) = (many_patterns(300, |n| format!("a[ab]{{12}}c{n}")), format!(r#"{{"v":{}}}"#, noise(30_000)));
+        assert!((0..300).all(|n| registry.check(format!("t{n}"), &text).is_err()));
+    }
+
+    word_boundaries_are_ascii_in_both_engines {
+        for pattern in [r"a\b", r"(?<!x)a\b"] {
+            assert_eq!([r#""aé""#, r#""ab""#].map(|value| verdict_on_v(&taking_v(json!({"pattern": pattern})), value)), ["ok", "schema"]);
+        }
+    }
+
+    unique_items {
+        let registry = taking_v(json!({"uniqueItems": true}));
+        assert_eq!(verdict_on_v(&registry, &array_of(100_000, |n| format!("1{n:030}"))), "ok");
+        assert_eq!(verdict_on_v(&registry, &array_of(80_000, |n| format!(r#"{{"a":{{"b":{n}}}}}"#))), "ok");
+        assert_eq!(verdict_on_v(&registry, &array_of(2000, |n| format!("1.{n}e308"))), "too_large");
+    }
+
+    huge_enums {
+        let of = |members: String| from_text(&format!(r#"{{"properties": {{"v": {{"items": {{"enum": {members}}}}}}}}}"#));
+        assert_eq!(verdict_on_v(&of(array_of(100_000, |n| format!("\"{n}\""))), &array(r#""99999""#, 200_000)), "ok");
+        assert_eq!(verdict_on_v(&of(array_of(100_000, |n| n.to_string())), &array("-1", 200_000)), "schema");
+        assert_disabled(&of(array_of(10_000, |n| format!("[{n}]"))), "limit of 256");
+        assert_disabled(&of(array_of(100_000, |n| format!(r#"{{"a":{n}}}"#))), "limit of 1048576 bytes");
+        assert_eq!(verdict_on_v(&of(array_of(256, |n| format!("[{n}]"))), &array("[255]", 100_000)), "too_complex");
+    }
+
+    many_branches_on_many_items {
+        let branches: Value = (0..1000).map(|n| json!({"minimum": n, "maximum": n})).collect();
+        let registry = taking_v(json!({"items": {"anyOf": branches}}));
+        assert_eq!(verdict_on_v(&registry, &array("999", 1000)), "ok");
+        assert_eq!(verdict_on_v(&registry, &array("999", 100_000)), "too_complex");
+    }
+
+    many_branches_that_need_no_reading {
+        let branches: Value = (0..20_000).map(|_| json!({"type": "string"})).chain([json!({"minimum": 0}), json!({"maximum": 0})]).collect();
+        assert_eq!(verdict_on_v(&taking_v(json!({"items": {"anyOf": branches}})), &array("1", 240_000)), "too_complex");
+    }
+
+    many_properties_on_many_keys {
+        let keys = |count| (0..count).map(|n| format!("key{n}"));
+        let registry = taking(json!({"properties": keys(5000).map(|key| (key, json!({}))).collect::<Value>(), "required": keys(5000).collect::<Value>()}));
+        let object = |from| Value::from_iter(keys(100_000).skip(from).map(|key| (key, 1))).to_string();
+        assert_eq!(verdict(registry.check("t", object(0))), "ok");
+        assert_eq!(verdict(registry.check("t", object(1))), "schema");
+    }
+
+    large_or_truncated_text {
+        let registry = taking_v(json!({}));
+        let rows = array(&string("x", 50), 200_000);
+        assert_eq!(verdict(registry.check("t", format!(r#"{{"v":{}"#, &rows[..rows.len() - 9]))), "truncated");
+        assert_eq!(verdict_on_v(&registry, &string("x", 16 << 20)), "too_large");
+        assert_eq!(verdict(registry.check("n".repeat(10 << 20), "")), "too_long");
+    }
+
+    a_late_tag_at_every_level {
+        let branch = |tag| json!({"properties": {"next": {"$ref": "#/properties/v"}, "kind": {"const": tag}}});
+        let registry = taking_v(json!({"oneOf": [branch("a"), branch("b")]}));
+        let inner = format!(r#"{{"rows":{},"kind":"a"}}"#, array(&string("x", 50), 240_000));
+        assert_eq!(verdict_on_v(&registry, &nested(r#"{"next":"#, &inner, r#","kind":"b"}"#, 60)), "ok");
+    }
+}

@@ -1,0 +1,14 @@
+//! The engine through its public API. One binary, because each would be linked on its own.
+
+mod allocations;
+mod catalogs;
+mod corpus;
+mod differential;
+mod generate;
+mod hazards;
+mod issues;
+mod names;
+mod repairs;
+mod schemas;
+mod support;
+mod views;

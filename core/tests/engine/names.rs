@@ -1,0 +1,228 @@
+//! Suggestions and look-alikes.
+
+use fastrand::Rng;
+use toolvet::{Reason, Registry};
+
+use crate::support::{catalogs, corpus, named, verdict};
+
+const TOOLS: [&str; 12] = [
+    "get_weather",
+    "get_order_details",
+    "calendar.create_event",
+    "calendar.delete_event",
+    "email.send_email",
+    "github__list_issues",
+    "lawyer.search",
+    "send_message",
+    "startEngine",
+    "cat",
+    "make_ticket",
+    "senatus_search",
+];
+
+#[test]
+fn each_kind_of_wrong_name_gets_its_tool_and_its_hint() {
+    let registry = named(&TOOLS);
+    for (sent, meant, hint) in [
+        (" get_weather\n", "get_weather", "blanks"),
+        ("get_weather<|channel|>commentary", "get_weather", "chat-template"),
+        ("[TOOL_CALLS]get_weather", "get_weather", "chat-template"),
+        ("GetWeather", "get_weather", "case or the separators"),
+        ("start_engine", "startEngine", "case or the separators"),
+        ("functions.get_weather", "get_weather", "Leave out the prefix"),
+        ("mcp__weather_service__get_weather", "get_weather", "Leave out the prefix"),
+        ("list_issues", "github__list_issues", "needs its prefix"),
+        ("gitlab_eu__list_issues", "github__list_issues", "prefix differs"),
+        ("get_wether", "get_weather", "spelling"),
+        ("gte_waether", "get_weather", "spelling"),
+        ("cta", "cat", "spelling"),
+        ("message_send", "send_message", "order"),
+        ("calendar.add_event", "calendar.create_event", "verb"),
+        ("calendar.remove_event", "calendar.delete_event", "verb"),
+        ("stopEngine", "startEngine", "verb"),
+        ("get_order", "get_order_details", "some words"),
+        ("email.send", "email.send_email", "some words"),
+        ("get_weather_from_google", "get_weather", "some words"),
+    ] {
+        let refusal = registry.check(sent, "{}").unwrap_err();
+        assert_eq!(
+            (refusal.reason(), refusal.suggestions().first().map(String::as_str)),
+            (Reason::NotFound, Some(meant)),
+            "{sent}"
+        );
+        assert!(refusal.hint().contains(hint), "{sent}: {refusal}");
+    }
+}
+
+#[test]
+fn an_invention_gets_no_suggestion() {
+    let registry = named(&TOOLS);
+    for sent in [
+        "None",
+        "python",
+        "get_current_time",
+        "email.wait_for_response",
+        "lookup_exchange_rate",
+        "delete_file",
+        "<|end|>",
+        "天气",
+    ] {
+        let refusal = registry.check(sent, "{}").unwrap_err();
+        assert!(
+            refusal.suggestions().is_empty() && refusal.hint().contains("Do not repeat"),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn a_lookalike_is_named_and_never_shown_raw() {
+    let registry = named(&TOOLS);
+    for (sent, meant, character) in [
+        ("get_w\u{435}ather", "get_weather", "character 6 is U+0435 CYRILLIC SMALL LETTER IE"),
+        ("\u{43c}a\u{43a}e_\u{442}icket", "make_ticket", "character 1 is U+043C"),
+        ("\u{441}\u{430}\u{442}", "cat", "character 1 is U+0441"),
+        ("get_\u{434}eather", "get_weather", "character 5 is U+0434"),
+        ("ｇｅｔ＿ｗｅａｔｈｅｒ", "get_weather", "character 1 is U+FF47"),
+        (
+            "get\u{200b}_weather",
+            "get_weather",
+            "character 4 is U+200B ZERO WIDTH SPACE, which is invisible",
+        ),
+        ("get_weather\u{a0}", "get_weather", "character 12 is U+00A0"),
+        ("get_\u{202e}rehtaew\u{202c}", "get_weather", "character 5 is U+202E"),
+        ("get_we\u{1d00}ther", "get_weather", "character 7 is U+1D00"),
+        ("1awyer.search", "lawyer.search", "character 1 is U+0031"),
+    ] {
+        let refusal = registry.check(sent, "{}").unwrap_err();
+        assert_eq!(
+            (refusal.reason(), refusal.suggestions()),
+            (Reason::Confusable, &[meant.to_owned()][..]),
+            "{sent}"
+        );
+        assert!(refusal.hint().contains(character) && refusal.to_string().is_ascii(), "{refusal}");
+    }
+}
+
+#[test]
+fn only_the_imitation_is_disabled_whatever_the_order() {
+    let mut names = [
+        "open_note",
+        "\u{43e}pen_note",
+        "open_no\u{442}e",
+        "tool_1",
+        "tool_l",
+        "поиск",
+        "пoиск",
+        "获取天气",
+        "café",
+        "cafe",
+    ];
+    for _ in 0..2 {
+        let registry = named(&names);
+        for name in names {
+            let is_twin = ["\u{43e}pen_note", "open_no\u{442}e", "пoиск"].contains(&name);
+            assert_eq!(
+                verdict(registry.check(name, "")),
+                if is_twin { "confusable" } else { "ok" },
+                "{name}"
+            );
+        }
+        names.reverse();
+    }
+    assert!(
+        named(&["поиск"])
+            .check("поис", "")
+            .unwrap_err()
+            .to_string()
+            .contains(r#"Did you mean "поиск"?"#)
+    );
+}
+
+#[test]
+fn any_number_of_names_resolves() {
+    for count in (0..70).chain([1000]) {
+        let names: Vec<_> =
+            (1..=count).map(|n| format!("{}{}", "a".repeat(n % 190), n / 190)).collect();
+        let registry = named(&[names.clone(), names.clone()].concat());
+        assert_eq!(registry.len(), count);
+        assert!(names.iter().all(|name| registry.resolve(name).unwrap().name() == name));
+        assert!(!registry.contains("") && !registry.contains("a0\0"));
+    }
+}
+
+pub fn mangle(rng: &mut Rng, name: &str) -> String {
+    let words: Vec<_> = name.split(['_', '-', '.']).filter(|word| !word.is_empty()).collect();
+    let capital = |word: &&str| word[..1].to_uppercase() + &word[1..];
+    let (mut bytes, at) = (name.as_bytes().to_vec(), rng.usize(..name.len()));
+    match rng.u8(..12) {
+        0 => return name.to_uppercase(),
+        1 => return words.iter().map(capital).collect(),
+        2 => return words.join("-"),
+        3 => {
+            return format!(
+                "{}{name}",
+                ["functions.", "default_api.", "mcp__server__", "tools/"][rng.usize(..4)]
+            );
+        }
+        4 => return format!(" {name}<|channel|>commentary"),
+        5 => return words.iter().rev().copied().collect::<Vec<_>>().join("_"),
+        6 => return name.split_once('.').map_or(format!("{name} "), |(_, local)| local.into()),
+        7 => drop(bytes.remove(at)),
+        8 => bytes.insert(at, rng.lowercase() as u8),
+        9 => bytes[at] = rng.lowercase() as u8,
+        10 => bytes.insert(at, bytes[at]),
+        _ => bytes.swap(at, at.saturating_sub(1)),
+    }
+    String::from_utf8(bytes).unwrap()
+}
+
+fn names_of(registry: &Registry) -> Vec<&str> {
+    registry.tools().map(toolvet::Tool::name).collect()
+}
+
+#[test]
+fn the_tool_behind_a_mangled_real_name_comes_first() {
+    let Some(corpus) = corpus() else { return };
+    let (mut rng, mut tried, mut right) = (Rng::with_seed(3), 0, 0);
+    for registry in catalogs(&corpus).values() {
+        for name in names_of(registry).repeat(4) {
+            if let Err(miss) = registry.resolve(&mangle(&mut rng, name)) {
+                tried += 1;
+                right += usize::from(
+                    miss.explain().suggestions().first().is_some_and(|first| first == name),
+                );
+            }
+        }
+    }
+    println!("the right tool came first for {right} of {tried} mangled names");
+    assert!(right * 100 >= tried * 98);
+}
+
+#[test]
+fn substitutions_from_unicodes_list_are_confusable() {
+    let Some(corpus) = corpus() else { return };
+    let registry = &catalogs(&corpus)["bfcl-live-00"];
+    let list = std::fs::read_to_string(corpus.join("unicode/confusables.txt")).unwrap();
+    let decode = |field: &str| {
+        field
+            .split_whitespace()
+            .map(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?))
+            .collect::<Option<String>>()
+    };
+    let (mut tried, mut found) = (0, 0);
+    for fields in
+        list.lines().map(|line| line.split(';').take(2).map_while(decode).collect::<Vec<_>>())
+    {
+        let [lookalike, real] = &fields[..] else { continue };
+        for name in names_of(registry).into_iter().filter(|name| name.contains(real)).take(3) {
+            let refusal = registry.check(name.replacen(real, lookalike, 1), "").unwrap_err();
+            tried += 1;
+            found += usize::from(
+                refusal.reason() == Reason::Confusable && refusal.suggestions() == [name],
+            );
+        }
+    }
+    println!("{found} of {tried} substitutions were found confusable");
+    assert!(tried > 3000 && found * 100 >= tried * 99);
+}

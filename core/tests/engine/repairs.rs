@@ -1,0 +1,202 @@
+//! What `repair` changes, and what it never does.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use toolvet::{Filter, Registry, RepairKind};
+
+use crate::generate::Generator;
+use crate::support::{catalogs, corpus, load, named, rounds, taking_v};
+
+const ALL: &[RepairKind] =
+    &[RepairKind::Name, RepairKind::Type, RepairKind::Key, RepairKind::Enum, RepairKind::DropEmpty];
+
+#[test]
+fn arguments_are_mended_only_where_one_reading_makes_sense() {
+    let (integer, number) = (json!({"type": "integer"}), json!({"type": "number"}));
+    let rows = json!({"type": "object", "properties": {"max_rows": integer}});
+    for (schema, sent, mended) in [
+        (&integer, json!("7"), Some("7")),
+        (&integer, json!("123456789012345678901234567890"), Some("123456789012345678901234567890")),
+        (&integer, json!("007"), None),
+        (&integer, json!(" 7"), None),
+        (&integer, json!("7.5"), None),
+        (&number, json!("19.99"), Some("19.99")),
+        (&number, json!("0.12345678901234567890123"), None),
+        (&number, json!("1e-400"), None),
+        (&json!({"type": "boolean"}), json!("false"), Some("false")),
+        (&json!({"type": "boolean"}), json!("yes"), None),
+        (&json!({"type": "string"}), json!(7), None),
+        (&json!({"type": ["string", "integer"]}), json!("7"), Some(r#""7""#)),
+        (&json!({"type": ["integer", "null"]}), json!("null"), None),
+        (&json!({"type": "array", "items": integer}), json!(r#"["1", 2]"#), Some("[1,2]")),
+        (&json!({"type": "array"}), json!("[1, 2"), None),
+        (&rows, json!(r#"{"maxRows": "3"}"#), Some(r#"{"max_rows":3}"#)),
+        (&rows, json!(r#"{"max_rows": 1, "max_rows": 2}"#), None),
+        (&rows, json!({"max_rowz": 3}), None),
+        (&rows, json!({"maxRows": 3, "MaxRows": 4}), None),
+        (&json!({"properties": {"a_b": {}, "a-b": {}}}), json!({"aB": 1}), None),
+        (&json!({"enum": ["one_way"]}), json!("One Way"), Some(r#""one_way""#)),
+        (&json!({"enum": ["one_way", "one-way"]}), json!("OneWay"), None),
+        (&json!({"enum": ["created"]}), json!("-created"), None),
+        (&json!({"enum": ["15"]}), json!("1.5"), None),
+        (&json!({"enum": ["celsius"]}), json!("celcius"), None),
+        (&json!({"type": "string"}), json!(null), None),
+    ] {
+        let (registry, text) = (taking_v(schema.clone()), json!({"v": sent}).to_string());
+        let repaired = registry.repair("t", &text, RepairKind::DEFAULT);
+        assert_eq!(
+            repaired
+                .as_ref()
+                .ok()
+                .map(|call| call.arguments.get("v").unwrap().to_json())
+                .as_deref(),
+            mended,
+            "{schema} on {sent}"
+        );
+        assert!(repaired.err().is_none_or(|refusal| Err(refusal) == registry.check("t", &text)));
+    }
+}
+
+#[test]
+fn only_the_given_kinds_are_used() {
+    let registry = taking_v(json!({"type": "integer"}));
+    let kinds = |text, kinds| {
+        Some(
+            registry
+                .repair("T", text, kinds)
+                .ok()?
+                .changes
+                .iter()
+                .map(|change| change.kind)
+                .collect::<Vec<_>>(),
+        )
+    };
+    assert_eq!(kinds(r#"{"v": ""}"#, ALL), Some(vec![RepairKind::Name, RepairKind::DropEmpty]));
+    assert_eq!(kinds(r#""{\"v\": 1}""#, ALL), Some(vec![RepairKind::Name, RepairKind::Type]));
+    assert_eq!(kinds(r#"{"v": "1"}"#, &[RepairKind::Name]), None);
+    assert_eq!(kinds("{}", &[RepairKind::Type]), None);
+}
+
+#[test]
+fn a_name_is_mended_only_if_one_tool_of_the_whole_catalog_fits() {
+    let names = [
+        "drop_db",
+        "notes__open",
+        "a__send",
+        "b__send",
+        "get-user",
+        "get_user",
+        "x__purge",
+        "y__purge",
+        "cal.add",
+        "kill",
+    ];
+    let view = named(&names)
+        .view(Filter { deny: vec!["get_user".into(), "y__*".into()], ..Filter::default() })
+        .unwrap();
+    for (sent, meant) in [
+        (" functions.DropDb<|channel|>commentary", Some("drop_db")),
+        ("default_api.drop_db", Some("drop_db")),
+        ("open", Some("notes__open")),
+        ("cal_add", Some("cal.add")),
+        ("staging.drop_db", None),
+        ("add", None),
+        ("drop_bd", None),
+        ("drop_db<|sep|>kill", None),
+        ("dr\u{43e}p_db", None),
+        ("\u{212a}ill", None),
+        ("kill\u{a0}", None),
+        ("send", None),
+        ("purge", None),
+        ("get_user", None),
+        ("functions.get_user", None),
+        ("getUser", None),
+    ] {
+        assert_eq!(view.repair(sent, "", ALL).ok().map(|call| call.tool.name()), meant, "{sent}");
+    }
+}
+
+/// Quotes values and restyles keys, as models do.
+fn spoil(rng: &mut Rng, value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| spoil(rng, item)),
+        Value::Object(members) => {
+            members.values_mut().for_each(|member| spoil(rng, member));
+            let restyle = |(key, member): (String, _)| {
+                (if rng.u8(..8) == 0 { key.to_uppercase() } else { key }, member)
+            };
+            *members = std::mem::take(members).into_iter().map(restyle).collect();
+        }
+        Value::String(text) if rng.u8(..6) == 0 => text.make_ascii_uppercase(),
+        _ => {}
+    }
+    if !value.is_string() && rng.u8(..6) == 0 {
+        *value = value.to_string().into();
+    }
+}
+
+#[test]
+fn a_repaired_call_passes_and_a_valid_call_is_never_changed() {
+    let mut mended = 0;
+    for seed in rounds(3000) {
+        let mut generator = Generator(Rng::with_seed(seed));
+        let registry = load(&json!([{"name": "t", "inputSchema": generator.document()}]));
+        for _ in 0..20 {
+            let mut value = generator.value(3);
+            spoil(&mut generator.0, &mut value);
+            let text = value.to_string();
+            match (registry.parse("t", &text), registry.repair("t", &text, ALL)) {
+                (Ok(parsed), Ok(repaired)) => {
+                    assert!(repaired.changes.is_empty() && repaired.arguments == parsed.arguments)
+                }
+                (Err(_), Ok(repaired)) => {
+                    assert!(
+                        !repaired.changes.is_empty()
+                            && registry.check("t", repaired.arguments.to_json()).is_ok(),
+                        "seed {seed}"
+                    );
+                    mended += 1;
+                }
+                (parsed, Err(refusal)) => assert_eq!(parsed.err(), Some(refusal)),
+            }
+        }
+    }
+    assert!(mended > 1000);
+}
+
+#[test]
+fn a_repair_never_lands_on_another_tool() {
+    let fallback = || {
+        vec![named(&[
+            "get_user",
+            "get_users",
+            "user.get",
+            "db__drop",
+            "drop_all",
+            "list-files",
+            "listFiles",
+        ])]
+    };
+    let registries: Vec<Registry> =
+        corpus().map_or_else(fallback, |corpus| catalogs(&corpus).into_values().collect());
+    let (mut rng, mut mended) = (Rng::with_seed(5), 0);
+    for registry in registries {
+        let names: Vec<_> = registry.tools().map(|tool| tool.name().to_owned()).collect();
+        let deny = names.iter().filter(|_| rng.u8(..3) == 0).cloned().collect();
+        let view = named(&names).view(Filter { deny, ..Filter::default() }).unwrap();
+        for name in names.iter().flat_map(|name| [name; 6]) {
+            let sent = crate::names::mangle(&mut rng, name);
+            // A slip that spells another tool's name, in any style, is a call to that tool.
+            let letters = |name: &str| name.to_lowercase().replace(['_', '-', '.'], "");
+            let spells_another = names.iter().any(|other| letters(other) == letters(&sent))
+                && letters(name) != letters(&sent);
+            if let (false, Ok(call)) =
+                (spells_another || view.contains(&sent), view.repair(&sent, "", ALL))
+            {
+                assert_eq!(call.tool.name(), name, "{sent}");
+                mended += 1;
+            }
+        }
+    }
+    assert!(mended > 0);
+}

@@ -1,0 +1,177 @@
+//! Schemas that are not quite JSON Schema, and numbers that are not quite doubles.
+
+use serde_json::json;
+use toolvet::{Registry, Severity};
+
+use crate::support::{load, load_with, taking, taking_v, verdict, verdict_on_v};
+
+#[test]
+fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
+    for (schema, fits, does_not) in [
+        (json!({"type": "number", "nullable": true}), "null", r#""1""#),
+        (json!({"type": "string", "enum": ["a"], "nullable": true}), "null", r#""b""#),
+        (json!({"allOf": [{"type": "string"}], "nullable": true}), "null", "1"),
+        (
+            json!({"properties": {"a": {"required": true}, "b": {"required": false}}}),
+            r#"{"a": 1}"#,
+            r#"{"b": 1}"#,
+        ),
+        (json!({"minimum": 0, "exclusiveMinimum": true}), "1", "0"),
+        (json!({"maximum": 0, "exclusiveMaximum": false}), "0", "1"),
+        (
+            json!({"items": [{"type": "string"}], "additionalItems": false}),
+            r#"["a"]"#,
+            r#"["a", 1]"#,
+        ),
+        (json!({"type": "string", "description": null}), r#""a""#, "1"),
+        (json!({"pattern": "^\\<a\\>$"}), r#""<a>""#, r#""a""#),
+        (json!({"pattern": "^[\\w-.]+$"}), r#""a-b.c""#, r#""a,b""#),
+        (json!({"pattern": "^{a}$"}), r#""{a}""#, r#""a""#),
+    ] {
+        let registry = taking_v(schema.clone());
+        assert_eq!(
+            [fits, does_not].map(|value| verdict_on_v(&registry, value)),
+            ["ok", "schema"],
+            "{schema}"
+        );
+        let found = &registry.diagnostics()[0];
+        assert_eq!(
+            (found.severity, found.code, found.path.as_str()),
+            (Severity::Warning, "rewritten_schema", "/inputSchema/properties/v")
+        );
+    }
+    assert_eq!(
+        verdict(taking(json!(r#"{"type": "object", "required": ["a"]}"#)).check("t", "{}")),
+        "schema"
+    );
+}
+
+#[test]
+fn geminis_dialect_is_read() {
+    let registry = taking(json!({
+        "type": "OBJECT",
+        "defs": {"Pet": {"type": "STRING", "max_length": "2", "pattern": null}},
+        "properties": {
+            "v": {"any_of": [{"ref": "#/defs/Pet"}, {"type": "INTEGER", "format": "enum", "enum": ["101"]}], "nullable": true},
+            "ref": {"type": "TYPE_UNSPECIFIED"},
+        },
+        "propertyOrdering": ["v"],
+    }));
+    let verdicts =
+        [r#""ab""#, "101", "null", r#""abc""#, "102"].map(|value| verdict_on_v(&registry, value));
+    assert_eq!(verdicts, ["ok", "ok", "ok", "schema", "schema"]);
+}
+
+#[test]
+fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
+    let with_v = |schema| json!({"type": "object", "properties": {"v": schema}});
+    for (schema, path, cause) in [
+        (json!({"image": "...", "detach": true}), "", "example"),
+        (json!({"title": "My issue", "body": "..."}), "", "example"),
+        (json!({"items": {"type": "array"}, "query": {"type": "string"}}), "", "bare map"),
+        (json!("{broken"), "", "must be an object"),
+        (json!([]), "", "must be an object"),
+        (json!({"type": "string"}), "/type", "object"),
+        (json!({"$schema": "http://json-schema.org/draft-03/schema#"}), "", "draft-03"),
+        (
+            json!({"$schema": "https://json-schema.org/draft/2020-12/schema", "items": [{}]}),
+            "/items",
+            "prefixItems",
+        ),
+        (with_v(json!("string")), "/properties/v", "must be an object"),
+        (with_v(json!({"type": "str"})), "/properties/v/type", "JSON types"),
+        (with_v(json!({"minimum": "1"})), "/properties/v/minimum", "minimum"),
+        (with_v(json!({"pattern": "("})), "/properties/v/pattern", "ECMA-262"),
+        (with_v(json!({"pattern": "a{,3}"})), "/properties/v/pattern", "read differently"),
+        (with_v(json!({"pattern": "a\\Z"})), "/properties/v/pattern", "ECMA-262"),
+        (with_v(json!({"$ref": "#/$defs/gone"})), "", "/$defs/gone"),
+        (with_v(json!({"$ref": "file:///etc/passwd"})), "", "nothing is fetched"),
+    ] {
+        let registry = load(&json!([{"name": "t", "inputSchema": schema}, {"name": "other"}]));
+        assert_eq!(
+            ["t", "other"].map(|name| verdict(registry.check(name, "{}"))),
+            ["bad_schema", "ok"],
+            "{schema}"
+        );
+        let found = registry.diagnostics().pop().unwrap();
+        assert!(
+            found.path == format!("/inputSchema{path}") && found.message.contains(cause),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_output_schema_affects_only_results() {
+    let registry = load(&json!([{"name": "t", "outputSchema": {"type": "str"}}]));
+    assert_eq!(
+        [verdict(registry.check("t", "")), verdict(registry.check_result_json("t", "1"))],
+        ["ok", "bad_schema"]
+    );
+    assert_eq!(registry.load_warning(), None);
+}
+
+#[test]
+fn resources_are_checked_and_explained_like_the_schema_itself() {
+    let options = json!({"resources": {"https://example.com/a.json": {"$defs": {"zip": {"$anchor": "zip", "type": "string"}},
+        "properties": {"zip_code": {"$ref": "#zip"}}}}});
+    let registry = load_with(
+        &options,
+        &json!([{"name": "t", "inputSchema": {"$ref": "https://example.com/a.json"}}]),
+    );
+    assert_eq!(
+        registry.check("t", r#"{"zip_code": 1}"#).unwrap_err().issues()[0].path,
+        "/zip_code"
+    );
+    assert_eq!(
+        [r#"{"zip_code": "1"}"#, r#"{"zipCode": "1"}"#]
+            .map(|text| verdict(registry.check("t", text))),
+        ["ok", "schema"]
+    );
+}
+
+#[test]
+fn formats_are_asserted_only_on_request_in_every_draft() {
+    for draft in crate::generate::DRAFTS {
+        let schema = json!({"$schema": draft, "properties": {"v": {"format": "email", "contentEncoding": "base64"}}, "dependencies": {"v": {}}});
+        for (formats, expected) in [(false, ["ok", "ok"]), (true, ["ok", "schema"])] {
+            let registry = load_with(
+                &json!({"formats": formats}),
+                &json!([{"name": "t", "inputSchema": schema}]),
+            );
+            assert_eq!(
+                [r#""a@example.com""#, r#""a""#].map(|value| verdict_on_v(&registry, value)),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn integers_are_compared_exactly_or_refused() {
+    const TWO_64: &str = "18446744073709551616";
+    const ABOVE: &str = "18446744073709551617";
+    for (keywords, value, expected) in [
+        (format!(r#""maximum": {TWO_64}"#), TWO_64, "ok"),
+        (format!(r#""maximum": {TWO_64}"#), ABOVE, "schema"),
+        (format!(r#""enum": [{TWO_64}]"#), ABOVE, "schema"),
+        (r#""minimum": -9223372036854775808"#.into(), "-9223372036854775809", "schema"),
+        (r#""maximum": 9007199254740992.0"#.into(), "9007199254740993", "schema"),
+        (r#""type": "integer", "minimum": 0"#.into(), &"9".repeat(4300), "ok"),
+        (r#""type": "integer""#.into(), &"9".repeat(4301), "too_large"),
+        (r#""multipleOf": 2"#.into(), ABOVE, "too_complex"),
+        (r#""uniqueItems": true"#.into(), &format!("[{TWO_64}, {ABOVE}]"), "ok"),
+        (r#""contains": {"minimum": 0}"#.into(), &format!("[{ABOVE}]"), "ok"),
+        (format!(r#""contains": {{"maximum": {TWO_64}}}"#), &format!("[{ABOVE}]"), "too_complex"),
+        (format!(r#""enum": [[{TWO_64}]]"#), &format!("[{ABOVE}]"), "too_complex"),
+    ] {
+        let catalog = format!(
+            r#"[{{"name": "t", "inputSchema": {{"properties": {{"v": {{{keywords}}}}}}}}}]"#
+        );
+        assert_eq!(
+            verdict_on_v(&Registry::from_json(catalog.as_bytes()).unwrap(), value),
+            expected,
+            "{keywords}"
+        );
+    }
+}
