@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jsonschema_rs
 import orjson
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 
 import toolvet
 
@@ -103,7 +103,7 @@ def suggestions(names):
 
     def extract():
         for typo in typos:
-            process.extract(typo, names, limit=3)
+            process.extract(typo, names, scorer=fuzz.ratio, limit=3)
 
     source = f"{len(names)} names"
     race("Suggest names, Python", source, len(typos), suggest, "rapidfuzz process.extract", extract)

@@ -2,7 +2,6 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::check::argument_text;
 use crate::json::{Limits, Source, Value, read};
 use crate::names::MAX_NAME_BYTES;
 use crate::options::{Options, Profile};
@@ -40,7 +39,7 @@ impl HttpCall {
 
     /// `arguments` is JSON text; blank text means `{}`.
     pub fn new(profile: Profile, name: &[u8], arguments: &[u8]) -> Result<Self, Refusal> {
-        Self::from_value(profile, name, argument_text(arguments))
+        Self::from_value(profile, name, crate::json::Scanner::arguments(arguments))
     }
 
     /// [`new`](Self::new) for arguments that are a value already.

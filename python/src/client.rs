@@ -6,9 +6,10 @@ use pyo3::types::PyType;
 use toolvet::json::{Limits, Value};
 use toolvet::{HttpCall, Profile};
 
-use crate::convert::{dumps, records, text, to_python, unfit_option};
+use crate::convert::{dumps, text, unfit_option};
 use crate::errors::{OrRaise, class_name};
 use crate::registry::text_or_value;
+use crate::values::{records, to_python};
 
 type Any<'py> = Bound<'py, PyAny>;
 

@@ -1,15 +1,15 @@
-//! Python's text and data as JSON text, and the engine's values as Python's.
+//! Python's text and data as JSON text.
 
 use std::borrow::Cow;
 
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use toolvet::json::{Limits, Number, Value, write_string};
+use toolvet::json::{Limits, Source, write_string};
 use toolvet::{Reason, Refusal};
 
 use crate::errors::OrRaise;
+use crate::source::{Objects, members};
 
 /// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.
 #[inline(always)]
@@ -84,7 +84,7 @@ impl Writer {
         } else if let Ok(boolean) = value.cast::<PyBool>() {
             self.out.push_str(if boolean.is_true() { "true" } else { "false" });
         } else if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() {
-            let number = toolvet::json::Source::number(&mut crate::source::Objects::new(value));
+            let number = Objects::new(value).number();
             self.out.push_str(&number.map_or(OUT_OF_RANGE.into(), |number| number.to_string()));
         } else if let Ok(bytes) = value.cast::<PyBytes>() {
             write_string(&mut self.out, &String::from_utf8_lossy(bytes.as_bytes()));
@@ -133,9 +133,9 @@ impl Writer {
     }
 
     fn members(&mut self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
-        let (mut position, mut separator) = (0, "");
+        let mut separator = "";
         self.out.push('{');
-        while let Some((key, member)) = crate::source::next_member(dict, &mut position) {
+        for (key, member) in members(dict) {
             let Ok(key) = key.cast::<PyString>() else {
                 return self.fail(&key, "has a key that is not a string".into());
             };
@@ -158,44 +158,6 @@ impl Writer {
         }
         self.value(&plain)
     }
-}
-
-pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
-    match value {
-        Value::Null => Ok(py.None().into_bound(py)),
-        Value::Bool(value) => value.into_bound_py_any(py),
-        Value::Number(Number::Int(value)) => value.into_bound_py_any(py),
-        Value::Number(Number::Float(value)) => value.into_bound_py_any(py),
-        Value::Number(Number::Big(digits)) => py.get_type::<PyInt>().call1((&**digits,)),
-        Value::String(text) => Ok(PyString::new(py, text).into_any()),
-        Value::Array(items) => {
-            let list = PyList::empty(py);
-            items.iter().try_for_each(|item| list.append(to_python(py, item)?))?;
-            Ok(list.into_any())
-        }
-        Value::Object(members) => {
-            let dict = PyDict::new(py);
-            members
-                .iter()
-                .try_for_each(|(key, value)| dict.set_item(key.as_ref(), to_python(py, value)?))?;
-            Ok(dict.into_any())
-        }
-    }
-}
-
-/// A list of instances of one of the classes in `toolvet._records`.
-pub(crate) fn records<'py, 'v>(
-    py: Python<'py>,
-    class: &str,
-    values: impl Iterator<Item = Value<'v>>,
-) -> PyResult<Bound<'py, PyList>> {
-    let list = PyList::empty(py);
-    let mut values = values.peekable();
-    if values.peek().is_some() {
-        let class = py.import("toolvet._records")?.getattr(class)?;
-        values.try_for_each(|value| list.append(class.call1((to_python(py, &value)?,))?))?;
-    }
-    Ok(list)
 }
 
 /// A collection of strings. A bare string would be taken letter by letter, so it is refused.

@@ -8,7 +8,8 @@ use pyo3::types::{PyList, PyString, PyType};
 use toolvet::Code;
 use toolvet::json::{Limits, Value};
 
-use crate::convert::{dumps, records, to_python, unfit_option};
+use crate::convert::{dumps, unfit_option};
+use crate::values::{records, to_python};
 
 /// What an exception holds. Its fields become Python objects only when they are asked for.
 #[pyclass(frozen, module = "toolvet._native")]

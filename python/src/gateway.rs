@@ -8,11 +8,11 @@ use pyo3::prelude::*;
 use toolvet::json::{Limits, Value};
 use toolvet_gateway::{self as gateway, Request, Step};
 
-use crate::convert::to_python;
 use crate::errors::OrRaise;
 use crate::ledger::Ledger;
 use crate::registry::Registry;
 use crate::tool::Tool;
+use crate::values::to_python;
 
 /// The API of one registry, or of one caller's view of it.
 #[pyclass(frozen, module = "toolvet._native")]

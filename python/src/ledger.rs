@@ -8,8 +8,9 @@ use pyo3::types::{PyList, PyTuple};
 use toolvet::Refusal;
 use toolvet_gateway::ledger::{self, Action, Query};
 
-use crate::convert::{json_text, records, unfit_option};
+use crate::convert::{json_text, unfit_option};
 use crate::errors::OrRaise;
+use crate::values::records;
 
 pyo3::import_exception!(toolvet.errors, LedgerError);
 

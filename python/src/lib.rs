@@ -9,6 +9,7 @@ mod registry;
 mod results;
 mod source;
 mod tool;
+mod values;
 
 use pyo3::prelude::*;
 

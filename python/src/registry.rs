@@ -6,15 +6,15 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyList, PyString, PyType};
+use toolvet::json::Scanner;
 use toolvet::{Change, Diagnostic, Filter, Options, Refusal, RepairKind};
 
-use crate::convert::{
-    as_text, dumps, json_text, records, strings, text, to_python, unfit_catalog, unfit_option,
-};
+use crate::convert::{as_text, dumps, json_text, strings, text, unfit_catalog, unfit_option};
 use crate::errors::{OrRaise, exception};
 use crate::results::{Diff, Parsed, Repaired, Vetted};
 use crate::source::Objects;
 use crate::tool::Tool;
+use crate::values::{from_source, records, to_python};
 
 /// Below this many bytes, letting other threads run costs more than the work.
 const LARGE: usize = 32 << 10;
@@ -38,9 +38,8 @@ fn with_text<T: Send>(py: Python<'_>, text: &[u8], work: impl FnOnce() -> T + Se
 #[inline(always)]
 pub(crate) fn text_or_value<'a, 'py>(
     arguments: Option<&'a Any<'py>>,
-) -> Result<Cow<'a, [u8]>, Objects<'py>> {
-    arguments
-        .map_or(Ok(Cow::Borrowed(b"")), |value| as_text(value).ok_or_else(|| Objects::new(value)))
+) -> Result<Cow<'a, [u8]>, &'a Any<'py>> {
+    arguments.map_or(Ok(Cow::Borrowed(b"")), |value| as_text(value).ok_or(value))
 }
 
 fn options(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Options> {
@@ -97,7 +96,9 @@ impl Registry {
         let (py, name) = (name.py(), text(name, "a tool's name")?);
         Ok(match text_or_value(arguments) {
             Ok(text) => with_text(py, &text, || self.inner.check(&name, &text)),
-            Err(value) => self.inner.check_value(&name, value),
+            Err(value) => {
+                self.inner.check_value_with(&name, Objects::quick(value), || Objects::new(value))
+            }
         })
     }
 
@@ -184,18 +185,17 @@ impl Registry {
     #[pyo3(signature = (name, text = None))]
     fn parse(&self, name: &Any<'_>, text: Option<&Any<'_>>) -> PyResult<Parsed> {
         let (py, name) = (name.py(), self::text(name, "a tool's name")?);
-        let convert = |call: toolvet::Parsed<'_, '_>| {
-            Ok(Parsed {
-                tool: self.tool(py, call.tool)?,
-                arguments: to_python(py, &call.arguments)?.unbind(),
-            })
-        };
-        match text_or_value(text) {
+        let (tool, arguments) = match text_or_value(text) {
             Ok(text) => {
-                convert(with_text(py, &text, || self.inner.parse(&name, &*text)).or_raise(py)?)
+                let tool = with_text(py, &text, || self.inner.check(&name, &text)).or_raise(py)?;
+                (tool, from_source(py, Scanner::arguments(&text))?)
             }
-            Err(value) => convert(self.inner.parse_value(&name, value).or_raise(py)?),
-        }
+            Err(value) => {
+                let call = self.inner.parse_value(&name, Objects::new(value)).or_raise(py)?;
+                (call.tool, to_python(py, &call.arguments)?)
+            }
+        };
+        Ok(Parsed { tool: self.tool(py, tool)?, arguments: arguments.unbind() })
     }
 
     /// A call that passes `check`, made by changes of the given kinds.
@@ -214,9 +214,10 @@ impl Registry {
                 py,
                 &with_text(py, &text, || self.inner.repair(&name, &*text, kinds)).or_raise(py)?,
             ),
-            Err(value) => {
-                self.repaired(py, &self.inner.repair_value(&name, value, kinds).or_raise(py)?)
-            }
+            Err(value) => self.repaired(
+                py,
+                &self.inner.repair_value(&name, Objects::new(value), kinds).or_raise(py)?,
+            ),
         }
     }
 

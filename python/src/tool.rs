@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::convert::to_python;
 use crate::errors::OrRaise;
+use crate::values::to_python;
 
 /// A tool of a registry. Tools are equal if their definitions are.
 #[pyclass(frozen, module = "toolvet")]

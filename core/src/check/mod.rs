@@ -10,7 +10,7 @@ pub use self::repair::{Change, RepairKind, Repaired};
 pub(crate) use self::walk::Verdict;
 use crate::budget::Budget;
 use crate::catalog::Tool;
-use crate::json::{Scanner, Source, Tree, Value, read};
+use crate::json::{Source, Tree, Value, read};
 use crate::options::Settings;
 use crate::refusal::{Refusal, Subject};
 use crate::schema::{Role, Schema, Unjudged};
@@ -80,13 +80,6 @@ impl Check<'_> {
     fn subject(&self) -> Subject<'_> {
         Subject::new(self.settings, Some(self.tool.listed_name()), self.role)
     }
-}
-
-/// Argument text as a source. Models send nothing, or blanks, to mean no arguments.
-#[inline(always)]
-pub(crate) fn argument_text(text: &[u8]) -> Scanner<'_> {
-    let is_blank = text.iter().all(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t'));
-    Scanner::new(if is_blank { b"{}" } else { text })
 }
 
 /// Runs `work`, which recurses `hops` times at each level of `value`, with the stack it may need.

@@ -34,8 +34,9 @@ impl<'s> Text<'s> {
         self.raw
     }
 
+    /// The first 16 bytes as they stand in the source, padded with zeros.
     #[inline(always)]
-    pub(crate) fn head(self) -> u128 {
+    pub fn head(self) -> u128 {
         self.head
     }
 
@@ -53,8 +54,9 @@ impl<'s> Text<'s> {
         if self.escaped { Text::new(unescape_into(self.raw, scratch)) } else { self }
     }
 
+    /// The string, with its escapes replaced.
     #[inline]
-    pub(crate) fn to_cow(self) -> Cow<'s, str> {
+    pub fn to_cow(self) -> Cow<'s, str> {
         if !self.escaped {
             return Cow::Borrowed(self.raw);
         }
@@ -106,14 +108,18 @@ fn unescape_into<'t>(raw: &str, scratch: &'t mut Scratch) -> &'t str {
     simdutf8::basic::from_utf8(scratch).expect("the pieces are strings")
 }
 
-fn unescape(mut raw: &str, mut push: impl FnMut(&str)) {
-    while let Some(at) = memchr::memchr(b'\\', raw.as_bytes()) {
-        let (character, length) = escape(&raw.as_bytes()[at..]).expect("the scanner checked it");
-        push(&raw[..at]);
-        push(character.encode_utf8(&mut [0; 4]));
-        raw = &raw[at + length..];
+fn unescape(raw: &str, mut push: impl FnMut(&str)) {
+    let mut done = 0;
+    for at in super::scanner::stops_in(raw.as_bytes()) {
+        if at >= done {
+            let (character, length) =
+                escape(&raw.as_bytes()[at..]).expect("the scanner checked it");
+            push(&raw[done..at]);
+            push(character.encode_utf8(&mut [0; 4]));
+            done = at + length;
+        }
     }
-    push(raw);
+    push(&raw[done..]);
 }
 
 /// Each hex digit's value, and -1 for any other byte.

@@ -195,7 +195,7 @@ impl Refusal {
             .find(|&(kind, profile)| code == kind.spelt_for(profile) && status == kind.status())?;
         fields.insert("kind".into(), kind.as_str().into());
         fields.insert("profile".into(), profile.as_str().into());
-        serde_json::from_value(fields.into()).ok().map(Self)
+        serde_json::from_value::<Box<Fields>>(fields.into()).ok().map(|fields| Self(fields.into()))
     }
 
     /// The fields of [`to_json`](Self::to_json) as a value.

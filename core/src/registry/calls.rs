@@ -2,7 +2,7 @@
 
 use super::Registry;
 use crate::catalog::Tool;
-use crate::check::{Change, Check, RepairKind, Repaired, Verdict, argument_text, mend};
+use crate::check::{Change, Check, RepairKind, Repaired, Verdict, mend};
 use crate::json::{Scanner, Source, Value};
 use crate::refusal::{Refusal, quoted};
 use crate::schema::{Role, Schema};
@@ -44,7 +44,7 @@ impl Registry {
     /// Not generic, so that the walk is compiled once, here.
     fn check_text(&self, name: &[u8], arguments: &[u8]) -> Result<&Tool, Refusal> {
         let tool = self.resolve(name)?;
-        match self.arguments_of(tool).walk(argument_text(arguments)) {
+        match self.arguments_of(tool).walk(Scanner::arguments(arguments)) {
             Verdict::Proved => Ok(tool),
             verdict => self.examine_text(tool, arguments, verdict).map(|()| tool),
         }
@@ -54,12 +54,13 @@ impl Registry {
     #[inline(never)]
     fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {
         if verdict != Verdict::Refuted || arguments.len() > LONGEST_DEFERRED {
-            return examine(self.arguments_of(tool), argument_text(arguments), verdict);
+            return examine(self.arguments_of(tool), Scanner::arguments(arguments), verdict);
         }
         let (registry, rank, arguments) = (self.clone(), tool.rank(), Box::<[u8]>::from(arguments));
         Err(Refusal::deferred(move || {
             let check = registry.arguments_of(registry.table.at(rank));
-            examine(check, argument_text(&arguments), verdict).expect_err("the walk has refuted it")
+            examine(check, Scanner::arguments(&arguments), verdict)
+                .expect_err("the walk has refuted it")
         }))
     }
 
@@ -71,8 +72,20 @@ impl Registry {
         name: impl AsRef<[u8]>,
         arguments: impl Source<'a> + Clone,
     ) -> Result<&Tool, Refusal> {
+        self.check_value_with(name, arguments.clone(), || arguments)
+    }
+
+    /// [`check_value`](Self::check_value) with two cursors over one value. `quick` may give up with
+    /// any fault; `careful` is made only if `quick` has not proved the call.
+    #[inline(always)]
+    pub fn check_value_with<'a, 'b, S: Source<'b>>(
+        &self,
+        name: impl AsRef<[u8]>,
+        quick: impl Source<'a>,
+        careful: impl FnOnce() -> S,
+    ) -> Result<&Tool, Refusal> {
         let tool = self.resolve(&name)?;
-        verify(self.arguments_of(tool), arguments).map(|()| tool)
+        verify(self.arguments_of(tool), quick, careful).map(|()| tool)
     }
 
     /// [`check`](Self::check), and the value that was checked, with its integers exact.
@@ -85,7 +98,7 @@ impl Registry {
     }
 
     fn parse_text<'a>(&self, name: &[u8], arguments: &'a [u8]) -> Result<Parsed<'_, 'a>, Refusal> {
-        self.parse_value(name, argument_text(arguments))
+        self.parse_value(name, Scanner::arguments(arguments))
     }
 
     /// [`parse`](Self::parse) for arguments that are a value already.
@@ -117,7 +130,7 @@ impl Registry {
         arguments: &'a (impl AsRef<[u8]> + ?Sized),
         kinds: &[RepairKind],
     ) -> Result<Repaired<'_, 'a>, Refusal> {
-        self.repair_value(name.as_ref(), argument_text(arguments.as_ref()), kinds)
+        self.repair_value(name.as_ref(), Scanner::arguments(arguments.as_ref()), kinds)
     }
 
     /// [`repair`](Self::repair) for arguments that are a value already.
@@ -162,7 +175,7 @@ impl Registry {
             Some(Some(schema)) => schema,
             Some(None) => return Err(self.unavailable(tool, Role::Result)),
         };
-        verify(self.check_of(tool, schema, Role::Result), result).map(|()| tool)
+        verify(self.check_of(tool, schema, Role::Result), result.clone(), || result).map(|()| tool)
     }
 
     #[inline(always)]
@@ -178,10 +191,14 @@ impl Registry {
 }
 
 #[inline(always)]
-fn verify<'a>(check: Check<'_>, source: impl Source<'a> + Clone) -> Result<(), Refusal> {
-    match check.walk(source.clone()) {
+fn verify<'a, 'b, S: Source<'b>>(
+    check: Check<'_>,
+    quick: impl Source<'a>,
+    careful: impl FnOnce() -> S,
+) -> Result<(), Refusal> {
+    match check.walk(quick) {
         Verdict::Proved => Ok(()),
-        verdict => examine(check, source, verdict),
+        verdict => examine(check, careful(), verdict),
     }
 }
 

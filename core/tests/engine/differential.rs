@@ -55,9 +55,14 @@ fn long_text(rng: &mut Rng) -> String {
     let pieces =
         ["\\n", "\\\\", "\\\"", "\\t", "\\/", "\\u00e9", "\\ud83d\\ude00", "é", "😀", "-", "12"];
     let string = |rng: &mut Rng| {
-        let (density, variety) = (rng.u8(1..40), rng.usize(1..=pieces.len()));
-        (0..rng.usize(..300))
-            .map(|_| if rng.u8(..density) == 0 { pieces[rng.usize(..variety)] } else { "n" })
+        let (length, density) = if rng.u8(..20) == 0 {
+            (rng.usize(..3000), rng.u16(1..2000))
+        } else {
+            (rng.usize(..300), rng.u16(1..40))
+        };
+        let variety = rng.usize(1..=pieces.len());
+        (0..length)
+            .map(|_| if rng.u16(..density) == 0 { pieces[rng.usize(..variety)] } else { "n" })
             .collect::<String>()
     };
     let number = |rng: &mut Rng| {

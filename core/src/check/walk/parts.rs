@@ -125,6 +125,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     /// `undeclared` rule is ours alone, and there is one such subschema at each level.
     fn holds(&mut self, rule: Rule, declares: bool, passes: &mut Passes<S::Mark>) -> Step<Holds> {
         let (kind, kinds) = (passes.kind, Kinds::of_kind(passes.kind));
+        self.budget.spend(4)?;
         if rule.free.contains(kinds) || !self.shape.possible(rule).meets(kinds) {
             return Ok(Some(rule.free.contains(kinds)));
         }

@@ -12,7 +12,7 @@ use super::{Fault, Kind, Number, Source, Syntax, Text};
 
 /// A cursor over JSON text. After a fault it stays where the fault is.
 #[derive(Clone)]
-pub(crate) struct Scanner<'a> {
+pub struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
     /// How far the text is known to be UTF-8. Nothing is checked until a byte is not ASCII.
@@ -22,6 +22,13 @@ pub(crate) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// A cursor at the start of a call's arguments. Models send nothing, or blanks, to mean `{}`.
+    #[inline(always)]
+    pub fn arguments(text: &'a [u8]) -> Self {
+        let is_blank = text.iter().all(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t'));
+        Self::new(if is_blank { b"{}" } else { text })
+    }
+
     #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0, utf8_until: 0, block: Block::default() }

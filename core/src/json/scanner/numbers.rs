@@ -58,18 +58,20 @@ impl Scanner<'_> {
     #[inline(always)]
     pub(super) fn pass_numeral(&mut self, fractions: bool) -> bool {
         let byte = |at: usize| self.bytes.get(at).copied().unwrap_or(b' ');
-        let start = self.at + usize::from(byte(self.at) == b'-');
-        let whole = non_digits(self.bytes, start).trailing_zeros() as usize;
+        // One load serves the sign and both runs of digits: each further one would wait for it.
+        let (sign, others) = (usize::from(byte(self.at) == b'-'), non_digits(self.bytes, self.at));
+        let (start, whole) = (self.at + sign, (others >> sign).trailing_zeros() as usize);
         let mut is_plain = (whole == 1) | (whole > 1) & (byte(start) != b'0');
         let mut end = start + whole;
         if byte(end) == b'.' {
-            let mut length = non_digits(self.bytes, end + 1).trailing_zeros() as usize;
-            // A double that is written in full has up to 17 digits.
-            while length >= 16 && byte(end + 1 + length).is_ascii_digit() {
-                length += 1;
+            let point = end;
+            end = self.at
+                + (others & !(sign as u64) & !(1 << (sign + whole))).trailing_zeros() as usize;
+            // A double that is written in full is longer than the window.
+            while byte(end).is_ascii_digit() {
+                end += non_digits(self.bytes, end).trailing_zeros() as usize;
             }
-            is_plain &= fractions & (length > 0);
-            end += 1 + length;
+            is_plain &= fractions & (end > point + 1);
         }
         is_plain &= !matches!(byte(end), b'0'..=b'9' | b'e' | b'E');
         if is_plain {

@@ -103,7 +103,8 @@ pub(super) fn skip_ordinary(bytes: &[u8], mut at: usize, stops: Stops) -> (usize
     const EVEN: u64 = 0x5555_5555_5555_5555;
     // `pending` is 1 if the last block has ended inside an escape.
     let (mut pending, mut escaped) = (0, false);
-    for block in bytes.get(at..).unwrap_or_default().as_chunks::<BLOCK>().0 {
+    at += plain_length(&bytes[at..], stops);
+    for block in bytes[at..].as_chunks::<BLOCK>().0 {
         let parts = [0, 16, 32, 48].map(|at| u8x16::from_array(load(block, at)));
         let any = parts.iter().fold(u8x16::splat(0), |any, &part| any | stops.of(part));
         if u64::from(any.to_bitmask()) | pending != 0 {
@@ -128,6 +129,34 @@ pub(super) fn skip_ordinary(bytes: &[u8], mut at: usize, stops: Stops) -> (usize
         at += BLOCK;
     }
     (at - pending as usize, escaped)
+}
+
+/// The length of a start of `bytes` that has no stops. It is plain code, so that it can be compiled
+/// for wider vectors than every processor of the target has.
+#[inline(always)]
+fn plain_length(bytes: &[u8], stops: Stops) -> usize {
+    const STRIDE: usize = 256;
+
+    #[inline(always)]
+    fn measure(bytes: &[u8], flip: u8) -> usize {
+        let limit = (0x21 | flip & 0x80) as i8;
+        let is_stop = |byte: u8| (((byte ^ flip) as i8) < limit) | (byte == b'\\');
+        let is_plain =
+            |stride: &&[u8; STRIDE]| !stride.iter().fold(false, |any, &byte| any | is_stop(byte));
+        STRIDE * bytes.as_chunks().0.iter().take_while(is_plain).count()
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    if bytes.len() >= 4 * STRIDE && std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(bytes: &[u8], flip: u8) -> usize {
+            measure(bytes, flip)
+        }
+        // SAFETY: the processor has AVX2.
+        #[allow(unsafe_code, reason = "it doubles the speed on long strings")]
+        return unsafe { with_avx2(bytes, stops.flip) };
+    }
+    if bytes.len() >= 4 * STRIDE { measure(bytes, stops.flip) } else { 0 }
 }
 
 #[inline(always)]
