@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::json::{Limits, Source, Value, read};
+use crate::json::{Limits, Scanner, Source, Value, read};
 use crate::names::MAX_NAME_BYTES;
 use crate::options::{Options, Profile};
 use crate::refusal::{Refusal, Subject};
@@ -39,7 +39,7 @@ impl HttpCall {
 
     /// `arguments` is JSON text; blank text means `{}`.
     pub fn new(profile: Profile, name: &[u8], arguments: &[u8]) -> Result<Self, Refusal> {
-        Self::from_value(profile, name, crate::json::Scanner::arguments(arguments))
+        Self::from_value(profile, name, Scanner::arguments(arguments))
     }
 
     /// [`new`](Self::new) for arguments that are a value already.

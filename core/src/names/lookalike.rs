@@ -48,9 +48,13 @@ pub(crate) fn is_invisible(character: char) -> bool {
     skeleton(character.encode_utf8(&mut [0; 4])).next().is_none()
 }
 
+/// Whether UTS #39 itself takes a character for ASCII.
+pub(crate) fn seems_ascii(character: char) -> bool {
+    skeleton(character.encode_utf8(&mut [0; 4])).all(|seen| seen.is_ascii())
+}
+
+/// [`seems_ascii`], at a glance or in a compatibility form too.
 pub(crate) fn looks_like_ascii(character: char) -> bool {
-    let seems_ascii =
-        |character: char| skeleton(character.encode_utf8(&mut [0; 4])).all(|seen| seen.is_ascii());
     seems_ascii(character) || character.nfkc().map(at_a_glance).all(seems_ascii)
 }
 

@@ -13,7 +13,9 @@ pub(crate) use decoration::{Undecorated, undecorated};
 pub(crate) use grammar::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
 pub(crate) use index::Index;
 pub(crate) use likeness::{Likeness, Query};
-pub(crate) use lookalike::{Imitation, appearances, is_honest, is_invisible, looks_like_ascii};
+pub(crate) use lookalike::{
+    Imitation, appearances, is_honest, is_invisible, looks_like_ascii, seems_ascii,
+};
 pub(crate) use perfect::{Ends, PerfectHash};
 pub use provider::Provider;
 pub(crate) use spelling::{NearMisses, nearest, same_but_for_style, unstyled};

@@ -72,10 +72,13 @@ impl Ends {
 
 #[inline(always)]
 fn hash(key: &[u8], ends: Ends, seed: u64, shared_seed: &SharedSeed) -> u64 {
-    let mut hasher = FoldHasher::with_seed(seed.rotate_left(key.len() as u32), shared_seed);
     if key.len() > Ends::LONGEST_WHOLE {
-        hasher.write(&key[16..key.len() - 16]);
+        let mut hasher = FoldHasher::with_seed(seed, shared_seed);
+        hasher.write(key);
+        return hasher.finish();
     }
+    // The length turns the seed, as it does in foldhash: added in, a key's bytes could cancel it.
+    let mut hasher = FoldHasher::with_seed(seed.rotate_left(key.len() as u32), shared_seed);
     hasher.write_u128(ends.0);
     hasher.write_u128(ends.1);
     hasher.finish()

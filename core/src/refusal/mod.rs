@@ -16,7 +16,9 @@ use serde::{Deserialize, Serialize};
 pub use answer::{ErrorAnswer, read_answer};
 pub use codes::{Code, Reason};
 pub use prose::escaped;
-pub(crate) use prose::{escaped_up_to, kind_name, listed, pointer_step, push_quoted, quoted};
+pub(crate) use prose::{
+    escaped_up_to, in_ascii, kind_name, listed, pointer_step, push_quoted, quoted,
+};
 pub use render::Envelope;
 pub(crate) use render::doc_url;
 pub(crate) use subject::Subject;

@@ -4,8 +4,10 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::json::Value;
-use crate::names::{is_invisible, looks_like_ascii};
+use crate::names::{is_invisible, looks_like_ascii, seems_ascii};
 
 /// Long enough for any name.
 const LONGEST: usize = 200;
@@ -35,6 +37,14 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// Prose with all that is not ASCII escaped, for a name that is known to imitate another.
+pub(crate) fn in_ascii(prose: &str) -> String {
+    let spell = |character: char| {
+        if character.is_ascii() { character.into() } else { character.escape_unicode().to_string() }
+    };
+    prose.chars().map(spell).collect()
+}
+
 fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
     let end = (text.len() > longest).then(|| text.char_indices().nth(longest)).flatten();
     end.map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
@@ -48,7 +58,7 @@ fn escape(out: &mut String, text: &str, in_quotes: bool) {
         // A Russian word has letters that look Latin too, but it cannot pass for a Latin word.
         let mut letters = word.chars().filter(|character| character.is_alphabetic());
         let is_foreign = !letters.clone().any(|letter| letter.is_ascii())
-            && letters.any(|letter| !looks_like_ascii(letter));
+            && letters.any(|letter| !letter.nfkc().all(seems_ascii));
         for character in word.chars() {
             match character {
                 '"' | '\\' if in_quotes => out.extend(['\\', character]),

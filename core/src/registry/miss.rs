@@ -8,7 +8,7 @@ use crate::names::{
     Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, same_but_for_style, undecorated,
 };
 use crate::options::Profile;
-use crate::refusal::{Code, Reason, Refusal, Subject, escaped, quoted};
+use crate::refusal::{Code, Reason, Refusal, Subject, escaped, in_ascii, quoted};
 use crate::schema::Role;
 
 /// A name that is no callable tool's. It costs nothing until it is asked to [`explain`](Self::explain)
@@ -94,12 +94,9 @@ impl<'r> Miss<'r, '_> {
         let bare = undecorated(name);
         let near = registry.suggestions(bare);
         let refusal = |reason, hint: String| {
-            registry.subject(Some(name)).refusal(
-                Code::UnknownTool,
-                reason,
-                registry.no_such(name),
-                hint,
-            )
+            let message = registry.no_such(name);
+            let message = if reason == Reason::Confusable { in_ascii(&message) } else { message };
+            registry.subject(Some(name)).refusal(Code::UnknownTool, reason, message, hint)
         };
         if let Some((tool, imitation)) = registry.imitated(bare.name, &near) {
             let real = quoted(tool.listed_name());

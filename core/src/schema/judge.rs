@@ -17,6 +17,9 @@ use crate::refusal::escaped;
 /// applied to it. The size of the whole schema is limited in its place.
 const MAX_OBJECTS_IF_DYNAMIC: usize = 1024;
 
+/// What is charged for a pattern that at most a dynamic reference reaches.
+const UNKNOWN_WIDTH: usize = 256;
+
 #[derive(Debug)]
 pub(super) struct Judge {
     validator: Validator<Ours>,
@@ -52,7 +55,7 @@ impl Judge {
                 "a schema with dynamic references is over the limit of {MAX_OBJECTS_IF_DYNAMIC} objects"
             )));
         }
-        let key_cost = key_cost(shape)?;
+        let key_cost = key_cost(document, shape)?;
         let patterns = shape.patterns.clone();
         let mut options = options(settings.formats).with_retriever(settings.resources.clone());
         options = options.with_keyword("pattern", move |_, source, _| {
@@ -113,15 +116,22 @@ fn options(formats: bool) -> ValidationOptions<'static, Arc<dyn jsonschema::Retr
     options.should_validate_formats(formats)
 }
 
-fn key_cost(shape: &Shape) -> Result<KeyCost, Unusable> {
-    let mut cost = KeyCost::default();
-    let mut has_boundary = false;
-    for node in &shape.nodes {
+fn key_cost(document: &Value<'_>, shape: &Shape) -> Result<KeyCost, Unusable> {
+    // The document has some that the shape has found no use for, and the shape those of resources.
+    let written = document.descendants().filter_map(|value| value.get("patternProperties"));
+    let written = written
+        .map(|patterns| patterns.members().iter().map(|(source, _)| source.as_ref()).collect());
+    let applied = shape.nodes.iter().map(|node| {
+        node.object.patterns.iter().map(|(pattern, _)| pattern.source()).collect::<Vec<_>>()
+    });
+    let (mut cost, mut has_boundary) = (KeyCost::default(), false);
+    for sources in written.chain(applied) {
         let (mut linear, mut backtracking) = (0, 0);
-        for (pattern, _) in &node.object.patterns {
-            let width = if pattern.backtracks_in_judge() { &mut backtracking } else { &mut linear };
-            *width += pattern.width() + Budget::STEP;
-            has_boundary |= pattern::with_ascii_boundaries(pattern.source()) != pattern.source();
+        for source in sources {
+            let known = shape.patterns.iter().find(|pattern| pattern.source() == source);
+            let width = if pattern::backtracks(source) { &mut backtracking } else { &mut linear };
+            *width += known.map_or(UNKNOWN_WIDTH, |pattern| pattern.width()) + Budget::STEP;
+            has_boundary |= pattern::with_ascii_boundaries(source) != source;
         }
         cost.linear_width = cost.linear_width.max(linear);
         cost.backtracking_width = cost.backtracking_width.max(backtracking);

@@ -44,7 +44,7 @@ fn repair_leaves_valid_calls_alone_and_mends_some_others() {
         };
         calls.iter().filter(is_mended).count()
     });
-    assert_eq!(mended, [17, 0], "docs/errors.md gives these figures");
+    assert_eq!(mended, [17, 119], "docs/errors.md gives these figures");
 }
 
 #[test]

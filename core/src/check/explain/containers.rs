@@ -41,15 +41,9 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let members = value.members();
         self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
         let present = presence(object, value);
-        let absent = || {
-            object
-                .keys
-                .iter()
-                .zip(&present)
-                .filter(|(_, is_present)| !**is_present)
-                .map(|(key, _)| key)
-        };
-        for (key, property) in absent().filter(|(_, property)| property.required) {
+        let absent = object.keys.iter().zip(&present).filter(|(_, is_present)| !**is_present);
+        let absent: SmallVec<[_; 16]> = absent.map(|(entry, _)| entry).collect();
+        for &(key, property) in absent.iter().filter(|(_, property)| property.required) {
             let rules = smallvec![property.rule];
             self.report(value, Problem::Missing { key, rules, object, because: None })?;
         }
@@ -67,7 +61,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                 Undeclared::Refuse => true,
                 Undeclared::NearMiss => {
                     let near_misses = NearMisses::of(key);
-                    absent().try_fold(false, |found, (declared, _)| {
+                    absent.iter().try_fold(false, |found, (declared, _)| {
                         near_misses.has(declared, self.budget).map(|has| found || has)
                     })?
                 }

@@ -166,11 +166,17 @@ impl KeyContext<'_, '_> {
             return Ok(());
         }
         require(self.object.undeclared != Undeclared::Refuse)?;
+        // The absence of a required key is a fault already.
+        let required =
+            self.object.required_mask.count_ones() as usize + self.object.required_beyond_mask;
+        if required == self.object.keys.len() {
+            return Ok(());
+        }
+        self.budget.spend(self.object.keys.len())?;
         let near_misses = NearMisses::of(key);
-        for (index, (declared, _)) in self.object.keys.iter().enumerate() {
-            if (index >= 64 || self.seen >> index & 1 == 0)
-                && near_misses.has(declared, self.budget)?
-            {
+        for (index, (declared, property)) in self.object.keys.iter().enumerate() {
+            let may_be_absent = !property.required && (index >= 64 || self.seen >> index & 1 == 0);
+            if may_be_absent && near_misses.has(declared, self.budget)? {
                 others.get_or_insert_default().missed.push(index as u32);
             }
         }

@@ -29,8 +29,9 @@ impl<'a> Scanner<'a> {
         Self::new(if is_blank { b"{}" } else { text })
     }
 
+    /// A cursor at the start of `bytes`.
     #[inline(always)]
-    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0, utf8_until: 0, block: Block::default() }
     }
 

@@ -10,7 +10,7 @@ use jsonschema_regex::{RepeatedClass, Search};
 
 use self::engines::{Backtracking, Linear};
 pub(super) use self::engines::{CACHE_BYTES, MAX_COMPILED_BYTES, backtracking_cost};
-pub(super) use self::syntax::{respell, with_ascii_boundaries};
+pub(super) use self::syntax::{backtracks, respell, with_ascii_boundaries};
 use super::Unusable;
 use crate::budget::{Budget, Exhausted};
 
@@ -49,7 +49,7 @@ impl Pattern {
             ));
         }
         let parts = syntax::split_lookaheads(source);
-        let matcher = if parts.iter().any(|(part, _)| syntax::backtracks(part)) {
+        let matcher = if parts.iter().any(|(part, _)| backtracks(part)) {
             Matcher::Backtracking(Box::new(Backtracking::compile(source)?))
         } else {
             Self::linear(&parts)?
@@ -92,11 +92,6 @@ impl Pattern {
                 Ok(true)
             }
         }
-    }
-
-    /// Whether jsonschema, which matches `patternProperties` itself, needs its backtracking engine.
-    pub(super) fn backtracks_in_judge(&self) -> bool {
-        syntax::backtracks(&self.source)
     }
 
     /// The most work for each byte of text.

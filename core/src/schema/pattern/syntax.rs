@@ -82,7 +82,7 @@ pub(super) fn lookarounds(pattern: &str) -> usize {
     pieces(pattern).filter(|piece| piece.is_lookaround()).count()
 }
 
-pub(super) fn backtracks(pattern: &str) -> bool {
+pub(in crate::schema) fn backtracks(pattern: &str) -> bool {
     pieces(pattern).any(|piece| piece.is_lookaround() || piece.is_backreference())
 }
 
