@@ -23,8 +23,8 @@ def warm_time(work):
     return time.perf_counter_ns() - start
 
 
-def print_row(job, source, ours, peer, theirs):
-    row = {"job": job, "input": source, "peer": peer, "ours": ours, "theirs": theirs, "unit": "ns"}
+def print_row(job, source, ours, peer, theirs, unit="ns"):
+    row = {"job": job, "input": source, "peer": peer, "ours": ours, "theirs": theirs, "unit": unit}
     print(json.dumps(row), flush=True)
 
 

@@ -9,6 +9,7 @@ use toolvet::{HttpCall, Profile};
 use crate::convert::{dumps, text, unfit_option};
 use crate::errors::{OrRaise, class_name};
 use crate::registry::text_or_value;
+use crate::source::Objects;
 use crate::values::{records, to_python};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -24,7 +25,7 @@ pub(crate) fn write_call(
     let profile = if is_action { Profile::Actions } else { Profile::Platform };
     let call = match text_or_value(arguments) {
         Ok(text) => HttpCall::new(profile, &name, &text),
-        Err(value) => HttpCall::from_value(profile, &name, value),
+        Err(value) => HttpCall::from_value(profile, &name, Objects::new(value)),
     };
     call.map(|call| (call.path, call.body)).or_raise(py)
 }

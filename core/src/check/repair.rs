@@ -308,7 +308,8 @@ pub(super) fn unquote(value: &Value<'_>, limits: Limits) -> Option<Value<'static
     let text = value.as_str()?;
     match text.trim_ascii_start().as_bytes().first()? {
         b'{' | b'[' => read(&mut Scanner::new(text.as_bytes()), limits).ok().map(Value::into_owned),
-        _ if text == "true" || text == "false" => Some((text == "true").into()),
+        _ if matches!(text, "true" | "True") => Some(true.into()),
+        _ if matches!(text, "false" | "False") => Some(false.into()),
         _ => Number::from_numeral(text).filter(|number| is_exact(text, number)).map(Value::Number),
     }
 }

@@ -24,6 +24,7 @@ fn arguments_are_mended_only_where_one_reading_makes_sense() {
         (&number, json!("0.12345678901234567890123"), None),
         (&number, json!("1e-400"), None),
         (&json!({"type": "boolean"}), json!("false"), Some("false")),
+        (&json!({"type": "boolean"}), json!("True"), Some("true")),
         (&json!({"type": "boolean"}), json!("yes"), None),
         (&json!({"type": "string"}), json!(7), None),
         (&json!({"type": ["string", "integer"]}), json!("7"), Some(r#""7""#)),

@@ -1,0 +1,39 @@
+"""Times `toolvet check` on a log of 1 GB, beside a script that does the same with the peers."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from race import WORKLOADS, print_row
+
+PEER = """
+import sys, orjson, jsonschema_rs
+tools = orjson.loads(open(sys.argv[1], "rb").read())
+validators = {tool["name"]: jsonschema_rs.validator_for(tool["inputSchema"]) for tool in tools}
+calls = map(orjson.loads, open(sys.argv[2], "rb"))
+print(sum(validators[call["name"]].is_valid(call["arguments"]) for call in calls))
+"""
+
+
+def measure(command):
+    start = time.perf_counter_ns()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter_ns() - start, usage.ru_maxrss * 1024
+
+
+folder = WORKLOADS / "made-tools"
+calls = map(json.loads, (folder / "calls.jsonl").read_bytes().splitlines())
+lines = [json.dumps({"name": c["name"], "arguments": json.loads(c["arguments"])}) for c in calls]
+block = "".join(f"{line}\n" for line in lines).encode()
+with tempfile.NamedTemporaryFile() as log:
+    log.writelines([block] * (10**9 // len(block) + 1))
+    log.flush()
+    ours = measure(["toolvet", "check", folder / "catalog.json", log.name])
+    theirs = measure([sys.executable, "-c", PEER, folder / "catalog.json", log.name])
+print_row("Check a log, command", "1 GB", ours[0], "orjson + jsonschema-rs", theirs[0])
+print_row("Check a log, peak memory", "1 GB", ours[1], "orjson + jsonschema-rs", theirs[1], "B")

@@ -1,0 +1,121 @@
+"""The `toolvet` command, as the package installs it."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+GOOD = '{"name": "get_weather", "arguments": {"city": "Tromsø"}}'
+BAD = '{"name": "get_weather", "arguments": "{\\"city\\": 1}"}'
+
+
+@pytest.fixture
+def catalog(root):
+    return root / "examples" / "tools.json"
+
+
+def run(*arguments, stdin=b""):
+    done = subprocess.run(["toolvet", *arguments], input=stdin, capture_output=True, check=False)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def test_the_exit_status_tells_clean_from_findings_from_failure(catalog, tmp_path):
+    (tmp_path / "broken.json").write_text('{"tools": [\n{"name": "a"},]}')
+    assert run("check", catalog, stdin=GOOD.encode()) == (0, "1 call: 1 accepted, 0 refused\n", "")
+    assert run("check", catalog, stdin=BAD.encode())[0] == 1
+    for arguments, cause in [
+        (["check", tmp_path / "absent.json"], "absent.json"),
+        (["check", catalog, tmp_path], "directory"),
+        (["check", tmp_path / "broken.json"], "line 2, column 15"),
+        (["check", catalog, "--deny", "get_wether"], "get_weather"),
+        (["check", catalog, "--repair=typo"], "drop_empty"),
+        (["lint", catalog, tmp_path / "broken.json"], "line 2, column 15"),
+    ]:
+        status, _, error = run(*arguments)
+        assert status == 2 and cause in error
+
+
+def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):
+    long = json.dumps({"name": "get_weather", "arguments": "x" * (2 << 20)})
+    twice = '{"name": "get_weather", "name": "send_message"}'
+    lines = [GOOD, "", GOOD[:-9], "[]", '{"arguments": {}}', twice, long, BAD, GOOD]
+    options = ["--json", "--options", '{"max_bytes": 100}']
+    status, out, _ = run("check", catalog, *options, stdin="\n".join(lines).encode())
+    answers = [json.loads(line) for line in out.splitlines()]
+    assert status == 1 and answers[0] == answers[-1] == {"tool": "get_weather"}
+    assert [answer["error"].get("line") for answer in answers[1:-1]] == [3, 4, 5, 6, 7, None]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"id": "1", "type": "function", "function": json.loads(BAD)},
+        {"type": "tool_use", "name": "get_weather", "input": {"city": 1}},
+        {"functionCall": {"name": "get_weather", "args": {"city": 1}}},
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": json.loads(BAD)},
+    ],
+)
+def test_calls_are_read_as_each_provider_logs_them(catalog, call):
+    assert run("check", catalog, stdin=json.dumps(call).encode()) == run(
+        "check", catalog, stdin=BAD.encode()
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_people_save_them_give_the_same_result(catalog, tmp_path, encoding):
+    saved_catalog, saved_calls = tmp_path / "outils é.json", tmp_path / "appels é.jsonl"
+    saved_catalog.write_text(catalog.read_text(encoding="utf-8"), encoding, newline="\r\n")
+    swapped = json.dumps(dict(reversed(json.loads(BAD).items())))
+    saved_calls.write_text(f"{GOOD} \n\n  \n{swapped}", encoding, newline="\r\n")
+    clean = run("check", "--json", catalog, stdin=f"{GOOD}\n{BAD}\n".encode())
+    assert run("check", "--json", saved_catalog, saved_calls) == clean
+
+
+def test_names_and_keys_cannot_drive_the_terminal(catalog, tmp_path):
+    evil = "\x1b]0;x\x07\x9b\u202e"
+    calls = [{"name": evil}, {"name": "get_weather", "arguments": {evil: 1}}]
+    path = tmp_path / f"{evil}.json"
+    path.write_text(json.dumps([{"name": evil}, {"name": "a", "inputSchema": {evil: 1}}]))
+    outputs = [
+        run("check", catalog, stdin="\n".join(map(json.dumps, calls)).encode()),
+        run("check", path),
+        run("lint", path),
+        run("diff", catalog, path),
+    ]
+    for _, out, error in outputs:
+        assert "\\u{1b}" in out + error and (out + error).replace("\n", "").isprintable()
+
+
+def test_lint_finds_what_invites_trouble(catalog, tmp_path):
+    path = tmp_path / "more.json"
+    names = ["get_weather", "tool_1", "tool_l", "a-b", "a_b", "c.d"]
+    path.write_text(json.dumps([{"name": name} for name in names]))
+    status, out, _ = run("lint", "--json", catalog, path)
+    found = {(line["tool"], line["code"]) for line in map(json.loads, out.splitlines())}
+    assert status == 1 and run("lint", catalog)[0] == 0
+    assert found == {
+        ("get_weather", "collision"),
+        ("a_b", "collision"),
+        ("tool_l", "lookalike"),
+        ("c.d", "provider_name"),
+    }
+
+
+def test_each_answer_comes_before_the_next_call_and_memory_stays_flat(catalog):
+    def peak(count):
+        command = ["toolvet", "check", "--json", catalog]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        )
+        with process.stdin, process.stdout:
+            for _ in range(count):
+                process.stdin.write(f"{GOOD}\n".encode() * 500)
+                expected = b'{"tool":"get_weather"}\n' * 500
+                while expected:
+                    part = process.stdout.read(len(expected))
+                    assert part and expected.startswith(part)
+                    expected = expected[len(part) :]
+        return os.wait4(process.pid, 0)[2].ru_maxrss
+
+    assert peak(2000) < peak(10) * 1.1
