@@ -11,7 +11,8 @@ use crate::values::to_python;
 /// A tool of a registry. Tools are equal if their definitions are.
 #[pyclass(frozen, module = "toolvet")]
 pub(crate) struct Tool {
-    tool: toolvet::Tool,
+    /// Boxed, since it is aligned more strictly than Python aligns its objects.
+    tool: Box<toolvet::Tool>,
     /// The real name, server included.
     #[pyo3(get)]
     name: Py<PyString>,
@@ -19,7 +20,10 @@ pub(crate) struct Tool {
 
 impl Tool {
     pub(crate) fn new(py: Python<'_>, tool: &toolvet::Tool) -> PyResult<Py<Self>> {
-        Py::new(py, Self { tool: tool.clone(), name: PyString::new(py, tool.name()).unbind() })
+        Py::new(
+            py,
+            Self { tool: Box::new(tool.clone()), name: PyString::new(py, tool.name()).unbind() },
+        )
     }
 }
 

@@ -21,7 +21,7 @@ def test_the_examples_print_what_the_page_shows(root, page):
     consoles = re.findall(r"```console\n\$ (.*?)\n(.*?)```\n", text, re.DOTALL)
     assert programs or consoles
     for code, shown in programs:
-        assert output([sys.executable, "-c", code], root) == shown
+        assert output([sys.executable, "-c", code], root) == shown and "Traceback" not in shown
     for command, shown in consoles:
         assert output(command.replace("cargo run -q --", "toolvet"), root, shell=True) == shown
 
