@@ -1,0 +1,4 @@
+cargo build --locked --quiet --release -p toolvet-ffi
+cc -O2 -shared -fPIC -Iffi/include benches/c/check.c -o target/release/check-c.so \
+  -Ltarget/release -ltoolvet -Wl,-rpath,"$PWD/target/release"
+cargo run --locked --quiet --release -p toolvet-benches-c target/release/check-c.so
