@@ -38,6 +38,6 @@ for target, inputs in seeds.items():
 
 sources = (path.read_text(encoding="utf-8") for path in FUZZ.parent.glob("core/src/**/*.rs"))
 words = sorted(
-    {word for text in sources for word in re.findall(r'"([\w$<|>.]{2,24})"', text, re.A)}
+    {word for text in sources for word in re.findall(r'"([\w$<|>.]{2,24})"', text, re.ASCII)}
 )
 (FUZZ / "corpus" / "words.dict").write_text("".join(f'"{word}"\n' for word in words))

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import jsonschema_rs
 import orjson
-from rapidfuzz import fuzz, process
-
 import toolvet
+from rapidfuzz import fuzz, process
 
 WORKLOADS = Path(__file__).resolve().parents[2] / "target" / "workloads"
 

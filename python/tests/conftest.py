@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-
 import toolvet
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -11,7 +11,6 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 import toolvet
 
 

@@ -9,11 +9,10 @@ import sys
 import threading
 
 import pytest
-
 import toolvet
 
 
-class Unit(str, enum.Enum):  # noqa: UP042
+class Unit(str, enum.Enum):
     CELSIUS = "celsius"
 
 
@@ -124,14 +123,14 @@ def test_max_bytes_counts_a_value_as_its_compact_text():
 def test_objects_that_change_or_fail_while_they_are_read_are_refused(anything):
     class Saboteur(dict):
         def items(self):
-            return self["act"]() or []
+            return self["act"]()
 
     def endless():
         while True:
             yield "k", 1
 
     outer = {"list": [str(n) * 50 for n in range(100)]}
-    outer["list"][1] = Saboteur(act=lambda: (outer["list"].clear(), outer.clear()) and None)
+    outer["list"][1] = Saboteur(act=lambda: outer["list"].clear() or outer.clear() or [])
     for value in (outer, Saboteur(act=lambda: 1 / 0), Saboteur(act=endless)):
         assert anything.diagnose("t", value).reason == "not_json"
 
