@@ -121,6 +121,9 @@ impl Checker<'_> {
     fn line(&mut self, number: usize, text: &[u8]) {
         let call = match Call::from_json(text) {
             Ok(call) => call,
+            Err(_) if text.starts_with(b"[") || text.contains(&b'\r') => {
+                return self.bad_line(number, "Calls must be JSON Lines: one object on each line, ended by LF or CRLF, with no array around them.");
+            }
             Err(why) => {
                 return self.bad_line(number, &why.message().replace("line 1, column", "column"));
             }

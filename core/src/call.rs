@@ -34,8 +34,11 @@ struct Fields<'a, A> {
     name: Option<Bytes<'a>>,
     #[serde(borrow, alias = "toolset_name")]
     namespace: Option<Bytes<'a>>,
+    #[serde(alias = "Arguments")]
     arguments: Option<A>,
-    #[serde(borrow, alias = "args")]
+    #[serde(borrow)]
+    method: Option<&'a RawValue>,
+    #[serde(borrow, alias = "args", alias = "parameters", alias = "tool_input")]
     input: Option<&'a RawValue>,
     #[serde(borrow)]
     id: Option<&'a RawValue>,
@@ -64,7 +67,7 @@ impl<'a> Call<'a> {
                 .or_else(|| Self::read(json, |text: Bytes<'a>| Arguments::String("\"\"", text.0)))
         });
         call.flatten().ok_or_else(|| match Value::parse(json, Limits::NONE) {
-            Err(why) => Refusal::bad_option(why.to_string()),
+            Err(why) => Refusal::bad_option(why.message()),
             Ok(_) => Refusal::bad_option(r#"A call must be an object with one string under "name", and its arguments once, under "arguments"."#),
         })
     }
@@ -76,6 +79,10 @@ impl<'a> Call<'a> {
         let mut fields: Fields<'a, A> = serde_json::from_slice(json).ok()?;
         let mut id = fields.call_id.or(fields.id);
         if let Some(inner) = fields.function.take() {
+            fields
+                .method
+                .is_none_or(|method| method.get().replace('\\', "") == r#""tools/call""#)
+                .then_some(())?;
             // Two names, or two sets of arguments, could be read either way.
             (fields.name.is_none() && fields.arguments.is_none() && fields.input.is_none())
                 .then_some(())?;

@@ -39,7 +39,8 @@ def test_the_exit_status_tells_clean_from_findings_from_failure(catalog, tmp_pat
 def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):
     long = json.dumps({"name": "get_weather", "arguments": "x" * (2 << 20)})
     twice = '{"name": "get_weather", "name": "send_message"}'
-    lines = [GOOD, "", GOOD[:-9], "[]", '{"arguments": {}}', twice, long, BAD, GOOD]
+    prompt = '{"method": "prompts/get", "params": {"name": "get_weather"}}'
+    lines = [GOOD, "", GOOD[:-9], "[]", prompt, twice, long, BAD, GOOD]
     options = ["--json", "--options", '{"max_bytes": 100}']
     status, out, _ = run("check", catalog, *options, stdin="\n".join(lines).encode())
     answers = [json.loads(line) for line in out.splitlines()]
@@ -52,6 +53,7 @@ def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):
     [
         {"id": "1", "type": "function", "function": json.loads(BAD)},
         {"type": "tool_use", "name": "get_weather", "input": {"city": 1}},
+        {"name": "get_weather", "parameters": {"city": 1}},
         {"functionCall": {"name": "get_weather", "args": {"city": 1}}},
         {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": json.loads(BAD)},
     ],

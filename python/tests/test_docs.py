@@ -28,5 +28,5 @@ def test_the_examples_print_what_the_page_shows(root, page):
 
 def test_every_link_leads_somewhere(root):
     for page in [root / "README.md", *root.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        for target in re.findall(r"\]\((?!https?:)([\w./-]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

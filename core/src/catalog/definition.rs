@@ -174,6 +174,9 @@ fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Rea
             "/type".into(),
             format!("a tool of type {} has no JSON Schema to check calls by", quoted(kind)),
         )
+    } else if let Some(key) = neutral.stray_schema() {
+        let message = "this looks like the schema, which belongs under `inputSchema`".into();
+        (Reason::BadSchema, crate::refusal::pointer_step(key), message)
     } else {
         let key = neutral.doubled?;
         (

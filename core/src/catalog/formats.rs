@@ -62,6 +62,19 @@ pub(super) struct Neutral<'a> {
 }
 
 impl<'a> Neutral<'a> {
+    /// The key of what looks like an input schema, in a definition that has none.
+    pub(super) fn stray_schema(&self) -> Option<&str> {
+        let is_schema = |value: &Value<'_>| {
+            value.get("properties").is_some() || value.get("type") == Some(&"object".into())
+        };
+        let mut members =
+            self.fields.members().iter().filter(|_| self.fields.get("inputSchema").is_none());
+        let stray = members.find(|(key, value)| {
+            !matches!(key.as_ref(), "outputSchema" | "_meta") && is_schema(value)
+        });
+        stray.map(|(key, _)| key.as_ref())
+    }
+
     /// `is_declaration` says that it came in a Gemini tool's `functionDeclarations`.
     pub(super) fn of(mut entry: Value<'a>, is_declaration: bool) -> Self {
         let kind = entry.remove("type");

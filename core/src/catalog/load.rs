@@ -133,7 +133,9 @@ impl Loader<'_> {
         else {
             // Gemini's own tools are objects of objects, such as `{"googleSearch": {}}`.
             let is_builtin = |(key, value): &crate::json::Member<'_>| {
-                key != "inputSchema" && matches!(value, Value::Object(_))
+                key != "inputSchema"
+                    && matches!(value, Value::Object(_))
+                    && value.get("name").is_none()
             };
             let fields = neutral.fields.members();
             let why = if neutral.built_in.is_some()

@@ -217,6 +217,14 @@ fn fix(
         }
         (RepairKind::Enum, Problem::Choice(_, rules)) => {
             let meant = restyled(finding.value.as_str()?, &mut Expected::of(shape, rules).words())?;
+            // Before a digit, a hyphen may be a minus: "UTC-5" is not "UTC5".
+            let signs = |text: &str| {
+                text.as_bytes()
+                    .windows(2)
+                    .filter(|pair| !pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_digit())
+                    .count()
+            };
+            (signs(&meant) == signs(finding.value.as_str()?)).then_some(())?;
             (
                 Edit::Replace(meant.into()),
                 change("Respelt the value as the schema lists it.".into()),
@@ -320,5 +328,5 @@ fn is_exact(numeral: &str, number: &Number) -> bool {
         let mantissa = numeral.split(['e', 'E']).next().unwrap_or_default();
         mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
     };
-    digits(numeral) == digits(&number.to_string())
+    digits(numeral) == digits(&number.canonical())
 }

@@ -1,25 +1,29 @@
-//! What models wrap around a name: blanks, chat-template tokens and prefixes of their own.
+//! What models wrap around a name: blanks, quotes, chat-template tokens, prefixes of their own, and
+//! the arguments themselves.
+
+use std::borrow::Cow;
 
 /// Each token's opening and closing.
-const TOKENS: [(&str, &str); 7] = [
+const TOKENS: [(&str, &str); 6] = [
     ("<|", "|>"),
     ("<｜", "｜>"),
     ("<tool_call", ">"),
     ("</", ">"),
-    ("<arg_key", ">"),
     ("[TOOL_CALLS", "]"),
     ("[ARGS", "]"),
 ];
 /// What follows a token in the Harmony format and is no part of the name.
-const CHANNELS: [&str; 5] = ["", "commentary", "analysis", "final", "json"];
+const CHANNELS: [&str; 5] = ["commentary", "analysis", "final", "json", "assistant"];
 const PREFIXES: [&str; 3] = ["functions.", "default_api.", "default_api:"];
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Undecorated<'n> {
-    /// The name without blanks and tokens.
+    /// The name without what is around it, but for a prefix.
     pub(crate) name: &'n str,
     pub(crate) had_token: bool,
-    /// Whether what was cut off is surely not another name.
+    /// Whether quotes, brackets or arguments were stuck to it.
+    pub(crate) had_extras: bool,
+    /// Whether what was cut off is surely neither another name nor a part of the call.
     pub(crate) is_certain: bool,
 }
 
@@ -31,18 +35,47 @@ impl<'n> Undecorated<'n> {
 }
 
 pub(crate) fn undecorated(sent: &str) -> Undecorated<'_> {
-    let mut result = Undecorated { name: "", had_token: false, is_certain: true };
-    let mut rest = Some(sent);
+    let end = arguments_start(sent).unwrap_or(sent.len());
+    let (mut name, mut had_token, mut is_certain) = ("", false, true);
+    let mut rest = Some(&sent[..end]);
     while let Some(text) = rest {
         let (before, after) = split_at_token(text);
         match before.trim_ascii() {
-            piece if result.name.is_empty() => result.name = piece,
-            piece => result.is_certain &= CHANNELS.contains(&piece),
+            piece if name.is_empty() => name = piece,
+            piece => {
+                is_certain &= piece.split_ascii_whitespace().all(|word| CHANNELS.contains(&word))
+            }
         }
-        result.had_token |= after.is_some();
+        had_token |= after.is_some();
         rest = after;
     }
-    result
+    // Kimi's template numbers each call, as in `functions.search:0`.
+    if let Some((start, number)) = name.rsplit_once(':')
+        && start.starts_with("functions.")
+        && number.parse::<u32>().is_ok()
+    {
+        (name, had_token) = (start, true);
+    }
+    let unquoted = name.trim_matches(['`', '"', '\'']);
+    let had_extras = end < sent.len() || unquoted != name;
+    Undecorated { name: unquoted, had_token, had_extras, is_certain: is_certain && !had_extras }
+}
+
+/// The name as it may be repeated: without the values of any arguments that are stuck to it.
+pub(crate) fn without_values(sent: &str) -> Cow<'_, str> {
+    match arguments_start(sent) {
+        Some(at) if sent[at..].contains(['=', ':', '"', '\'', '>']) => {
+            format!("{}...", &sent[..=at]).into()
+        }
+        _ => sent.into(),
+    }
+}
+
+fn arguments_start(sent: &str) -> Option<usize> {
+    let mut openings = sent.match_indices(['(', '{', '<']);
+    openings
+        .find(|&(at, opening)| opening != "<" || sent[at..].starts_with("<arg_"))
+        .map(|(at, _)| at)
 }
 
 /// The text before the first token and, if there is one, the text after it.

@@ -100,6 +100,8 @@ impl Words {
 pub(crate) enum Likeness {
     /// Only blanks or a chat-template token.
     Same,
+    /// It is the tool's real name, in a view that gives it another.
+    Renamed,
     Style,
     ExtraNamespace,
     MissingNamespace,
@@ -120,8 +122,7 @@ impl Likeness {
     /// The loosest likeness that is still worth showing beside this one.
     pub(crate) fn company(self) -> Self {
         match self {
-            Self::Same => Self::Same,
-            Self::Style => Self::Style,
+            Self::Same | Self::Renamed | Self::Style => self,
             Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
             Self::OneSlip | Self::Reordered | Self::WrongNamespace => Self::TwoSlips,
             _ => Self::FewerWords,

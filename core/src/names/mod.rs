@@ -9,7 +9,7 @@ mod perfect;
 mod provider;
 mod spelling;
 
-pub(crate) use decoration::{Undecorated, undecorated};
+pub(crate) use decoration::{Undecorated, undecorated, without_values};
 pub(crate) use grammar::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
 pub(crate) use index::Index;
 pub(crate) use likeness::{Likeness, Query};

@@ -62,27 +62,50 @@ pub(super) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
 }
 
 /// The `undeclared` rule's test, for one key that was sent.
-pub(crate) struct NearMisses(Option<Letters>);
+pub(crate) struct NearMisses(Option<(Letters, u32)>);
 
 impl NearMisses {
     pub(crate) fn of(key: &str) -> Self {
-        Self((key.len() <= MAX_BYTES).then(|| unstyled(key)))
+        Self((key.len() <= MAX_BYTES).then(|| (as_read(key), alphabet(key))))
     }
 
     /// Whether the key is `declared` in another style, or with one letter wrong. `line2` is not a
     /// slip for `line1`, nor `_meta` for `meta`.
     pub(crate) fn has(&self, declared: &str, budget: &Budget) -> Result<bool, Exhausted> {
-        let Some(sent) = self.0.as_ref().filter(|_| declared.len() <= MAX_BYTES) else {
+        let Some((sent, sent_alphabet)) = self.0.as_ref().filter(|_| declared.len() <= MAX_BYTES)
+        else {
             return Ok(false);
         };
+        budget.spend(2 + declared.len() / 2)?;
+        if (sent_alphabet ^ alphabet(declared)).count_ones() > 2 {
+            return Ok(false);
+        }
         budget.spend(4 * Budget::STEP + declared.len() + sent.len())?;
-        let declared = unstyled(declared);
+        let declared = as_read(declared);
         let is_mark = |byte: &&u8| !byte.is_ascii_alphabetic();
         Ok(*sent == declared
             || declared.len() >= SHORTEST_WITH_TYPOS
                 && sent.iter().filter(is_mark).eq(declared.iter().filter(is_mark))
                 && edits(sent, &declared, 1).is_some())
     }
+}
+
+/// One bit for each ASCII letter that is used.
+fn alphabet(text: &str) -> u32 {
+    text.bytes().fold(0, |set, byte| set | u32::from(byte.is_ascii_alphabetic()) << (byte % 32))
+}
+
+/// [`unstyled`], as a reader takes it: without blanks around it, invisible characters, or case in
+/// any script.
+fn as_read(text: &str) -> Letters {
+    if text.is_ascii() {
+        return unstyled(text.trim());
+    }
+    let visible = text
+        .trim()
+        .chars()
+        .filter(|&character| character.is_ascii() || !super::is_invisible(character));
+    unstyled(&visible.flat_map(char::to_lowercase).collect::<String>())
 }
 
 /// Up to three of `candidates` that `sent` may have been meant for, the likeliest first.
@@ -93,9 +116,9 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
     if sent.len() > MAX_BYTES || candidates.peek().is_none() {
         return Vec::new();
     }
-    let sent = unstyled(sent.trim());
+    let sent = as_read(sent);
     let distance = |candidate: &str| {
-        let candidate = unstyled(candidate);
+        let candidate = as_read(candidate);
         let (short, long) =
             if sent.len() < candidate.len() { (&sent, &candidate) } else { (&candidate, &sent) };
         let is_part = || {

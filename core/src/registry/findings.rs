@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Access, Registry};
+use super::{Access, Filter, Registry};
 use crate::catalog::{Diagnostic, Tool, Unavailable};
 use crate::names::{Imitation, Provider, appearances, unstyled};
 use crate::refusal::quoted;
@@ -11,7 +11,11 @@ impl Registry {
     /// What loading found, in the order of the tools' names. A view leaves out what it withholds.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
-        if self.filters().iter().all(|filter| filter.allow.is_none()) {
+        // What is about no callable name cannot be matched against a filter.
+        let withholds = |filter: &Filter| {
+            filter.allow.is_some() || filter.deny.len() + filter.member_only.len() > 0
+        };
+        if !self.filters().iter().any(|filter| withholds(filter)) {
             let nameless =
                 self.catalog.strays.iter().filter(|definition| definition.name.is_empty());
             found.extend(

@@ -51,10 +51,10 @@ impl Registry {
     /// shared, not compiled again. If this one joined servers, `catalog` is an object of servers.
     pub fn updated(&self, catalog: &[u8]) -> Result<Self, Refusal> {
         let (text, old) = (decode(catalog)?, &*self.catalog);
-        let is_object = text.trim_ascii_start().starts_with('{');
-        let new = match old.servers.as_ref().filter(|_| is_object) {
+        let new = match &old.servers {
             None => Self::plain(old.settings.clone(), &text, Some(old))?,
             Some(known) => {
+                // Read as one catalog, its tools would lose their servers and slip past the filters.
                 let servers = servers(&text)?;
                 let is_wrapper = |name: &str| {
                     matches!(name, "tools" | "jsonrpc")

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Access, Registry};
 use crate::catalog::{Severity, Tool, Unavailable};
 use crate::names::{
-    Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, same_but_for_style, undecorated,
+    Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, undecorated, without_values,
 };
 use crate::options::Profile;
 use crate::refusal::{Code, Reason, Refusal, Subject, escaped, in_ascii, quoted};
@@ -19,7 +19,7 @@ pub struct Miss<'r, 'n> {
     pub(super) name: &'n [u8],
 }
 
-impl<'r> Miss<'r, '_> {
+impl Miss<'_, '_> {
     /// The refusal, with suggestions.
     #[cold]
     pub fn explain(&self) -> Refusal {
@@ -84,7 +84,7 @@ impl<'r> Miss<'r, '_> {
         registry.subject(None).refusal(
             Code::UnknownTool,
             reason,
-            registry.no_such(&name),
+            registry.no_such(&without_values(&name)),
             format!("The name is {fault}. {hint}"),
         )
     }
@@ -94,6 +94,7 @@ impl<'r> Miss<'r, '_> {
         let bare = undecorated(name);
         let near = registry.suggestions(bare);
         let refusal = |reason, hint: String| {
+            let name = &*without_values(name);
             let message = registry.no_such(name);
             let message = if reason == Reason::Confusable { in_ascii(&message) } else { message };
             registry.subject(Some(name)).refusal(Code::UnknownTool, reason, message, hint)
@@ -118,58 +119,16 @@ impl<'r> Miss<'r, '_> {
         refusal(Reason::NotFound, hint)
             .with_suggestions(near.iter().map(|(_, tool)| tool.listed_name().into()).collect())
     }
-
-    /// The one tool that the name surely stands for. Withheld and disabled tools count as rivals,
-    /// so that a call meant for one of them never lands on another.
-    pub(super) fn meant(&self) -> Option<&'r Tool> {
-        let (registry, table) = (self.registry, &*self.registry.table);
-        let sent =
-            std::str::from_utf8(self.name).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
-        let bare = Some(undecorated(sent))
-            .filter(|bare| bare.is_certain && table.find(self.name).is_none())?;
-        let readings = || [Some(bare.name), bare.unprefixed()].into_iter().flatten();
-        let exact = readings().filter_map(|name| table.find(name.as_bytes()));
-        let restyled = readings().flat_map(|name| {
-            let tools = table.index().restyled(name).map(|rank| table.at(rank));
-            tools.filter(move |tool| {
-                registry.short_names(tool).any(|short| same_but_for_style(short, name))
-            })
-        });
-        let only = |mut tools: &mut dyn Iterator<Item = &'r Tool>| {
-            let first = tools.next()?;
-            Some((&mut tools).all(|other| other.rank() == first.rank()).then_some(first))
-        };
-        let tool = only(&mut { exact }).or_else(|| only(&mut { restyled }))??;
-        registry.offers(tool).then_some(tool)
-    }
 }
 
 impl Registry {
-    /// The tool's name, and what is left of it when a model drops the server.
-    fn short_names<'t>(&'t self, tool: &'t Tool) -> impl Iterator<Item = &'t str> {
-        let (name, separator) = (tool.listed_name(), self.separator());
-        // Where one character is the separator, only its first use ends the server's name.
-        let most = if tool.server().is_some() {
-            0
-        } else if separator.len() == 1 {
-            1
-        } else {
-            usize::MAX
-        };
-        let tails = name
-            .match_indices(separator)
-            .take(most)
-            .map(move |(at, _)| &name[at + separator.len()..]);
-        [name].into_iter().chain(tool.server().map(|_| tool.local_name())).chain(tails)
-    }
-
     fn suggestions(&self, bare: Undecorated<'_>) -> Vec<(Likeness, &Tool)> {
         // Under safe names, a model may still know the real one.
         let real =
             self.catalog.table.find(bare.name.as_bytes()).map(|tool| self.table.at(tool.rank()));
         if let Some(tool) = real.filter(|tool| self.offers(tool)) {
             return vec![(
-                if tool.listed_name() == bare.name { Likeness::Same } else { Likeness::Style },
+                if tool.listed_name() == bare.name { Likeness::Same } else { Likeness::Renamed },
                 tool,
             )];
         }
@@ -296,9 +255,16 @@ fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
         _ if bare.had_token => {
             "A chat-template token has leaked into the name: send the name alone."
         }
+        _ if bare.had_extras => "Send the name alone, with no quotes, brackets or arguments.",
+        Likeness::Renamed => "That is the name that it is listed under.",
         Likeness::Same => "Leave out the blanks around the name.",
         Likeness::Style => "Names are exact: the case or the separators differ.",
-        Likeness::ExtraNamespace | Likeness::ExtraStart => "Leave out the prefix before the name.",
+        Likeness::ExtraNamespace if bare.unprefixed().is_some() => {
+            "Leave out the prefix before the name."
+        }
+        Likeness::ExtraNamespace | Likeness::ExtraStart => {
+            "It has no such prefix, so check that it is the one that you meant."
+        }
         Likeness::MissingNamespace | Likeness::MissingStart => "The name needs its prefix.",
         Likeness::WrongNamespace => {
             "The prefix differs, so check that it is the service that you meant."

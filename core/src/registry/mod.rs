@@ -4,6 +4,7 @@ mod calls;
 mod compare;
 mod findings;
 mod loading;
+mod meant;
 mod miss;
 mod snapshot;
 mod vet;

@@ -85,19 +85,15 @@ impl Registry {
             }
             let entry_in_list = || format!("{} in `{list}`", quoted(entry));
             // Taken literally, these would match nothing, and a `deny` would leave tools open.
-            if is_glob(entry) && entry.contains(['[', '{']) {
+            if entry.contains(['[', '{']) {
                 return Err(Refusal::bad_option(format!(
                     "{}: a glob may use only `*` and `?`.",
                     entry_in_list()
                 )));
             }
             if !is_glob(entry) && !filter.missing_ok {
-                let whole = Self {
-                    table: self.catalog.table.clone(),
-                    view: None,
-                    catalog: self.catalog.clone(),
-                };
-                let near = super::Miss { registry: &whole, name: entry.as_bytes() }
+                let by_real_names = Self { table: self.catalog.table.clone(), ..self.clone() };
+                let near = super::Miss { registry: &by_real_names, name: entry.as_bytes() }
                     .explain()
                     .suggestions()
                     .to_vec();

@@ -7,15 +7,17 @@ use jsonschema::{Draft, Keyword, PatternOptions, ValidationError, ValidationOpti
 
 use super::instance::{Instance, KeyCost, Ours, SITTING};
 use super::pattern::{self, CACHE_BYTES, MAX_COMPILED_BYTES, Pattern};
+use super::resources::Survey;
 use super::{Shape, Unjudged, Unusable, references};
 use crate::budget::{Budget, Exhausted};
-use crate::json::{Number, Value};
+use crate::json::Value;
 use crate::options::Settings;
 use crate::refusal::escaped;
 
 /// Where a dynamic reference leads is known only during a call, so the limit on hops cannot be
 /// applied to it. The size of the whole schema is limited in its place.
 const MAX_OBJECTS_IF_DYNAMIC: usize = 1024;
+const MAX_IDS_IF_DYNAMIC: usize = 6;
 
 /// What is charged for a pattern that at most a dynamic reference reaches.
 const UNKNOWN_WIDTH: usize = 256;
@@ -35,26 +37,18 @@ impl Judge {
         shape: &Shape,
         settings: &Settings,
     ) -> Result<Self, Unusable> {
-        let (mut objects, mut is_dynamic, mut minds_rounding) = (0, false, false);
-        let resources = settings.resources.documents();
-        for value in resources.into_iter().chain([document]).flat_map(Value::descendants) {
-            is_dynamic |= value.get("$dynamicAnchor").or(value.get("$recursiveAnchor")).is_some();
-            minds_rounding |= value.get("multipleOf").is_some()
-                || matches!(value, Value::Number(number) if is_large(number));
-        }
-        if is_dynamic {
-            objects =
-                document.descendants().filter(|value| matches!(value, Value::Object(_))).count();
-        }
-        if objects > MAX_OBJECTS_IF_DYNAMIC
-            && document
-                .descendants()
-                .any(|value| value.get("$dynamicRef").or(value.get("$recursiveRef")).is_some())
-        {
+        let (own, supplied) = (Survey::of([document]), settings.resources.survey());
+        // Rounding keeps order, so it matters only beside a number that it could land on.
+        let minds_rounding = [&own, supplied]
+            .iter()
+            .any(|survey| survey.has_multiple_of || !survey.large.is_empty());
+        let is_dynamic = own.has_dynamic_anchor;
+        if is_dynamic && (own.objects > MAX_OBJECTS_IF_DYNAMIC || own.ids > MAX_IDS_IF_DYNAMIC) {
             return Err(Unusable::new(format!(
-                "a schema with dynamic references is over the limit of {MAX_OBJECTS_IF_DYNAMIC} objects"
+                "a schema with dynamic anchors is over the limit of {MAX_OBJECTS_IF_DYNAMIC} objects, or of {MAX_IDS_IF_DYNAMIC} with an `$id`"
             )));
         }
+        let objects = if is_dynamic || supplied.has_dynamic_anchor { own.objects } else { 0 };
         let key_cost = key_cost(document, shape)?;
         let patterns = shape.patterns.clone();
         let mut options = options(settings.formats).with_retriever(settings.resources.clone());
@@ -101,9 +95,9 @@ impl Judge {
     }
 }
 
-/// Rounding keeps order, so it matters only beside a number that it could land on.
-fn is_large(number: &Number) -> bool {
-    number.to_f64() >= u64::MAX as f64 || number.to_f64() <= i64::MIN as f64
+/// Holds a document to its meta-schema.
+pub(super) fn check_form(document: &Value<'_>) -> Result<(), Unusable> {
+    jsonschema::meta::validate(&document.to_serde()).map_err(|error| malformed(&error))
 }
 
 fn options(formats: bool) -> ValidationOptions<'static, Arc<dyn jsonschema::Retrieve>, Ours> {
@@ -156,7 +150,7 @@ fn malformed(error: &ValidationError<'_>) -> Unusable {
         ("type", _) => {
             "`type` must name JSON types: string, integer, number, boolean, object, array or null"
         }
-        ("required", _) => "`required` must list different keys",
+        ("required", _) => "`required` must be a list of different keys",
         ("items", _) => "`items` must be one schema in this draft; a tuple takes `prefixItems`",
         (keyword, _) => {
             let cause = format!(

@@ -113,6 +113,12 @@ impl Rewriter {
 
     fn subschemas(&mut self, keyword: &str, value: &mut Value<'_>) {
         match (value, keyword) {
+            // Where OpenAPI keeps the schemas that it refers to.
+            (components, "components") => {
+                if let Some(schemas) = components.get_mut("schemas") {
+                    self.within(|| "/schemas".into(), |this| this.subschemas("$defs", schemas));
+                }
+            }
             (
                 Value::Object(members),
                 "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
@@ -152,7 +158,7 @@ impl Rewriter {
         let before = members.len();
         members.retain(|(keyword, value)| match (keyword.as_ref(), value) {
             ("default" | "const", _) => true,
-            ("title" | "description", Value::Null) => false,
+            ("title" | "description" | "required", Value::Null) => false,
             (_, Value::Null) => !self.gemini,
             (keyword, value) => (keyword, value.as_str()) != ("type", Some("TYPE_UNSPECIFIED")),
         });

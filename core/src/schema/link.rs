@@ -3,6 +3,7 @@
 
 use super::{Declaring, Keys, Kinds, Node, Part, Rest, Rule, Union, Unusable};
 use crate::json::Kind;
+use crate::options::Undeclared;
 
 const MAX_HOPS: usize = 32;
 const MAX_UNEVALUATED: usize = 4;
@@ -140,7 +141,9 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
             hops: inner().map(|facts| facts.hops + 1).max().unwrap_or(0),
             unevaluated: inner().map(|facts| facts.unevaluated).max().unwrap_or(0)
                 + usize::from(node.rest.iter().any(is_unevaluated)),
-            declares: declares(node) || inner().any(|facts| facts.declares),
+            declares: declares(node)
+                || node.object.undeclared == Undeclared::Refuse
+                || inner().any(|facts| facts.declares),
         };
         let declaring = self.declaring(node);
         (self.nodes[at].possible, self.nodes[at].declaring) = (possible, declaring);
@@ -164,22 +167,37 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
     }
 
     fn declaring(&self, node: &Node) -> Declaring {
-        // `anyOf: [{required: [a]}, {required: [b]}]` only repeats the node's own keys.
+        // `anyOf: [{required: [a]}, {required: [b]}]`, and most conditions, only repeat the node's
+        // own keys.
+        let is_flat = |rule: Rule| {
+            self.nodes
+                .get(rule.node as usize)
+                .is_none_or(|inner| inner.parts.is_empty() && !declares(inner))
+        };
         let only_repeats = |rule: Rule| {
             let inner = &self.nodes[rule.node as usize];
             let mut keys = inner.object.keys.iter();
-            inner.parts.is_empty()
+            declares(node)
+                && inner.parts.is_empty()
                 && !declares_beyond_keys(inner)
                 && keys.all(|(key, property)| {
-                    !property.declared && node.object.keys.get(key).is_some()
+                    is_flat(property.rule) && node.object.keys.get(key).is_some()
                 })
         };
         let adds = |&rule: &Rule| self.known(rule).declares && !only_repeats(rule);
-        let mut adding =
-            node.parts.iter().enumerate().filter(|(_, part)| part.rules().iter().any(adds));
-        let is_own = |rest: &Rest| {
-            matches!(rest, Rest::DependentKeys(key, keys)
-            if keys.iter().chain([key]).all(|key| node.object.keys.get(key).is_some()))
+        let mut adding = node
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(_, part)| !matches!(part, Part::Not(_)) && part.rules().iter().any(adds));
+        let is_own = |rest: &Rest| match rest {
+            Rest::DependentKeys(key, keys) => {
+                keys.iter().chain([key]).all(|key| node.object.keys.get(key).is_some())
+            }
+            Rest::DependentSchema(key, rule) => node.object.keys.get(key).is_some() && !adds(rule),
+            Rest::UnevaluatedProperties(_) | Rest::UnevaluatedItems(_) => true,
+            Rest::Contains(rule, _) => is_flat(*rule),
+            Rest::Opaque => false,
         };
         match (adding.next(), adding.next()) {
             _ if !node.rest.iter().all(is_own) => Declaring::Several,

@@ -11,6 +11,7 @@ mod lenient;
 mod link;
 mod pattern;
 mod references;
+mod resources;
 mod root;
 mod shape;
 
@@ -23,7 +24,7 @@ pub(crate) use self::keywords::{Bound, Breach, Choices, Span, first_repeat};
 pub(crate) use self::kinds::Kinds;
 pub(crate) use self::lenient::read_leniently;
 pub(crate) use self::pattern::PatternPool;
-pub(crate) use self::references::Resources;
+pub(crate) use self::resources::Resources;
 pub(crate) use self::root::{Role, check_root};
 pub(crate) use self::shape::{Array, Declaring, Node, Object, Part, Rest, Rule, Shape, Union};
 use crate::budget::Exhausted;
@@ -73,19 +74,28 @@ impl Schema {
             let cause = format!("the schema is over the limit of {MAX_SCHEMA_BYTES} bytes");
             return Err(Unusable::new(cause));
         }
-        let shaped = match compile::local(document, undeclared, settings, patterns) {
+        let (shaped, gathered) = match compile::local(document, undeclared, settings, patterns) {
             Err(Halt::NotLocal) => {
-                let targets = references::gather(document, &settings.resources)?;
-                compile::gathered(&targets, undeclared, settings, patterns)
+                let gathered = references::gather(document, &settings.resources)?;
+                (
+                    compile::gathered(&gathered.targets, undeclared, settings, patterns),
+                    Some(gathered),
+                )
             }
-            shaped => shaped,
+            shaped => (shaped, None),
         };
         let Compiled { shape, understood } = shaped.map_err(Halt::into_unusable)?;
-        let judge = if understood {
-            OnceLock::new()
-        } else {
-            Some(Box::new(Judge::compile(document, &shape, settings)?)).into()
-        };
+        if understood {
+            return Ok(Self { shape, judge: OnceLock::new() });
+        }
+        let flat =
+            gathered.map_or(Ok(None), |gathered| gathered.flattened(document, shape.trusted))?;
+        if flat.is_some() {
+            judge::check_form(document)?;
+        }
+        let judge =
+            Some(Box::new(Judge::compile(flat.as_ref().unwrap_or(document), &shape, settings)?))
+                .into();
         Ok(Self { shape, judge })
     }
 

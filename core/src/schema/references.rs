@@ -1,54 +1,68 @@
 //! References that are more than a pointer into their own document: anchors, `$id`, dynamic
 //! references and `resources`. jsonschema resolves them; nothing is ever fetched or opened.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
-use jsonschema::{Draft, ReferencingError, Registry, Retrieve, Uri};
+use foldhash::{HashMap, HashSet};
+use jsonschema::{Draft, ReferencingError, Registry};
 use jsonschema_graph::{Keyword, NodeId, SchemaGraph};
 
 use super::Unusable;
+use super::resources::{Resources, Survey};
 use crate::json::{Number, Value};
 use crate::refusal::quoted;
 
 const BASE: &str = "json-schema:///";
+const MAX_VALUES: usize = 1_000_000;
+const MAX_COMPILATIONS: usize = 10_000;
+/// What a `$ref` in a [`Target`] has before the index of another.
+pub(super) const TARGETS: &str = "#/definitions/";
 
-/// The schemas that the host has supplied, by URI.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Resources(Arc<HashMap<String, Value<'static>>>);
-
-impl Resources {
-    pub(crate) fn new(documents: impl IntoIterator<Item = (String, Value<'static>)>) -> Self {
-        let normalized = documents.into_iter().map(|(uri, document)| {
-            let parsed = jsonschema::uri::from_str(uri.trim_end_matches('#'));
-            (parsed.map_or(uri, |parsed| parsed.into_string()), document)
-        });
-        Self(Arc::new(normalized.collect()))
-    }
-
-    pub(super) fn documents(&self) -> Vec<&Value<'_>> {
-        self.0.values().collect()
-    }
-}
-
-impl Retrieve for Resources {
-    fn retrieve(
-        &self,
-        uri: &Uri<String>,
-    ) -> Result<serde_json::Value, Box<dyn std::error::Error + Send + Sync>> {
-        Ok(self.0.get(uri.as_str()).ok_or("not among the resources")?.to_serde())
-    }
-}
-
-/// A schema that references lead to. Each `$ref` in it holds the index of another target.
+/// A schema that references lead to.
 pub(super) struct Target {
     pub(super) schema: Value<'static>,
     pub(super) draft: Draft,
     pub(super) place: String,
 }
 
-/// The root of `document`, and then every schema that it refers to.
-pub(super) fn gather(document: &Value<'_>, resources: &Resources) -> Result<Vec<Target>, Unusable> {
+/// A document with its references resolved.
+pub(super) struct Gathered {
+    /// The root, and then every schema that it refers to.
+    pub(super) targets: Vec<Target>,
+    /// Whether the targets say all that the document says: one draft, and no dynamic reference.
+    is_static: bool,
+    /// jsonschema compiles a resource once for each chain of resources that leads to it.
+    compilations: usize,
+}
+
+impl Gathered {
+    /// The same schema with plain pointers for all its references, if it can be written so. If not,
+    /// jsonschema must get the document itself, which is refused if that would take too long.
+    pub(super) fn flattened(
+        self,
+        document: &Value<'_>,
+        is_trusted: bool,
+    ) -> Result<Option<Value<'static>>, Unusable> {
+        if self.is_static && is_trusted {
+            let targets = self.targets.into_iter().enumerate();
+            let targets = targets.map(|(index, target)| (index.to_string().into(), target.schema));
+            let mut flat = Value::object([
+                ("$ref", format!("{TARGETS}0").into()),
+                ("definitions", Value::Object(targets.collect())),
+            ]);
+            if let Some(draft) = document.get("$schema") {
+                flat.set("$schema", draft.clone().into_owned());
+            }
+            return Ok(Some(flat));
+        }
+        if self.compilations > MAX_COMPILATIONS {
+            return Err(Unusable::new(format!(
+                "with dynamic references or several drafts, a schema is over the limit of {MAX_COMPILATIONS} subschemas, counted once for each way to their resource"
+            )));
+        }
+        Ok(None)
+    }
+}
+
+pub(super) fn gather(document: &Value<'_>, resources: &Resources) -> Result<Gathered, Unusable> {
     let root = document.to_serde();
     let draft = Draft::default().detect(&root);
     let resolve = |error| unresolved(&error);
@@ -64,27 +78,46 @@ pub(super) fn gather(document: &Value<'_>, resources: &Resources) -> Result<Vec<
         indexes: HashMap::from_iter([(graph.root(), 0)]),
         order: vec![graph.root()],
         copied: 0,
+        surveys: [&Survey::of([document]), resources.survey()],
         graph: &graph,
     };
     let mut targets = Vec::new();
     while let Some(&id) = gatherer.order.get(targets.len()) {
         let node = graph.node(id);
-        targets.push(Target {
-            schema: gatherer.copy(node.contents()),
-            draft: node.draft(),
-            place: node.pointer().to_owned(),
-        });
-        if gatherer.copied > MAX_VALUES {
-            let cause = format!(
-                "the schema and what it refers to are over the limit of {MAX_VALUES} values"
-            );
-            return Err(Unusable::new(cause));
-        }
+        let schema = gatherer.copy(node.contents())?;
+        targets.push(Target { schema, draft: node.draft(), place: node.pointer().to_owned() });
     }
-    Ok(targets)
+    let is_static = graph.nodes().all(|id| {
+        let mut keywords = graph.edges(id).iter().map(|edge| edge.keyword);
+        graph.node(id).draft() == draft
+            && !keywords
+                .any(|keyword| matches!(keyword, Keyword::DynamicRef | Keyword::RecursiveRef))
+    });
+    Ok(Gathered { targets, is_static, compilations: compilations(&graph) })
 }
 
-const MAX_VALUES: usize = 1_000_000;
+/// The subschemas of each resource, added up over every chain of resources from the root. It stops
+/// counting just past the limit.
+fn compilations(graph: &SchemaGraph<'_>) -> usize {
+    let resource = |id| graph.node(id).resource().as_str();
+    let mut resources = HashMap::<&str, (usize, HashSet<&str>)>::default();
+    for id in graph.nodes() {
+        let (size, next) = resources.entry(resource(id)).or_default();
+        *size += 1;
+        next.extend(graph.edges(id).iter().map(|edge| resource(edge.target)));
+    }
+    let (mut total, mut chains) = (0, vec![vec![resource(graph.root())]]);
+    while let Some(chain) = chains.pop().filter(|_| total <= MAX_COMPILATIONS) {
+        let (size, next) = &resources[chain[chain.len() - 1]];
+        total += size + chain.len();
+        chains.extend(
+            next.iter()
+                .filter(|next| !chain.contains(next))
+                .map(|&next| [&chain[..], &[next]].concat()),
+        );
+    }
+    total
+}
 
 fn address(value: &serde_json::Value) -> usize {
     std::ptr::from_ref(value).addr()
@@ -96,40 +129,82 @@ struct Gatherer<'g> {
     indexes: HashMap<NodeId, usize>,
     order: Vec<NodeId>,
     copied: usize,
+    surveys: [&'g Survey; 2],
 }
 
 impl Gatherer<'_> {
-    fn copy(&mut self, value: &serde_json::Value) -> Value<'static> {
+    fn copy(&mut self, value: &serde_json::Value) -> Result<Value<'static>, Unusable> {
         self.copied += 1;
-        match value {
+        if self.copied > MAX_VALUES {
+            return Err(Unusable::new(format!(
+                "the schema and what it refers to are over the limit of {MAX_VALUES} values"
+            )));
+        }
+        Ok(match value {
             serde_json::Value::Null => Value::Null,
             serde_json::Value::Bool(value) => (*value).into(),
-            serde_json::Value::Number(number) => {
-                Number::parse(&number.to_string()).map_or(Value::Null, Value::Number)
-            }
+            serde_json::Value::Number(number) => Value::Number(self.unrounded(number)?),
             serde_json::Value::String(text) => text.clone().into(),
-            serde_json::Value::Array(items) => items.iter().map(|item| self.copy(item)).collect(),
-            serde_json::Value::Object(members) => {
-                let members =
-                    members.iter().map(|(key, value)| (key.clone().into(), self.copy(value)));
-                let mut copy = Value::Object(members.collect());
-                if let Some(&id) = self.nodes.get(&address(value)) {
-                    let edges = self.graph.edges(id);
-                    match edges.iter().find(|edge| edge.keyword == Keyword::Ref) {
-                        Some(edge) => copy.set("$ref", self.index(edge.target).to_string().into()),
-                        None => drop(copy.remove("$ref")),
-                    }
-                }
-                copy
+            serde_json::Value::Array(items) => {
+                Value::Array(items.iter().map(|item| self.copy(item)).collect::<Result<_, _>>()?)
             }
-        }
+            serde_json::Value::Object(members) => match self.nodes.get(&address(value)) {
+                Some(&id) => self.copy_subschema(id, members)?,
+                None => self.copy_members(members.iter())?,
+            },
+        })
     }
 
-    fn index(&mut self, target: NodeId) -> usize {
-        *self.indexes.entry(target).or_insert_with(|| {
-            self.order.push(target);
-            self.order.len() - 1
-        })
+    fn copy_members<'m>(
+        &mut self,
+        members: impl Iterator<Item = (&'m String, &'m serde_json::Value)>,
+    ) -> Result<Value<'static>, Unusable> {
+        let members = members.map(|(key, value)| Ok((key.clone().into(), self.copy(value)?)));
+        members.collect::<Result<_, _>>().map(Value::Object)
+    }
+
+    /// Leaves out all that serves only to be referred to.
+    fn copy_subschema(
+        &mut self,
+        id: NodeId,
+        members: &serde_json::Map<String, serde_json::Value>,
+    ) -> Result<Value<'static>, Unusable> {
+        let reference = self.graph.edges(id).iter().find(|edge| edge.keyword == Keyword::Ref);
+        let stands_alone = reference.is_some() && self.graph.node(id).draft() <= Draft::Draft7;
+        let is_kept = |key: &str| match key {
+            "$ref" | "$id" | "id" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" | "$defs"
+            | "definitions" => false,
+            _ => key == "$schema" || !stands_alone,
+        };
+        let mut copy = self.copy_members(members.iter().filter(|(key, _)| is_kept(key)))?;
+        if let Some(edge) = reference {
+            let index = *self.indexes.entry(edge.target).or_insert_with(|| {
+                self.order.push(edge.target);
+                self.order.len() - 1
+            });
+            copy.set("$ref", format!("{TARGETS}{index}").into());
+        }
+        Ok(copy)
+    }
+
+    /// The number as it was written, before serde_json rounded it.
+    fn unrounded(&self, number: &serde_json::Number) -> Result<Number, Unusable> {
+        let rounded = number.as_f64().filter(|_| number.is_f64());
+        let mut written =
+            self.surveys.iter().filter_map(|survey| survey.large.get(&rounded?.to_bits()));
+        match (written.next(), written.next()) {
+            (None, _) => {
+                Ok(Number::parse(&number.to_string()).expect("serde_json's numbers are finite"))
+            }
+            (Some(Some(exact)), other)
+                if other.is_none_or(|other| other.as_ref() == Some(exact)) =>
+            {
+                Ok(exact.clone())
+            }
+            _ => Err(Unusable::new(
+                "two integers beyond 64 bits are too close to tell apart across references",
+            )),
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 
 use jsonschema::Draft;
 
-use super::Unusable;
-use crate::json::Value;
+use super::{Kinds, Unusable};
+use crate::json::{Member, Value};
 use crate::refusal::quoted;
 
 /// What a schema describes.
@@ -53,7 +53,7 @@ pub(crate) fn check_root(schema: &Value<'_>, role: Role) -> Result<(), Unusable>
         .under("type"));
     }
     let is_remark = |key: &str, value: &Value<'_>| {
-        key.starts_with('$')
+        key.starts_with('$') && Draft::default().is_known_keyword(key)
             || key.starts_with("x-")
             || matches!((key, value), ("title" | "description", Value::String(_)))
     };
@@ -65,6 +65,32 @@ pub(crate) fn check_root(schema: &Value<'_>, role: Role) -> Result<(), Unusable>
         }
     };
     let members = schema.members();
+    let looks_like_property = |(key, value): &&Member<'_>| {
+        let is_known = Draft::default().is_known_keyword(key) || key.starts_with("x-");
+        !is_known
+            && value
+                .get("type")
+                .and_then(Value::as_str)
+                .is_some_and(|name| Kinds::named(name).is_some())
+    };
+    let declares = [
+        "properties",
+        "additionalProperties",
+        "patternProperties",
+        "$ref",
+        "allOf",
+        "anyOf",
+        "oneOf",
+    ];
+    if let Some((key, _)) = members.iter().find(looks_like_property)
+        && declares.iter().all(|keyword| schema.get(keyword).is_none())
+    {
+        let cause = format!(
+            "the root has {}, which belongs under `properties`, so this is a bare map of properties",
+            quoted(key)
+        );
+        return Err(Unusable::new(cause));
+    }
     if members.iter().any(|(key, _)| is_keyword(key)) {
         return Ok(());
     }

@@ -147,6 +147,18 @@ hazards! {
         assert_eq!(verdict(dynamic.check("t", "{}")), "schema");
     }
 
+    resources_that_refer_to_one_another {
+        let ring = |count: usize, extra: Value| {
+            let to = |n| json!({"$ref": format!("urn:d{}", n % count)});
+            let resource = |n| json!({"$id": format!("urn:d{n}"), "type": "object", "properties": {"a": to(n + 1), "b": to(7 * n + 3), "c": extra}});
+            taking(json!({"$ref": "urn:d0", "$defs": (0..count).map(|n| (n.to_string(), resource(n))).collect::<Value>()}))
+        };
+        let registry = ring(100, json!({"contains": {}}));
+        assert_eq!([r#"{"a": {"b": {"c": [1]}}}"#, r#"{"a": {"b": {"c": []}}}"#].map(|text| verdict(registry.check("t", text))), ["ok", "schema"]);
+        assert_disabled(&ring(100, json!({"$dynamicAnchor": "x", "items": {"$dynamicRef": "#x"}})), "limit of");
+        assert_disabled(&ring(100, json!({"$schema": crate::generate::DRAFTS[2]})), "limit of");
+    }
+
     a_chain_of_10_000_references {
         assert_disabled(&chain(10_000, |next| next, json!({}), |first| first), "limit of 32");
         assert_disabled(&chain(10_000, |next| json!({"allOf": [next]}), json!({}), |first| first), "limit of 32");
@@ -231,6 +243,11 @@ hazards! {
         for pattern in ["^.{0,100000}$", "^[a-z]{1,4294967295}$"] {
             assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), r#""abc""#), "ok");
         }
+        let registry = taking_v(json!({"items": {"pattern": "^(?=.{1,253}$)https?://.{1,2048}$"}}));
+        assert_eq!(verdict_on_v(&registry, &array(r#""https://example.com/a/b/c""#, 10_000)), "ok");
+        for pattern in [r"^\S{1,64}@\S{1,255}$", r"^(?!\s*$).{1,500}$", r"^\p{L}[\p{L}@ ]{0,10}$"] {
+            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), r#""a@b""#), "ok");
+        }
         for pattern in ["(a{1000}){1000}", "^x.{0,20000}y$", r"^\p{L}{1,255} ?$"] {
             assert_disabled(&taking_v(json!({"pattern": pattern})), "too large");
         }
@@ -299,6 +316,12 @@ hazards! {
         let object = |from| Value::from_iter(keys(100_000).skip(from).map(|key| (key, 1))).to_string();
         assert_eq!(verdict(registry.check("t", object(0))), "ok");
         assert_eq!(verdict(registry.check("t", object(1))), "schema");
+    }
+
+    many_rows_with_extra_keys {
+        let optional: Value = (0..100).map(|n| (format!("field_{n}"), json!({}))).collect();
+        let row = Value::from_iter((0..8).map(|n| (format!("extra_{n}"), 1))).to_string();
+        assert_eq!(verdict_on_v(&taking_v(json!({"items": {"properties": optional}})), &array(&row, 5000)), "ok");
     }
 
     large_or_truncated_text {

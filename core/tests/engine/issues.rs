@@ -196,6 +196,28 @@ fn a_near_miss_of_an_absent_key_is_refused_only_where_the_keys_are_certain() {
         (rows.clone(), json!({"dayz": 1}), "schema"),
         (rows.clone(), json!({"maxRows": 1, "max_rows": 1}), "ok"),
         (rows.clone(), json!({"ip": 1, "line2": 1, "_meta": 1, "other": 1}), "ok"),
+        (rows.clone(), json!({"days ": 1}), "schema"),
+        (json!({"properties": {"имя": {}}}), json!({"Имя\u{200b}": 1}), "schema"),
+        (
+            json!({"properties": {"o": rows}, "unevaluatedProperties": false}),
+            json!({"o": {"maxRows": 1}}),
+            "schema",
+        ),
+        (
+            json!({"properties": {"o": rows}, "not": {"required": ["z"]}}),
+            json!({"o": {"maxRows": 1}}),
+            "schema",
+        ),
+        (
+            json!({"properties": {"o": rows, "m": {}}, "if": {"properties": {"m": {"const": 1}}}, "then": {"required": ["o"]}}),
+            json!({"o": {"maxRows": 1}}),
+            "schema",
+        ),
+        (
+            json!({"properties": {"o": rows}, "dependentSchemas": {"x": {"properties": {"o": {"required": ["maxRows"]}}}}}),
+            json!({"o": {"maxRows": 1}}),
+            "ok",
+        ),
         (json!({"properties": wide}), json!({"zoneName": 1}), "schema"),
         (json!({"properties": wide}), json!({"zoneName": 1, "zone_name": 1}), "ok"),
         (json!({"items": rows}), json!([{"MaxRows": 1}]), "schema"),
@@ -243,6 +265,32 @@ fn undeclared_can_allow_or_refuse_all_and_never_touches_results() {
         );
         assert_eq!(verdict(registry.check_result_json("t", r#"{"maxRows": 1}"#)), "ok");
     }
+}
+
+#[test]
+fn the_explanation_finds_whatever_the_undeclared_rule_refuses() {
+    let mut found = 0;
+    for seed in rounds(3000) {
+        let mut generator = Generator(Rng::with_seed(seed));
+        let tools = json!([{"name": "t", "inputSchema": generator.document()}]);
+        let (strict, plain) = (
+            load_with(&json!({"undeclared": "refuse"}), &tools),
+            load_with(&json!({"undeclared": "allow"}), &tools),
+        );
+        for text in (0..20).map(|_| generator.value(3).to_string()) {
+            match (plain.check("t", &text), strict.check("t", &text)) {
+                (Ok(_), Err(refusal)) => {
+                    assert!(
+                        refusal.issues().iter().all(|issue| issue.keyword == "undeclared"),
+                        "{tools} on {text}: {refusal}"
+                    );
+                    found += 1;
+                }
+                (plain, strict) => assert_eq!(plain.is_ok(), strict.is_ok(), "{tools} on {text}"),
+            }
+        }
+    }
+    assert!(found > 1000);
 }
 
 #[test]

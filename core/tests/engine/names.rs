@@ -30,7 +30,11 @@ fn each_kind_of_wrong_name_gets_its_tool_and_its_hint() {
         ("GetWeather", "get_weather", "case or the separators"),
         ("start_engine", "startEngine", "case or the separators"),
         ("functions.get_weather", "get_weather", "Leave out the prefix"),
-        ("mcp__weather_service__get_weather", "get_weather", "Leave out the prefix"),
+        ("mcp__weather_service__get_weather", "get_weather", "no such prefix"),
+        ("functions.get_weather:0", "get_weather", "chat-template"),
+        ("`get_weather`", "get_weather", "name alone"),
+        (r#"get_weather{"city": "s3cr3t"}"#, "get_weather", "name alone"),
+        ("get_weather<arg_key>city<arg_value>s3cr3t", "get_weather", "name alone"),
         ("list_issues", "github__list_issues", "needs its prefix"),
         ("gitlab_eu__list_issues", "github__list_issues", "prefix differs"),
         ("get_wether", "get_weather", "spelling"),
@@ -50,7 +54,10 @@ fn each_kind_of_wrong_name_gets_its_tool_and_its_hint() {
             (Reason::NotFound, Some(meant)),
             "{sent}"
         );
-        assert!(refusal.hint().contains(hint), "{sent}: {refusal}");
+        assert!(
+            refusal.hint().contains(hint) && !refusal.to_json().contains("s3cr3t"),
+            "{sent}: {refusal}"
+        );
     }
 }
 

@@ -39,6 +39,8 @@ fn arguments_are_mended_only_where_one_reading_makes_sense() {
         (&json!({"enum": ["one_way"]}), json!("One Way"), Some(r#""one_way""#)),
         (&json!({"enum": ["one_way", "one-way"]}), json!("OneWay"), None),
         (&json!({"enum": ["created"]}), json!("-created"), None),
+        (&json!({"enum": ["UTC5"]}), json!("UTC-5"), None),
+        (&integer, json!("1e23"), None),
         (&json!({"enum": ["15"]}), json!("1.5"), None),
         (&json!({"enum": ["celsius"]}), json!("celcius"), None),
         (&json!({"type": "string"}), json!(null), None),
@@ -99,6 +101,9 @@ fn a_name_is_mended_only_if_one_tool_of_the_whole_catalog_fits() {
         (" functions.DropDb<|channel|>commentary", Some("drop_db")),
         ("default_api.drop_db", Some("drop_db")),
         ("open", Some("notes__open")),
+        ("functions.drop_db:0", Some("drop_db")),
+        ("drop_db<|end|><|start|>assistant", Some("drop_db")),
+        ("drop_db(all=True)", None),
         ("cal_add", Some("cal.add")),
         ("staging.drop_db", None),
         ("add", None),
@@ -114,6 +119,26 @@ fn a_name_is_mended_only_if_one_tool_of_the_whole_catalog_fits() {
         ("getUser", None),
     ] {
         assert_eq!(view.repair(sent, "", ALL).ok().map(|call| call.tool.name()), meant, "{sent}");
+    }
+}
+
+#[test]
+fn a_name_is_never_mended_across_servers_or_safe_names() {
+    let joined = Registry::from_servers([
+        ("staging", &b"[]"[..]),
+        ("prod", br#"[{"name": "staging_drop"}]"#),
+    ])
+    .unwrap();
+    assert!(
+        joined.repair("staging__drop", "", ALL).is_err()
+            && joined.repair("staging.drop", "", ALL).is_err()
+    );
+    assert!(joined.updated(br#"[{"name": "drop"}]"#).is_err());
+    for (deny, meant) in [(vec![], Some("files.delete")), (vec!["files.delete".into()], None)] {
+        let filter = Filter { deny, names: Some(toolvet::Provider::Openai), ..Filter::default() };
+        let view = named(&["files.delete", "files_delete"]).view(filter).unwrap();
+        assert_eq!(view.repair("files.delete", "", ALL).ok().map(|call| call.tool.name()), meant);
+        assert!(view.repair("FilesDelete", "", ALL).is_err());
     }
 }
 

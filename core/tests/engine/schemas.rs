@@ -69,6 +69,8 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
         (json!({"image": "...", "detach": true}), "", "example"),
         (json!({"title": "My issue", "body": "..."}), "", "example"),
         (json!({"items": {"type": "array"}, "query": {"type": "string"}}), "", "bare map"),
+        (json!({"$filter": {"type": "string"}}), "", "bare map"),
+        (json!({"type": "object", "query": {"type": "string"}}), "", "bare map"),
         (json!("{broken"), "", "must be an object"),
         (json!([]), "", "must be an object"),
         (json!({"type": "string"}), "/type", "object"),
@@ -128,6 +130,29 @@ fn resources_are_checked_and_explained_like_the_schema_itself() {
             .map(|text| verdict(registry.check("t", text))),
         ["ok", "schema"]
     );
+}
+
+#[test]
+fn big_integers_stay_exact_behind_a_reference() {
+    let options =
+        Registry::builder().resource("urn:u", r#"{"enum": [18446744073709551617]}"#).unwrap();
+    let registry = options
+        .load(br#"[{"name": "t", "inputSchema": {"properties": {"v": {"$ref": "urn:u"}}}}]"#)
+        .unwrap();
+    assert_eq!(
+        ["18446744073709551617", "18446744073709551616"]
+            .map(|value| verdict_on_v(&registry, value)),
+        ["ok", "schema"]
+    );
+}
+
+#[test]
+fn nullable_is_read_in_openapis_components() {
+    let components = json!({"schemas": {"A": {"type": "string", "nullable": true}}});
+    let registry = taking(
+        json!({"properties": {"v": {"$ref": "#/components/schemas/A"}}, "components": components}),
+    );
+    assert_eq!(["null", "1"].map(|value| verdict_on_v(&registry, value)), ["ok", "schema"]);
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn a_filter_that_could_leave_a_tool_open_is_refused() {
         (json!({"deny": "delete_file"}), "expected a list"),
         (json!({"deny": ["delete_fil"]}), r#"Did you mean "delete_file"?"#),
         (json!({"deny": ["[a-d]*"]}), "only `*` and `?`"),
+        (json!({"deny": ["[a-d]elete_file"], "missing_ok": true}), "only `*` and `?`"),
         (json!({"denied": ["delete_file"]}), "unknown field"),
     ] {
         let refusal = view(&registry, filter).unwrap_err();

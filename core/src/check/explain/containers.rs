@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::json::{Text, Value};
 use crate::names::NearMisses;
 use crate::options::Undeclared;
-use crate::schema::{Array, Kinds, Node, Object, Rest, Rule, Span, first_repeat};
+use crate::schema::{Array, Kinds, Node, Object, Part, Rest, Rule, Span, first_repeat};
 
 impl<'v> Step<'v> {
     pub(super) fn key(index: usize, key: &'v str, rule: Rule) -> Self {
@@ -209,7 +209,20 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             if outer.rest.iter().any(evaluates_any) {
                 return Ok(None);
             }
-            for rule in outer.in_place() {
+            // A subschema that fails evaluates nothing. But if the node's own parts fail, that has
+            // been reported, and its keys are not to be called unknown as well.
+            let mut failing = HashSet::default();
+            for part in &outer.parts {
+                let Part::Union(union) = part else { continue };
+                let mut failed = Vec::new();
+                for &branch in &union.branches {
+                    failed.extend((self.tally(branch, value)?.problems > 0).then_some(branch.node));
+                }
+                if failed.len() < union.branches.len() {
+                    failing.extend(failed);
+                }
+            }
+            for rule in outer.in_place().filter(|rule| !failing.contains(&rule.node)) {
                 self.budget.spend(Budget::STEP)?;
                 nodes.extend(self.shape.node(rule).filter(|_| seen.insert(rule.node)));
             }

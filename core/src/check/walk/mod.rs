@@ -6,7 +6,7 @@ mod parts;
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Fault, Kind, Limits, Source, Value, longest_text};
-use crate::schema::{Kinds, Node, Role, Rule, Shape};
+use crate::schema::{Declaring, Kinds, Node, Role, Rule, Shape};
 
 /// How deep the walk goes on the caller's stack, in containers and in subschemas.
 const SHALLOW: usize = 40;
@@ -174,7 +174,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     #[inline(never)]
     fn apply(&mut self, rule: Rule, kind: Kind) -> Step {
         match self.shape.node(rule) {
-            Some(node) if node.parts.is_empty() => self.own(node, node.types, kind),
+            Some(node) if node.parts.is_empty() && node.declaring == Declaring::Own => {
+                self.own(node, node.types, kind)
+            }
             Some(node) if !rule.free.contains(Kinds::of_kind(kind)) => self.with_parts(node, kind),
             _ => self.own(Node::any(), rule.free, kind),
         }

@@ -43,9 +43,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         self.hops_left = self.hops_left.checked_sub(1).ok_or(Stop::Unread)?;
         let certain = self.certain;
         let result = match &node.parts[..] {
-            [Part::Union(union)]
-                if node.own_free.contains(kinds) && node.declaring != Declaring::Several =>
-            {
+            [Part::Union(union)] if node.own_free.contains(kinds) => {
+                self.certain &= node.declaring == Declaring::Part(0);
                 match self.choose(union, kind) {
                     Ok(Some(branch)) => self.apply(branch, kind),
                     Ok(None) => self.in_passes(node, kind),

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use jsonschema::Draft;
 
 use super::pattern::Pattern;
-use super::references::Target;
+use super::references::{TARGETS, Target};
 use super::{Kinds, Node, PatternPool, Rule, Shape, Unusable, link};
 use crate::json::Value;
 use crate::options::{Settings, Undeclared};
@@ -226,7 +226,9 @@ impl<'d, 'p> Compiler<'d, 'p> {
                 Ok(self.target(schema, self.draft, || pointer))
             }
             References::Gathered(targets) => {
-                let target = reference.parse().ok().and_then(|at: usize| targets.get(at));
+                let target = reference
+                    .strip_prefix(TARGETS)
+                    .and_then(|at| targets.get(at.parse::<usize>().ok()?));
                 let target = target.ok_or(Halt::NotLocal)?;
                 Ok(self.target(&target.schema, target.draft, || target.place.as_str().into()))
             }

@@ -409,8 +409,11 @@ impl<'d> Compiler<'d, '_> {
         node.own_free = tested.fold(node.types, |free, (kinds, _)| free.without(kinds));
         node.possible =
             node.types & node.choices.as_ref().map_or(Kinds::ALL, |choices| choices.kinds);
-        let plain =
-            if node.parts.is_empty() { node.possible.without(node.judged) } else { Kinds::NONE };
+        let plain = if node.parts.is_empty() && node.rest.is_empty() {
+            node.possible.without(node.judged)
+        } else {
+            Kinds::NONE
+        };
         node.is_plain_object = plain.meets(Kinds::OBJECT);
         node.is_plain_enum =
             plain.meets(Kinds::STRING) && node.choices.is_some() && node.string.is_none();

@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::syntax;
 use crate::budget::{Budget, Exhausted};
 use crate::schema::Unusable;
 
-pub(in crate::schema) const MAX_COMPILED_BYTES: usize = 256 << 10;
+pub(in crate::schema) const MAX_COMPILED_BYTES: usize = 4 << 20;
 pub(in crate::schema) const CACHE_BYTES: usize = 64 << 10;
 
 /// Until a call has spent this much, matches are charged their worst case and no table is built.
@@ -22,7 +22,7 @@ fn malformed() -> Unusable {
     Unusable::new("the pattern is not an ECMA-262 regular expression")
 }
 
-fn too_large() -> Unusable {
+pub(super) fn too_large() -> Unusable {
     Unusable::new(format!(
         "the pattern is too large: compiled, it is over the limit of {MAX_COMPILED_BYTES} bytes"
     ))
@@ -36,7 +36,7 @@ pub(super) fn translate(source: &str) -> Result<Cow<'_, str>, Unusable> {
 pub(super) struct Linear {
     regex: meta::Regex,
     translated: Box<str>,
-    /// The pattern's length with its counts written out, which bounds the work for each byte.
+    /// How many of the pattern's steps can be under way at once, which bounds the work for each byte.
     pub(super) width: usize,
     /// A whole transition table, if a small one exists: with it, each byte is one step.
     table: OnceLock<Option<Box<dense::DFA<Vec<u32>>>>>,
@@ -56,7 +56,7 @@ impl Linear {
         Ok(Self {
             regex: regex.map_err(|_| too_large())?,
             translated: translated.into(),
-            width: width(&hir).max(1),
+            width: anchored_width(&hir).unwrap_or_else(|| width(&hir)).max(1),
             table: OnceLock::new(),
         })
     }
@@ -86,6 +86,27 @@ impl Linear {
     pub(super) fn memory(&self) -> usize {
         self.regex.memory_usage() + CACHE_BYTES
     }
+}
+
+/// After a leading `^`, only as many copies of a counted class are alive at once as there are places
+/// where it can have begun: two in `^https?://.{1,2048}$`.
+fn anchored_width(hir: &Hir) -> Option<usize> {
+    let HirKind::Concat(parts) = hir.kind() else {
+        return None;
+    };
+    matches!(parts[0].kind(), HirKind::Look(Look::Start)).then_some(())?;
+    let (mut total, mut starts) = (0usize, 1usize);
+    for part in parts {
+        let is_counted_class = matches!(part.kind(), HirKind::Repetition(repeat) if matches!(repeat.sub.kind(), HirKind::Class(_)));
+        total = total.saturating_add(if is_counted_class {
+            width(part).min(starts.saturating_add(1))
+        } else {
+            width(part)
+        });
+        let (least, most) = (part.properties().minimum_len(), part.properties().maximum_len());
+        starts = starts.saturating_add(most.unwrap_or(usize::MAX) - least.unwrap_or(0));
+    }
+    Some(total)
 }
 
 fn width(hir: &Hir) -> usize {
@@ -123,7 +144,8 @@ impl Backtracking {
         let engine = Self {
             translated: translated.into_owned(),
             rungs: Default::default(),
-            width: outline.width,
+            width: regex_syntax::parse(&outline.translated)
+                .map_or(outline.width, |hir| width(&hir)),
             memory: STEP_LADDER.len()
                 * (outline.memory() + syntax::lookarounds(source) * CACHE_BYTES),
         };

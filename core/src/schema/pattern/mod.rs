@@ -132,7 +132,11 @@ impl PatternPool {
         }
         let pattern = Pattern::compile(source).map(Arc::new);
         // A failure counts too, or a catalog of them would take unbounded time.
-        self.bytes += pattern.as_ref().map_or(MAX_COMPILED_BYTES, |pattern| pattern.memory());
+        self.bytes += match &pattern {
+            Ok(pattern) => pattern.memory(),
+            Err(unusable) if unusable.cause == engines::too_large().cause => MAX_COMPILED_BYTES,
+            Err(_) => CACHE_BYTES,
+        };
         self.known.insert(source.into(), pattern.clone());
         pattern
     }

@@ -1,0 +1,68 @@
+//! The repair of a name.
+
+use super::Registry;
+use crate::catalog::{Table, Tool};
+use crate::names::{MAX_NAME_BYTES, same_but_for_style, undecorated};
+
+impl Registry {
+    /// The one tool that a wrong name surely stands for. Withheld and disabled tools count as rivals,
+    /// under their real names too, so that a call meant for one of them never lands on another.
+    pub(super) fn meant(&self, sent: &[u8]) -> Option<&Tool> {
+        let sent = std::str::from_utf8(sent).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
+        let bare = Some(undecorated(sent)).filter(|bare| bare.is_certain)?;
+        let tables = [&*self.table, &*self.catalog.table];
+        let exact = |names| {
+            only(pairs(tables, names).filter_map(|(table, name)| table.find(name.as_bytes())))
+        };
+        let readings = [Some(bare.name), bare.unprefixed()];
+        let restyled = || {
+            only(pairs(tables, readings).flat_map(|(table, name)| {
+                let tools = table.index().restyled(name).map(|rank| table.at(rank));
+                tools.filter(move |tool| self.may_stand_for(name, tool))
+            }))
+        };
+        let rank = exact([Some(sent), None]).or_else(|| exact(readings)).or_else(restyled)??;
+        Some(self.table.at(rank)).filter(|tool| self.offers(tool))
+    }
+
+    /// Whether `sent` is the tool's name in another style, perhaps without its server.
+    fn may_stand_for(&self, sent: &str, tool: &Tool) -> bool {
+        let (name, separator) = (tool.listed_name(), self.separator());
+        // Where one character is the separator, only its first use ends the server's name.
+        let most = match tool.server() {
+            Some(_) => 0,
+            None if separator.len() == 1 => 1,
+            None => usize::MAX,
+        };
+        let tails =
+            name.match_indices(separator).take(most).map(|(at, _)| &name[at + separator.len()..]);
+        let mut local_names = tool.server().map(|_| tool.local_name()).into_iter().chain(tails);
+        // A name that has a namespace of its own has not dropped one.
+        let namespaces =
+            |name: &str| name.matches(['.', '/', ':']).count() + name.matches("__").count();
+        let is_on_server = |server: &str| {
+            sent.strip_prefix(server).is_some_and(|rest| rest.starts_with(separator))
+        };
+        same_but_for_style(name, sent)
+            || local_names.any(|local| {
+                same_but_for_style(local, sent) && namespaces(sent) <= namespaces(local)
+            }) && !self.catalog.servers.iter().flatten().any(|server| is_on_server(server))
+    }
+}
+
+fn pairs<'t, 'n>(
+    tables: [&'t Table; 2],
+    names: [Option<&'n str>; 2],
+) -> impl Iterator<Item = (&'t Table, &'n str)> {
+    let count = if std::ptr::eq(tables[0], tables[1]) { 1 } else { 2 };
+    tables
+        .into_iter()
+        .take(count)
+        .flat_map(move |table| names.into_iter().flatten().map(move |name| (table, name)))
+}
+
+/// `None` if there are no tools, and no rank if there are several.
+fn only<'t>(mut tools: impl Iterator<Item = &'t Tool>) -> Option<Option<usize>> {
+    let rank = tools.next()?.rank();
+    Some(tools.all(|other| other.rank() == rank).then_some(rank))
+}
