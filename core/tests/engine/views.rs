@@ -140,7 +140,7 @@ fn a_view_answers_like_a_registry_that_never_held_what_it_denies() {
         };
         let names: std::collections::BTreeSet<_> =
             (0..rng.usize(1..150)).map(|_| name(rng)).collect();
-        let tool = |name: &String| json!({"name": name, "inputSchema": {"type": if name.len() % 7 == 0 { "broken" } else { "object" }}});
+        let tool = |name: &String| json!({"name": name, "inputSchema": {"type": if name.len().is_multiple_of(7) { "broken" } else { "object" }}});
         let (denied, kept): (Vec<_>, Vec<_>) = names.iter().partition(|_| rng.bool());
         let options = json!({"profile": if seed % 2 == 0 { "mcp" } else { "actions" }});
         let safe = (seed % 3 == 0).then_some("openai");
