@@ -99,10 +99,11 @@ def others(jobs):
                 [
                     *(job, row["input"], amount(row["ours"], row["unit"]), row["peer"] or ""),
                     amount(row["theirs"], row["unit"]),
+                    f"{row['ours'] / row['theirs']:.1%}" if row["theirs"] else "",
                 ]
                 for row in rows
             ]
-    return table(["Job", "Input", "toolvet", "Beside", "Which takes"], lines)
+    return table(["Job", "Input", "toolvet", "Beside", "Which takes", "toolvet, as a share of that"], lines)
 
 
 def chart(jobs):

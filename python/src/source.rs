@@ -68,6 +68,8 @@ pub(crate) struct Objects<'py, const COUNTED: bool = true> {
     value: Held<'py, COUNTED>,
     /// Keeps the last key alive while its text is borrowed.
     key: Option<Held<'py, COUNTED>>,
+    /// Set only if `COUNTED`.
+    may_run_python: bool,
 }
 
 pub(crate) struct Members<'py, const COUNTED: bool> {
@@ -84,7 +86,8 @@ pub(crate) struct Items<'py, const COUNTED: bool> {
 impl<'py> Objects<'py> {
     pub(crate) fn new(value: &Bound<'py, PyAny>) -> Self {
         // SAFETY: `value` is alive, and the reference is counted.
-        Self { value: unsafe { Held::new(value.py(), value.as_ptr()) }, key: None }
+        let value = unsafe { Held::new(value.py(), value.as_ptr()) };
+        Self { value, key: None, may_run_python: true }
     }
 
     /// The quickest cursor that is safe in this build of Python. It must not be used after a fault.
@@ -93,7 +96,8 @@ impl<'py> Objects<'py> {
         value: &'v Bound<'py, PyAny>,
     ) -> Objects<'v, { cfg!(Py_GIL_DISABLED) }> {
         // SAFETY: the borrow keeps `value` alive, and `value` all that is in it.
-        Objects { value: unsafe { Held::new(value.py(), value.as_ptr()) }, key: None }
+        let value = unsafe { Held::new(value.py(), value.as_ptr()) };
+        Objects { value, key: None, may_run_python: false }
     }
 }
 
@@ -117,7 +121,7 @@ impl<'py, const COUNTED: bool> Objects<'py, COUNTED> {
 
     #[cold]
     fn big_integer(&self) -> Result<Number, Fault> {
-        COUNTED.then_some(()).ok_or(UNSTABLE)?;
+        self.may_run_python.then_some(()).ok_or(UNSTABLE)?;
         let digits = self.value.py().get_type::<PyInt>().call_method1("__repr__", (&*self.value,));
         Number::parse(
             &digits.and_then(|digits| digits.extract::<String>()).map_err(|_| Fault::HugeNumber)?,
@@ -127,7 +131,7 @@ impl<'py, const COUNTED: bool> Objects<'py, COUNTED> {
     /// A plain dict of what a subclass's own `items` gives, which is what `json.dumps` would write.
     #[cold]
     fn plain_copy(&self) -> Result<Held<'py, COUNTED>, Fault> {
-        COUNTED.then_some(()).ok_or(UNSTABLE)?;
+        self.may_run_python.then_some(()).ok_or(UNSTABLE)?;
         let copy = PyDict::new(self.value.py());
         let fill = || {
             for (index, item) in self.value.call_method0("items")?.try_iter()?.enumerate() {
