@@ -40,7 +40,7 @@ def amount(value, unit):
         if value < 999.5:
             return f"{value:.3g} {name}"
         value /= 1000
-    return f"{value:.3g} {largest}"
+    return f"{value:.3g} {largest}" if value < 999.5 else f"{value:,.0f} {largest}"
 
 
 def ratio(rows):

@@ -47,7 +47,7 @@ struct Cost {
     peak: f64,
 }
 
-/// The cheapest of three runs.
+/// The cheapest of three warm runs.
 fn cost<T>(work: impl Fn() -> T) -> Cost {
     let run = |_| {
         BYTES.set((0, 0));
@@ -56,7 +56,11 @@ fn cost<T>(work: impl Fn() -> T) -> Cost {
         let (nanoseconds, (kept, peak)) = (start.elapsed().as_nanos() as f64, BYTES.get());
         Cost { nanoseconds, kept: kept as f64, peak: peak as f64 }
     };
-    (0..3).map(run).min_by(|left, right| left.nanoseconds.total_cmp(&right.nanoseconds)).unwrap()
+    (0..4)
+        .map(run)
+        .skip(1)
+        .min_by(|left, right| left.nanoseconds.total_cmp(&right.nanoseconds))
+        .unwrap()
 }
 
 /// Prints the cost of each unit at `size` beside that at a tenth of it.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind, Look};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 use super::syntax;
 use crate::budget::{Budget, Exhausted};
@@ -14,6 +14,9 @@ use crate::schema::Unusable;
 
 pub(in crate::schema) const MAX_COMPILED_BYTES: usize = 4 << 20;
 pub(in crate::schema) const CACHE_BYTES: usize = 64 << 10;
+
+/// The most ranges of characters in a pattern with its counts written out.
+const MAX_RANGES: usize = 100_000;
 
 /// Until a call has spent this much, matches are charged their worst case and no table is built.
 const PETTY_CASH: u64 = Budget::LIMIT / 16;
@@ -45,6 +48,10 @@ pub(super) struct Linear {
 impl Linear {
     pub(super) fn compile(translated: &str) -> Result<Self, Unusable> {
         let hir = regex_syntax::parse(translated).map_err(|_| malformed())?;
+        // Finding out by compiling takes tens of milliseconds.
+        if ranges(&hir) > MAX_RANGES {
+            return Err(too_large());
+        }
         let config = meta::Config::new()
             .nfa_size_limit(Some(MAX_COMPILED_BYTES))
             .hybrid_cache_capacity(CACHE_BYTES)
@@ -110,17 +117,30 @@ fn anchored_width(hir: &Hir) -> Option<usize> {
 }
 
 fn width(hir: &Hir) -> usize {
+    written_out(hir, &|_| 1)
+}
+
+fn ranges(hir: &Hir) -> usize {
+    written_out(hir, &|class| match class {
+        Class::Unicode(class) => class.ranges().len(),
+        Class::Bytes(class) => class.ranges().len(),
+    })
+}
+
+/// The pattern's size with its counts written out, and each class as large as `weigh` says.
+fn written_out(hir: &Hir, weigh: &dyn Fn(&Class) -> usize) -> usize {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Repetition(repeat) => {
             let copies = repeat.max.unwrap_or(repeat.min).max(1);
-            width(&repeat.sub).saturating_mul(copies as usize)
+            written_out(&repeat.sub, weigh).saturating_mul(copies as usize)
         }
-        HirKind::Capture(capture) => width(&capture.sub),
+        HirKind::Capture(capture) => written_out(&capture.sub, weigh),
         HirKind::Concat(parts) | HirKind::Alternation(parts) => {
-            parts.iter().map(width).fold(0, usize::saturating_add)
+            parts.iter().map(|part| written_out(part, weigh)).fold(0, usize::saturating_add)
         }
-        HirKind::Empty | HirKind::Class(_) | HirKind::Look(_) => 1,
+        HirKind::Class(class) => weigh(class),
+        HirKind::Empty | HirKind::Look(_) => 1,
     }
 }
 
