@@ -103,7 +103,9 @@ def others(jobs):
                 ]
                 for row in rows
             ]
-    return table(["Job", "Input", "toolvet", "Beside", "Which takes", "toolvet, as a share of that"], lines)
+    return table(
+        ["Job", "Input", "toolvet", "Beside", "Which takes", "toolvet, as a share of that"], lines
+    )
 
 
 def chart(jobs):

@@ -68,7 +68,7 @@ typedef int32_t toolvet_status;
 // A call that may run: the tool, and the arguments that were checked.
 typedef struct toolvet_call toolvet_call;
 
-// Why a call may not run, and what to change. It never holds an argument's value, and it may
+// Why a call may not run, and what to change. It never shows an argument's value, and it may
 // outlive its registry.
 typedef struct toolvet_error toolvet_error;
 

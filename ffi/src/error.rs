@@ -11,7 +11,7 @@ use crate::issue::toolvet_issue;
 use crate::status::toolvet_status;
 use crate::text::toolvet_text;
 
-/// Why a call may not run, and what to change. It never holds an argument's value, and it may
+/// Why a call may not run, and what to change. It never shows an argument's value, and it may
 /// outlive its registry.
 pub struct toolvet_error {
     pub(crate) status: toolvet_status,

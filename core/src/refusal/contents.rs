@@ -15,8 +15,8 @@ pub(super) enum Contents {
 }
 
 impl Refusal {
-    /// A refusal that is explained when it is first read, so that a caller who asks only whether a
-    /// call may run does not pay for why not.
+    /// A refusal of arguments that is explained when more than its kind is first read, so that a
+    /// caller who asks only whether a call may run does not pay for why not.
     pub(crate) fn deferred(explain: impl FnOnce() -> Self + Send + 'static) -> Self {
         Self(Contents::Deferred(Box::new(LazyLock::new(Box::new(explain)))))
     }

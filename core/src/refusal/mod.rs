@@ -90,7 +90,10 @@ impl Refusal {
 
     /// The code, to match on whatever the profile.
     pub fn kind(&self) -> Code {
-        self.0.kind
+        match &self.0 {
+            contents::Contents::Ready(fields) => fields.kind,
+            contents::Contents::Deferred(_) => Code::InvalidArguments,
+        }
     }
 
     /// The code as the registry's profile spells it.
@@ -105,7 +108,7 @@ impl Refusal {
 
     /// The HTTP status.
     pub fn status(&self) -> u16 {
-        self.0.kind.status()
+        self.kind().status()
     }
 
     /// Always false: the same call gets the same answer.
