@@ -4,7 +4,8 @@
 // Text in   is a pointer and a length in bytes. It needs no NUL, may hold any bytes, must not change
 //           during the call, and is not kept. NULL with a length of 0 is empty, or left out.
 // Text out  is UTF-8, followed by a NUL that `*len` does not count. The handle that it came from owns
-//           it. A name or a path that a caller sent may hold NUL too; JSON and messages never do.
+//           it. A name, a path, a description or a suggestion may hold NUL too; JSON and messages
+//           never do.
 // Status    is 0 on success. The result is then set and `*error` is NULL. Otherwise the result is NULL
 //           and `*error` is set. The old values are overwritten, never read or freed.
 // Ownership A handle that you get without `const` is yours, to pass once to its `_free` function.
@@ -30,7 +31,8 @@
 #define TOOLVET_VERSION_PATCH 0
 #define TOOLVET_VERSION_NUMBER 1000
 
-// The outcome of a call: 0, or the error's code whatever the profile. The numbers never change.
+// The outcome of a call: 0, or the error's code, however the profile spells it. The numbers
+// never change.
 enum toolvet_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -54,7 +56,8 @@ enum toolvet_status
   TOOLVET_INVALID_CATALOG = 7,
   // The host passed an option, a filter, a format or a NULL that makes no sense.
   TOOLVET_INVALID_OPTION = 8,
-  // A bug in toolvet. The call has not been checked, and every handle is still usable.
+  // A bug in toolvet, with the code `internal_error`. The call has not been checked, and every
+  // handle is still usable.
   TOOLVET_INTERNAL_ERROR = -1,
 };
 #ifndef __cplusplus
@@ -331,6 +334,8 @@ const char *toolvet_error_reply(const toolvet_error *error, size_t *len);
 // `refusal` as the JSON that one protocol sends back. `format` is `mcp`, `openai`,
 // `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`. `id` is the id of
 // the call or the request as JSON text, so a string has its quotes; or NULL.
+//
+// An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.
 toolvet_status toolvet_error_render(const toolvet_error *refusal,
                                     const char *format,
                                     size_t format_len,

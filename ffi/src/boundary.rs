@@ -1,6 +1,5 @@
 //! Every conversion of a pointer, and the net that keeps panics from C.
 
-use std::any::Any;
 use std::ffi::c_char;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
@@ -94,8 +93,10 @@ pub(crate) fn attempt<T: Output>(
     error: Option<&mut *mut toolvet_error>,
     work: impl FnOnce() -> Result<T, Box<toolvet_error>>,
 ) -> toolvet_status {
-    // Registries are immutable, so a panic leaves nothing half changed.
-    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(caught(panic)));
+    // Registries are immutable, so a panic leaves nothing half changed. Its own message is
+    // dropped: it may quote an argument, which no error does.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(toolvet_error::bug()));
     let status = outcome.as_ref().err().map_or(toolvet_status::TOOLVET_OK, |error| error.status);
     let (value, failure) = match outcome {
         Ok(value) => (Some(value), None),
@@ -111,16 +112,6 @@ fn put<T: Output>(out: Option<&mut T::Pointer>, value: Option<T>) {
     if let Some(out) = out {
         *out = value.map_or(T::NULL, T::into_pointer);
     }
-}
-
-#[cold]
-fn caught(panic: Box<dyn Any + Send>) -> Box<toolvet_error> {
-    // The panic's own message may quote an argument, which no error does.
-    drop(panic);
-    let mut error: Box<toolvet_error> =
-        Refusal::bad_option("The call was not checked, because of a bug in toolvet.").into();
-    error.status = toolvet_status::TOOLVET_INTERNAL_ERROR;
-    error
 }
 
 /// Does the work of an accessor, which answers 0, false or NULL if it cannot answer.
@@ -149,7 +140,12 @@ pub(crate) fn free<T>(handle: Option<Box<T>>) {
 
 #[cfg(test)]
 mod tests {
+    use std::ffi::CStr;
+
     use super::*;
+    use crate::error::{
+        toolvet_error_code, toolvet_error_json, toolvet_error_reason, toolvet_error_render,
+    };
 
     #[test]
     fn a_panic_becomes_a_status_and_an_error() {
@@ -158,8 +154,21 @@ mod tests {
         assert_eq!((status, out), (toolvet_status::TOOLVET_INTERNAL_ERROR, ptr::null()));
         // SAFETY: `attempt` has just made it from a box.
         let error = unsafe { Box::from_raw(error) };
-        assert!(error.refusal.message().contains("bug"));
-        assert!(!error.refusal.to_json().contains("hunter2"));
+        let [code, reason, json] = [toolvet_error_code, toolvet_error_reason, toolvet_error_json]
+            // SAFETY: the text ends in NUL, and `error` outlives it.
+            .map(|accessor| unsafe { CStr::from_ptr(accessor(Some(&error), None)) });
+        assert_eq!((code, reason), (c"internal_error", c"bug"));
+        let expected = concat!(
+            r#"{"code":"internal_error","reason":"bug","status":500,"retryable":false,"tool":null,"#,
+            r#""message":"The call was not checked, because of a bug in toolvet.","hint":"","#,
+            r#""suggestions":[],"issues":[]}"#,
+        );
+        assert_eq!(json.to_str(), Ok(expected));
+        // SAFETY: the format is three bytes long, and the id is left out.
+        let rendered = unsafe {
+            toolvet_error_render(Some(&error), c"mcp".as_ptr(), 3, ptr::null(), 0, None, None)
+        };
+        assert_eq!(rendered, toolvet_status::TOOLVET_INTERNAL_ERROR);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use crate::text::toolvet_text;
 /// outlive its registry.
 pub struct toolvet_error {
     pub(crate) status: toolvet_status,
-    pub(crate) refusal: Refusal,
+    refusal: Refusal,
     pub(crate) reply: Option<toolvet_text>,
     json: OnceLock<toolvet_text>,
     text: OnceLock<toolvet_text>,
@@ -33,13 +33,44 @@ struct Fields {
     issues: Vec<toolvet_issue>,
 }
 
+const BUG_CODE: &str = "internal_error";
+const BUG_REASON: &str = "bug";
+
 impl toolvet_error {
+    /// The error for a panic. The engine has no code for one, so the refusal here supplies all but
+    /// the code and the reason.
+    #[cold]
+    pub(crate) fn bug() -> Box<Self> {
+        let mut error: Box<Self> =
+            Refusal::bad_option("The call was not checked, because of a bug in toolvet.").into();
+        error.status = toolvet_status::TOOLVET_INTERNAL_ERROR;
+        error
+    }
+
+    fn is_bug(&self) -> bool {
+        self.status == toolvet_status::TOOLVET_INTERNAL_ERROR
+    }
+
+    fn to_json(&self) -> String {
+        if !self.is_bug() {
+            return self.refusal.to_json();
+        }
+        let mut fields = self.refusal.to_value();
+        fields.set("code", BUG_CODE.into());
+        fields.set("reason", BUG_REASON.into());
+        fields.to_json()
+    }
+
     fn fields(&self) -> &Fields {
         let refusal = &self.refusal;
         self.fields.get_or_init(|| {
+            let (code, reason) = match self.is_bug() {
+                true => (BUG_CODE, BUG_REASON),
+                false => (refusal.code(), refusal.reason().as_str()),
+            };
             Box::new(Fields {
-                code: toolvet_text::new(refusal.code()),
-                reason: toolvet_text::new(refusal.reason().as_str()),
+                code: toolvet_text::new(code),
+                reason: toolvet_text::new(reason),
                 tool: refusal.tool().map(toolvet_text::new),
                 message: toolvet_text::new(refusal.message()),
                 hint: toolvet_text::new(refusal.hint()),
@@ -76,9 +107,7 @@ pub extern "C" fn toolvet_error_json(
     error: Option<&toolvet_error>,
     len: Option<&mut usize>,
 ) -> *const c_char {
-    lend(error, len, |error| {
-        error.json.get_or_init(|| toolvet_text::owning(error.refusal.to_json()))
-    })
+    lend(error, len, |error| error.json.get_or_init(|| toolvet_text::owning(error.to_json())))
 }
 
 /// All that a model needs to fix its call: the message, each issue, and the hint.
@@ -180,6 +209,8 @@ pub extern "C" fn toolvet_error_reply(
 /// `refusal` as the JSON that one protocol sends back. `format` is `mcp`, `openai`,
 /// `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`. `id` is the id of
 /// the call or the request as JSON text, so a string has its quotes; or NULL.
+///
+/// An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_error_render(
     refusal: Option<&toolvet_error>,
@@ -194,7 +225,11 @@ pub unsafe extern "C" fn toolvet_error_render(
         let id = Value::parse(optional!(id, id_len).unwrap_or(b"null"), Limits::NONE);
         let id =
             id.map_err(|_| misused("id", "must be JSON text, in which a string has quotes"))?;
-        let reply = handle!(refusal).refusal.render(named(bytes!(format, format_len))?, id);
+        let refusal = handle!(refusal);
+        if refusal.is_bug() {
+            return Err(toolvet_error::bug());
+        }
+        let reply = refusal.refusal.render(named(bytes!(format, format_len))?, id);
         Ok(Box::new(toolvet_text::json(reply)))
     })
 }

@@ -2,7 +2,8 @@
 
 use toolvet::Code;
 
-/// The outcome of a call: 0, or the error's code whatever the profile. The numbers never change.
+/// The outcome of a call: 0, or the error's code, however the profile spells it. The numbers
+/// never change.
 #[repr(i32)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum toolvet_status {
@@ -24,7 +25,8 @@ pub enum toolvet_status {
     TOOLVET_INVALID_CATALOG = 7,
     /// The host passed an option, a filter, a format or a NULL that makes no sense.
     TOOLVET_INVALID_OPTION = 8,
-    /// A bug in toolvet. The call has not been checked, and every handle is still usable.
+    /// A bug in toolvet, with the code `internal_error`. The call has not been checked, and every
+    /// handle is still usable.
     TOOLVET_INTERNAL_ERROR = -1,
 }
 
