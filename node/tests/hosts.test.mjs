@@ -85,8 +85,13 @@ test("memory is flat over calls and loads, in a loop that never yields", () => {
     // How far the process grows after a first stretch, in which the heap finds its size.
     const growth = (work, times) => {
       const repeat = (count) => {
-        for (let n = 0; n < count; n++) work(n);
-        return process.resourceUsage().maxRSS / 1024;
+        // Sampled, because a child's `maxRSS` starts at its parent's.
+        let peak = 0;
+        for (let n = 0; n < count; n++) {
+          work(n);
+          if (n % 100 === 0) peak = Math.max(peak, process.memoryUsage.rss());
+        }
+        return peak / 2 ** 20;
       };
       return -repeat(times / 4) + repeat(times);
     };

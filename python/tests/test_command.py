@@ -1,7 +1,6 @@
 """The `toolvet` command, as the package installs it."""
 
 import json
-import os
 import subprocess
 
 import pytest
@@ -104,20 +103,16 @@ def test_lint_finds_what_invites_trouble(catalog, tmp_path):
     }
 
 
-def test_each_answer_comes_before_the_next_call_and_memory_stays_flat(catalog):
-    def peak(count):
-        command = ["toolvet", "check", "--json", catalog]
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-        )
-        with process.stdin, process.stdout:
-            for _ in range(count):
-                process.stdin.write(f"{GOOD}\n".encode() * 500)
-                expected = b'{"tool":"get_weather"}\n' * 500
-                while expected:
-                    part = process.stdout.read(len(expected))
-                    assert part and expected.startswith(part)
-                    expected = expected[len(part) :]
-        return os.wait4(process.pid, 0)[2].ru_maxrss
+def test_each_answer_comes_before_the_next_call_and_memory_stays_flat(catalog, peak_memory):
+    def peak_after(rounds):
+        for _ in range(rounds):
+            process.stdin.write(f"{GOOD}\n".encode() * 500)
+            process.stdin.flush()
+            expected = b'{"tool":"get_weather"}\n' * 500
+            assert process.stdout.read(len(expected)) == expected
+        return peak_memory(process)
 
-    assert peak(2000) < peak(10) * 1.1
+    command = ["toolvet", "check", "--json", catalog]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        before, after = peak_after(10), peak_after(2000)
+    assert after < before * 1.1

@@ -128,7 +128,7 @@ def test_other_threads_run_during_large_work(example):
 
 
 MEMORY = """
-import resource, sys, toolvet
+import sys, toolvet
 
 tools = toolvet.Registry.from_file(sys.argv[1]).list_tools()
 
@@ -142,13 +142,21 @@ def work(calls, loads):
     for _ in range(loads):
         registry = toolvet.Registry(tools).updated(tools).view(names="openai")
         registry.repair("GetWeather", {"City": "Oslo"})
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
-print(work(10_000, 100), work(1_000_000, 10_000))
+for line in sys.stdin:
+    work(*map(int, line.split()))
+    print("done", flush=True)
 """
 
 
-def test_memory_is_flat_over_a_million_calls_and_ten_thousand_loads(root):
+def test_memory_is_flat_over_a_million_calls_and_ten_thousand_loads(root, peak_memory):
+    def peak_after(calls, loads):
+        print(calls, loads, file=process.stdin, flush=True)
+        assert process.stdout.readline() == "done\n"
+        return peak_memory(process)
+
     command = [sys.executable, "-c", MEMORY, root / "examples" / "tools.json"]
-    before, after = map(int, subprocess.check_output(command).split())
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as process:
+        before, after = peak_after(10_000, 100), peak_after(1_000_000, 10_000)
     assert after < before * 1.05

@@ -152,16 +152,9 @@ def test_parse_gives_what_json_loads_gives(anything):
     assert anything.parse("t", b" ").arguments == anything.parse("t").arguments == {}
 
 
-@pytest.mark.filterwarnings("ignore::toolvet.DisabledToolWarning")
-def test_every_real_call_gets_its_verdict_as_text_and_as_a_value(root):
-    corpus = root.parent / "shared" / "corpus"
-    if not corpus.is_dir():
-        pytest.skip("there is no corpus at ../shared/corpus")
-    catalogs = {p.stem: toolvet.Registry.from_file(p) for p in corpus.glob("catalogs/*.json")}
-    lines = [line for p in corpus.glob("calls/*.jsonl") for line in p.read_bytes().splitlines()]
-    for call in map(json.loads, lines):
-        registry, name, arguments = catalogs[call["catalog"]], call["name"], call["arguments"]
-        found = answer(registry, name, arguments)
-        assert (found is None) == call["valid"]
-        assert found == answer(registry, name, json.dumps(arguments))
-    assert len(lines) == 18_661
+def test_every_real_call_gets_its_verdict_as_text_and_as_a_value(corpus):
+    for registry, calls in corpus:
+        for call in calls:
+            found = answer(registry, call["name"], call["arguments"])
+            assert (found is None) == call["valid"]
+            assert found == answer(registry, call["name"], json.dumps(call["arguments"]))

@@ -1,9 +1,6 @@
 """Every catalog of the corpus, exported in every format, suits the SDK and loads again."""
 
-import json
 import re
-from collections import defaultdict
-from pathlib import Path
 
 import mcp.types
 import pytest
@@ -14,26 +11,6 @@ from openai.types.responses import FunctionTool, FunctionToolParam
 from toolvet import Registry
 
 from .strictly import accepts
-
-CORPUS = Path(__file__).parents[4] / "shared/corpus"
-pytestmark = [
-    pytest.mark.skipif(not CORPUS.exists(), reason="../shared/corpus is not there"),
-    pytest.mark.filterwarnings("ignore::toolvet.DisabledToolWarning"),
-]
-
-
-@pytest.fixture(scope="module")
-def registries():
-    return {path.stem: Registry.from_file(path) for path in CORPUS.glob("catalogs/*.json")}
-
-
-@pytest.fixture(scope="module")
-def calls():
-    by_catalog = defaultdict(list)
-    for path in CORPUS.glob("calls/*.jsonl"):
-        for call in map(json.loads, path.read_bytes().splitlines()):
-            by_catalog[call["catalog"]].append(call)
-    return by_catalog
 
 
 @pytest.mark.parametrize(
@@ -46,8 +23,8 @@ def calls():
         ("gemini", FunctionDeclaration, r"[A-Za-z_][\w.:-]{0,127}"),
     ],
 )
-def test_the_sdk_takes_every_exported_tool(registries, format, sdk_type, grammar):
-    views = [registry.view(names=format) for registry in registries.values()]
+def test_the_sdk_takes_every_exported_tool(corpus, format, sdk_type, grammar):
+    views = [registry.view(names=format) for registry, _ in corpus]
     tools = [tool for view in views for tool in view.list_tools(format)]
     assert len(tools) > 1000
     for tool in tools:
@@ -82,15 +59,12 @@ SDK_TYPES = {
         *[(format, through(sdk_type, mode="python")) for format, sdk_type in SDK_TYPES.items()],
     ],
 )
-def test_an_exported_list_loads_again_to_the_same_verdicts(registries, calls, format, convert):
-    checked = 0
-    for name, registry in registries.items():
+def test_an_exported_list_loads_again_to_the_same_verdicts(corpus, format, convert):
+    for registry, calls in corpus:
         again = Registry([convert(tool) for tool in registry.list_tools(format)])
         assert [tool.name for tool in again] == [tool.name for tool in registry]
-        for call in calls[name]:
+        for call in calls:
             verdicts = [
                 each.diagnose(call["name"], call["arguments"]) for each in (registry, again)
             ]
             assert str(verdicts[0]) == str(verdicts[1])
-            checked += 1
-    assert checked == sum(map(len, calls.values())) > 0

@@ -75,7 +75,10 @@ FORMS = {
 }
 
 
-@pytest.fixture(params=[(*maker, form) for maker in MAKERS for form in FORMS], ids=repr)
+@pytest.fixture(
+    params=[(*maker, form) for maker in MAKERS for form in FORMS],
+    ids=lambda param: f"{param[1].__name__}-{param[2]}",
+)
 def vet(request):
     format, make, form = request.param
 
