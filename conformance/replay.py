@@ -76,7 +76,9 @@ def meet_expectations(steps: list[Step]) -> bool:
 def record(cases: dict[Path, list[Step]], steps: list[Step]) -> bool:
     before = [step.answer for step in steps]
     install = "source scripts/env.sh && maturin develop --quiet"
-    subprocess.run(["bash", "-c", install, "scripts/env.sh"], check=True)
+    subprocess.run(["bash", "-c", install], check=True)
+    # In a fresh checkout, the environment has only now been made.
+    RUNNERS["python"].command[0] = VENV
     for interface in ("python", "rust"):
         for step, answer in answers(interface, steps):
             step.answer = answer
