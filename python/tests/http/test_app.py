@@ -1,4 +1,5 @@
 import asyncio
+import contextvars
 import math
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import fastapi
+import httpx
 import pydantic
 import pytest
 import toolvet
@@ -87,9 +89,26 @@ def test_a_model_is_a_result(api, sample):
     assert platform.post(FEED).json() == {"result": [{"title": None}]}
 
 
+def cancel(*_):
+    raise asyncio.CancelledError
+
+
+async def await_what_was_cancelled(*_):
+    future = asyncio.get_running_loop().create_future()
+    future.cancel()
+    await future
+
+
+async def async_exit(*_):
+    sys.exit(1)
+
+
 @pytest.mark.parametrize(
     "run",
     [
+        cancel,
+        await_what_was_cancelled,
+        async_exit,
         lambda *_: math.nan,
         lambda *_: {1, 2},
         lambda *_: "\ud800",
@@ -103,6 +122,42 @@ def test_any_failure_of_a_tool_is_a_sealed_500(api, sample, ledger, run):
     response = api(sample.ACTIONS, run=run).post("/v1/actions", json=ECHO)
     assert (response.status_code, response.json()["error"]["code"]) == (500, "tool_failed")
     assert [action.status for action in ledger.actions()] == ["failed"]
+
+
+def test_cancelling_a_request_cancels_its_tool_and_leaves_it_unfinished(sample, ledger):
+    started, ended = asyncio.Event(), []
+
+    async def run(tool, arguments):
+        started.set()
+        try:
+            await asyncio.sleep(60)
+        finally:
+            await asyncio.sleep(0.01)
+            ended.append(tool.name)
+
+    async def cancel_a_request():
+        app = create_app(sample.ACTIONS, run=run, authorize=lambda _: "alice", ledger=ledger)
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            request = asyncio.create_task(client.post("http://127.0.0.1/v1/actions", json=ECHO))
+            await started.wait()
+            request.cancel()
+            with pytest.raises(asyncio.CancelledError):
+                await request
+            assert ended == ["fake.echo"]
+
+    asyncio.run(cancel_a_request())
+    assert [action.status for action in ledger.actions()] == ["unfinished"]
+
+
+def test_run_sees_the_context_that_an_async_authorize_sets(api, sample):
+    caller = contextvars.ContextVar("caller")
+
+    async def authorize(headers):
+        caller.set("alice")
+        return "alice"
+
+    platform = api(sample.PLATFORM, authorize=authorize, run=lambda *_: caller.get())
+    assert platform.post(FEED).json() == {"result": "alice"}
 
 
 def drive(app, headers, messages, path=FEED):

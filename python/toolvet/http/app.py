@@ -76,21 +76,23 @@ class App:
     async def _respond(self, scope: Message, receive: Receive) -> Response | None:
         """The response, or `None` if the client left before it had sent the whole request."""
         gateway, headers = self._gateway, _headers(scope)
-        length = headers.get("content-length", "")
         if not (identified := await self._identify(gateway, headers)):
             return gateway.unauthorized()
         caller, gateway = identified
+        length = headers.get("content-length", "")
+        # `int` raises on thousands of digits.
         if length.isdecimal() and float(length) > gateway.max_body_bytes:
             return gateway.too_large()
 
-        body, message = bytearray(), dict[str, Any](more_body=True)
-        while message.get("more_body"):
-            message = dict(await receive())
+        body, has_more = bytearray(), True
+        while has_more:
+            message = await receive()
             if message["type"] == "http.disconnect":
                 return None
             body += message.get("body", b"")
             if len(body) > gateway.max_body_bytes:
                 return gateway.too_large()
+            has_more = message.get("more_body", False)
 
         request = scope["method"], _path(scope), scope.get("query_string", b""), bytes(body)
         step = await _in_thread(self._own_threads, gateway.handle, caller, *request)
@@ -112,10 +114,10 @@ class App:
         return None
 
     async def _execute(self, permit: Permit) -> Response:
+        call = _call(self._tool_threads, self._run, permit.tool, permit.arguments)
         try:
-            result = await _call(self._tool_threads, self._run, permit.tool, permit.arguments)
-            return await _in_thread(self._own_threads, _seal, permit, result)
-        except (Exception, SystemExit):
+            return await _in_thread(self._own_threads, _seal, permit, await _in_task(call))
+        except Exception:
             log.exception("the tool %r failed in %s", permit.tool.name, permit.request_id)
             return await _in_thread(self._own_threads, permit.failed)
 
@@ -145,10 +147,28 @@ async def _in_thread(threads: ThreadPoolExecutor, function: Callable[..., T], *a
 
 async def _call(threads: ThreadPoolExecutor, function: Callable[..., Any], *arguments: Any) -> Any:
     """Calls one of the host's functions, sync or async, without blocking the loop."""
-    if inspect.iscoroutinefunction(function):
-        return await function(*arguments)
-    result = await _in_thread(threads, function, *arguments)
-    return await result if inspect.isawaitable(result) else result
+    try:
+        if inspect.iscoroutinefunction(function):
+            return await function(*arguments)
+        result = await _in_thread(threads, function, *arguments)
+        return await result if inspect.isawaitable(result) else result
+    except SystemExit as error:  # Out of a task, it would stop the loop.
+        raise RuntimeError("the function raised SystemExit") from error
+
+
+async def _in_task(work: Awaitable[T]) -> T:
+    """Awaits `work` apart, so that its own `CancelledError` is not taken for the request's."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        task.cancel()
+        await asyncio.wait([task])
+        raise
+    try:
+        return task.result()
+    except asyncio.CancelledError as error:
+        raise RuntimeError("the function raised CancelledError") from error
 
 
 def _headers(scope: Message) -> dict[str, str]:
