@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use tempfile::{TempDir, tempdir};
+use toolvet::Registry;
+use toolvet::json::Limits;
 use toolvet_gateway::ledger::{Attempt, FORMAT_VERSION, Ledger, Query, Status};
 
 const ATTEMPT: Attempt<'_> =
@@ -121,17 +123,14 @@ fn a_newer_or_foreign_file_is_refused_untouched() {
     let files = || -> BTreeMap<_, _> {
         let paths = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path());
         let paths = paths.filter(|path| !path.ends_with("crashed-shm"));
-        paths
-            .map(|path| (fs::read(&path).unwrap(), path))
-            .map(|(bytes, path)| (path, bytes))
-            .collect()
+        paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
     };
     let before = files();
     for open in [|path: PathBuf| Ledger::open(path), |path| Ledger::open_read_only(path)] {
-        assert!(open(newer.clone()).unwrap_err().cause().contains("version 2"));
+        assert!(open(newer.clone()).unwrap_err().to_string().contains("version 2"));
         for name in ["one byte", "text", "db", "wal", "crashed"] {
             let error = open(path(name)).unwrap_err();
-            assert_eq!(error.cause(), "the file is not a toolvet ledger", "{name}");
+            assert!(error.to_string().ends_with("the file is not a toolvet ledger"), "{error}");
         }
     }
     assert!(files() == before);
@@ -163,6 +162,19 @@ fn writers_that_create_the_file_together_keep_one_chain() {
         let executed = Query { status: Some(Status::Executed), ..Query::default() };
         assert_eq!(ledger.actions(&executed).unwrap().len(), 160);
     }
+}
+
+#[test]
+fn a_denied_call_has_a_digest_only_within_the_default_limits() {
+    let (_folder, path) = copy_of(1);
+    let ledger = Ledger::open(path).unwrap().with_digest_key(&[7; 16]).unwrap();
+    let refusal = Registry::from_json(b"[]").unwrap().check("fake.echo", "{}").unwrap_err();
+    let text = format!(r#"{{"a": [{}0]}}"#, "0,".repeat(Limits::default().max_values));
+    let large = Attempt { arguments: text.as_bytes(), ..ATTEMPT };
+    let digest = |attempt: Attempt<'_>| Some(ledger.digest(attempt.arguments).unwrap());
+    assert_eq!(ledger.deny(&ATTEMPT, &refusal).unwrap().digest, digest(ATTEMPT));
+    assert_eq!(ledger.deny(&large, &refusal).unwrap().digest, None);
+    assert_eq!(ledger.allow(&large).unwrap().digest, digest(large));
 }
 
 #[test]

@@ -81,9 +81,13 @@ impl Ledger {
     /// The digest that is kept of these arguments, whatever their spacing and key order. There is
     /// none without a key, or of text that is not strict JSON.
     pub fn digest(&self, arguments: &[u8]) -> Option<String> {
+        self.digest_within(arguments, Limits::NONE)
+    }
+
+    fn digest_within(&self, arguments: &[u8], limits: Limits) -> Option<String> {
         let digester = Hmac::clone(self.digester.as_ref()?);
         let text = if arguments.trim_ascii().is_empty() { b"{}" } else { arguments };
-        let canonical = Value::parse(text, Limits::NONE).ok()?.canonical();
+        let canonical = Value::parse(text, limits).ok()?.canonical();
         Some(base16ct::lower::encode_string(
             &digester.chain_update(canonical).finalize().into_bytes(),
         ))
@@ -95,7 +99,7 @@ impl Ledger {
     }
 
     /// Whether it was opened only for reading.
-    pub fn is_read_only(&self) -> bool {
+    pub(crate) fn is_read_only(&self) -> bool {
         self.pool.is_read_only()
     }
 
@@ -104,9 +108,10 @@ impl Ledger {
         self.pool.close();
     }
 
-    /// Records a refused call, and returns once the record is durable.
+    /// Records a refused call, and returns once the record is durable. Its arguments have passed no
+    /// limits, so they get a digest only if they are within the default ones.
     pub fn deny(&self, attempt: &Attempt<'_>, refusal: &Refusal) -> Result<Action, Error> {
-        let action = self.begin(attempt);
+        let action = self.begin(attempt, Limits::default());
         self.append(Action {
             status: Status::Denied,
             code: Some(refusal.code().into()),
@@ -119,7 +124,7 @@ impl Ledger {
     /// Records a call that is about to run, and returns once the record is durable. The action is
     /// unfinished until it is [sealed](Self::seal).
     pub fn allow(&self, attempt: &Attempt<'_>) -> Result<Action, Error> {
-        self.append(self.begin(attempt))
+        self.append(self.begin(attempt, Limits::NONE))
     }
 
     /// Records how an allowed call has ended, and updates `action` once the record is durable.
@@ -132,7 +137,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn begin(&self, attempt: &Attempt<'_>) -> Action {
+    fn begin(&self, attempt: &Attempt<'_>, limits: Limits) -> Action {
         Action {
             id: new_id("act"),
             caller: attempt.caller.into(),
@@ -141,7 +146,7 @@ impl Ledger {
             status: Status::Unfinished,
             code: None,
             reason: None,
-            digest: self.digest(attempt.arguments),
+            digest: self.digest_within(attempt.arguments, limits),
             created_at: Time::now(),
             sealed_at: None,
         }
@@ -167,13 +172,6 @@ impl fmt::Debug for Ledger {
 pub struct Error {
     path: PathBuf,
     cause: String,
-}
-
-impl Error {
-    /// What went wrong, without the file's name.
-    pub fn cause(&self) -> &str {
-        &self.cause
-    }
 }
 
 impl fmt::Display for Error {
