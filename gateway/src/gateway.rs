@@ -36,14 +36,15 @@ pub enum Step<'a> {
 impl Gateway {
     /// Profile `actions` needs a ledger. Profile `platform` records its calls if it is given one.
     pub fn new(registry: Registry, ledger: Option<Ledger>) -> Result<Self, Refusal> {
-        Err(Refusal::bad_option(match (registry.profile(), &ledger) {
+        let fault = match (registry.profile(), &ledger) {
             (Profile::Mcp, _) => r#"Load the registry with `profile` "platform" or "actions"."#,
             (Profile::Actions, None) => {
                 r#"Profile "actions" records its calls, and needs a ledger."#
             }
             (_, Some(ledger)) if ledger.is_read_only() => "The ledger is open only for reading.",
             _ => return Ok(Self { registry, ledger }),
-        }))
+        };
+        Err(Refusal::bad_option(fault))
     }
 
     /// The most of a body that the host need read. Past that, it sends [`too_large`](Self::too_large).

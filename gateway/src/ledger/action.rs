@@ -1,6 +1,5 @@
 //! An action: one call, what was decided about it, and how it ended.
 
-use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
@@ -104,7 +103,7 @@ impl Status {
     }
 
     /// The states that the action has moved through.
-    pub fn states(self) -> &'static [&'static str] {
+    fn states(self) -> &'static [&'static str] {
         match self {
             Self::Denied => &["evaluated", "denied", "sealed"],
             Self::Unfinished => &["evaluated", "allowed"],
@@ -159,11 +158,5 @@ impl FromStr for Time {
                 escaped(text)
             ))
         })
-    }
-}
-
-impl fmt::Display for Time {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
     }
 }

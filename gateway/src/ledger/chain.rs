@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use toolvet::json::Value;
 use toolvet::{Refusal, escaped};
 
-use super::{Cause, Error, Ledger};
+use super::{Error, Ledger};
 
 /// The text columns of a record, which stand between `seq` and `hash`.
 const FIELDS: usize = 9;
@@ -134,8 +134,8 @@ fn sound_hash(row: &Row<'_>, before: Hash, seq: i64) -> Option<Hash> {
 }
 
 impl Ledger {
-    /// Checks every record and index, in constant memory. A chain is still sound after its tail is cut, or
-    /// after it is written anew, so pass a head that was kept elsewhere: it must still be there.
+    /// Checks every record and index, in constant memory. A chain is still sound after its tail is
+    /// cut, or after it is written anew, so pass a head that was kept elsewhere: it must be there.
     pub fn verify(&self, earlier_head: Option<Hash>) -> Result<Verdict, Error> {
         self.pool.with(|connection| {
             let mut verdict = Verdict::default();
@@ -153,9 +153,8 @@ impl Ledger {
             }
             // An index that has lost a record would hide it from every list.
             if verdict.broken.is_none() {
-                let report =
-                    connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
-                let report: String = report.map_err(Cause::from)?;
+                let report: String =
+                    connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
                 if report != "ok" {
                     verdict.break_with(format!("the file is damaged: {}", escaped(&report)));
                 }

@@ -24,7 +24,9 @@ struct Idle {
 
 fn idle() -> MutexGuard<'static, Idle> {
     let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
-    if std::mem::replace(&mut idle.process, std::process::id()) != idle.process {
+    let process = std::process::id();
+    if idle.process != process {
+        idle.process = process;
         for (_, inherited) in idle.connections.drain(..) {
             _ = file::keep_log_on_close(&inherited, true);
         }
