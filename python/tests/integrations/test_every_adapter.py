@@ -100,15 +100,17 @@ def test_a_bad_option_fails_at_once(make, options):
 
 
 def test_the_log_has_names_and_codes_and_no_values(make, caplog):
-    host = make()
+    host = make(repair=["name", "type"])
     with caplog.at_level(logging.INFO, "toolvet"):
         host.call("set_volume", {"level": "secret"})
         host.call("set_volume", {"level": "12345"})
-        host.call("set\nvolume", {})
+        host.call("SetVolume", {"level": 1})
+        host.call("set\nvolum", {})
     assert [record.getMessage() for record in caplog.records if record.name == "toolvet"] == [
         "Refused a call to 'set_volume': invalid_arguments (schema)",
         "Repaired a call to 'set_volume': type",
-        "Refused a call to 'set\\nvolume': unknown_tool (not_found)",
+        "Repaired a call to 'set_volume': name",
+        "Refused a call to 'set\\nvolum': unknown_tool (not_found)",
     ]
 
 

@@ -38,8 +38,8 @@ class _Cache:
         if missing := [name for name in self._required if name not in names]:
             listed = Registry([{"name": name} for name in names], profile="platform")
             errors = [error for name in missing if (error := listed.diagnose(name))]
-            for name, error in zip(missing, errors, strict=True):
-                _log_miss(name, error)
+            for error in errors:
+                _log_miss(error)
             raise errors[0]
         self.tools, self.is_started = listing["tools"], True
 
@@ -53,8 +53,8 @@ class _Cache:
         self.refreshes += 1
 
 
-def _log_miss(name: str, error: ToolvetError) -> None:
-    log.warning("unknown tool %a: %s", name, error)
+def _log_miss(error: ToolvetError) -> None:
+    log.warning("unknown tool %a: %s", error.tool, error)
 
 
 class PlatformClient(SyncClient):
@@ -94,7 +94,7 @@ class PlatformClient(SyncClient):
         try:
             return self._send(request)["result"]
         except UnknownToolError as error:
-            _log_miss(name, error)
+            _log_miss(error)
             with self._lock:
                 if refreshes == self._cache.refreshes:
                     with self._cache.refreshing():
@@ -147,7 +147,7 @@ class AsyncPlatformClient(AsyncClient):
         try:
             return (await self._send(request))["result"]
         except UnknownToolError as error:
-            _log_miss(name, error)
+            _log_miss(error)
             async with self._lock:
                 if refreshes == self._cache.refreshes:
                     with self._cache.refreshing():

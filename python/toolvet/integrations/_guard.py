@@ -50,6 +50,13 @@ class Guard:
         """The offered name that `name` stands for, or raises."""
         return self._repair(self._names(tuple(offered)), name, None, repair).name
 
+    def repaired_name(self, name: str, offered: Iterable[str]) -> str:
+        """Like `name`, but it leaves the refusal, and its line in the log, to a later step."""
+        try:
+            return _logged(self._names(tuple(offered)).repair(name, None, self._kinds)).name
+        except ToolvetError:
+            return name
+
     def arguments(
         self, name: str, schema: Schema, arguments: object, *, repair: bool = True
     ) -> dict[str, Any]:
@@ -58,14 +65,10 @@ class Guard:
 
     def _repair(self, registry: Registry, name: str, arguments: object, repair: bool) -> Repaired:
         try:
-            call = registry.repair(name, arguments, self._kinds if repair else ())
+            return _logged(registry.repair(name, arguments, self._kinds if repair else ()))
         except ToolvetError as error:
             logger.info("Refused a call to %a: %s (%s)", error.tool, error.code, error.reason)
             raise
-        if call.changes:
-            kinds = ", ".join(sorted({change.kind for change in call.changes}))
-            logger.info("Repaired a call to %a: %s", call.name, kinds)
-        return call
 
     def _compiled(self, name: str, schema: Schema) -> Registry:
         # A default of infinity is listed as null.
@@ -76,3 +79,10 @@ class Guard:
 
     def _load_names(self, names: tuple[str, ...]) -> Registry:
         return Registry([{"name": name} for name in dict.fromkeys(names)], **self._options)
+
+
+def _logged(call: Repaired) -> Repaired:
+    if call.changes:
+        kinds = ", ".join(sorted({change.kind for change in call.changes}))
+        logger.info("Repaired a call to %a: %s", call.name, kinds)
+    return call

@@ -1,7 +1,6 @@
 """Pydantic AI: `Agent(model, capabilities=[ToolvetCapability()])`."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from pydantic_ai import CallToolsNode, ModelRequestNode, ModelRetry, RunContext, ToolDefinition
@@ -57,9 +56,8 @@ class ToolvetCapability(AbstractCapability[Any]):
     def _repair_names(self, ctx: RunContext[Any], response: ModelResponse) -> None:
         for call in response.tool_calls:
             if call.tool_name not in ctx.tools:
-                with suppress(ToolvetError):
-                    offered = sorted(ctx.available_tool_names)
-                    call.tool_name = self._guard.name(call.tool_name, offered)
+                offered = sorted(ctx.available_tool_names)
+                call.tool_name = self._guard.repaired_name(call.tool_name, offered)
 
     def _explain_name(self, ctx: RunContext[Any], part: ToolReturnPart, cause: str | None) -> None:
         """No hook sees a call to an unknown tool, so the framework's answer to it is reworded."""
