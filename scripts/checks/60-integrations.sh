@@ -9,6 +9,7 @@ pytest --quiet python/tests/integrations/test_fastmcp.py -k published
 # The manual shows what each example prints.
 for example in examples/integrations/*.{py,mjs}; do
   if [[ $example == *.py ]]; then output=$(python "$example"); else output=$(node "$example"); fi
+  grep -q . <<<"$output" || { echo "$example printed nothing" >&2; exit 1; }
   if grep -vxFf docs/integrations.md <<<"$output"; then
     echo "$example printed the lines above, which docs/integrations.md does not have" >&2
     exit 1
