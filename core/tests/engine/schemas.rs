@@ -47,6 +47,32 @@ fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
 }
 
 #[test]
+fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
+    let (number, string) = (json!({"type": "number"}), json!({"type": "string"}));
+    let tuple = json!({"items": [number, string], "additionalItems": string});
+    for (target, pointer) in [
+        (json!({"anyOf": [string, number], "nullable": true}), "anyOf/0"),
+        (json!({"any_of": [number, string], "nullable": true}), "any_of/1"),
+        (
+            json!({"allOf": [{"properties": {"é": tuple}}], "nullable": true}),
+            "allOf/0/properties/%C3%A9/items/1",
+        ),
+        (json!({"not": number, "$defs": {"a": string}, "nullable": true}), "$defs/a"),
+        (tuple.clone(), "additionalItems"),
+    ] {
+        let inner =
+            |pointer: String| json!({"definitions": {"t": target}, "allOf": [{"$ref": pointer}]});
+        let mut resource = inner(format!("#/definitions/t/{pointer}"));
+        resource["$id"] = "urn:inner".into();
+        for schema in [inner(format!("#/properties/v/definitions/t/{pointer}")), resource] {
+            let registry = taking_v(schema.clone());
+            let verdicts = [r#""a""#, "1", "null"].map(|value| verdict_on_v(&registry, value));
+            assert_eq!(verdicts, ["ok", "schema", "schema"], "{schema}");
+        }
+    }
+}
+
+#[test]
 fn geminis_dialect_is_read() {
     let registry = taking(json!({
         "type": "OBJECT",

@@ -1,0 +1,342 @@
+//! Rewrites what is not JSON Schema, but has one clear meaning, into JSON Schema.
+
+mod moves;
+
+use std::borrow::Cow;
+
+use self::moves::{Moves, UNWRAPPED, is_resource};
+use super::Kinds;
+use super::pattern::respell;
+use crate::json::{Limits, Number, Value};
+use crate::refusal::pointer_step;
+
+/// One kind of change, at the first place where it was made.
+#[derive(Debug, Clone)]
+pub(crate) struct Rewrite {
+    pub(crate) path: String,
+    pub(crate) what: &'static str,
+}
+
+/// Rewrites `schema` in place. `gemini` says that it is known to be in Gemini's dialect.
+pub(crate) fn read_leniently(schema: &mut Value<'_>, gemini: bool) -> Vec<Rewrite> {
+    let mut rewriter =
+        Rewriter { rewrites: Vec::new(), moves: None, undeclared_draft: true, gemini };
+    if let Value::String(text) = schema
+        && let Ok(inner @ Value::Object(_)) = Value::parse(text.as_bytes(), Limits::NONE)
+    {
+        *schema = inner.into_owned();
+        rewriter.note("the schema was sent as a JSON string, and is read as the JSON inside it");
+    }
+    rewriter.undeclared_draft = schema.get("$schema").is_none();
+    rewriter.gemini |= schema.get("type").and_then(Value::as_str).is_some_and(is_gemini_type);
+    rewriter.keywords(schema);
+    rewriter.moves.inspect(|moves| moves.follow(schema));
+    rewriter.rewrites
+}
+
+const GEMINI: &str = "Gemini's dialect is read as JSON Schema";
+
+/// How Gemini and its Python SDK spell keywords.
+fn standard_spelling(keyword: &str) -> Option<&'static str> {
+    Some(match keyword {
+        "any_of" => "anyOf",
+        "additional_properties" => "additionalProperties",
+        "min_items" => "minItems",
+        "max_items" => "maxItems",
+        "min_length" => "minLength",
+        "max_length" => "maxLength",
+        "min_properties" => "minProperties",
+        "max_properties" => "maxProperties",
+        "ref" => "$ref",
+        "defs" => "$defs",
+        _ => return None,
+    })
+}
+
+fn is_gemini_type(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && (name == "TYPE_UNSPECIFIED"
+            || name == name.to_ascii_uppercase()
+                && Kinds::named(&name.to_ascii_lowercase()).is_some())
+}
+
+/// Whether a keyword may need rewriting. Most subschemas have none that does.
+fn is_suspect(keyword: &str, value: &Value<'_>) -> bool {
+    match (keyword, value) {
+        ("type", Value::String(name)) => is_gemini_type(name),
+        ("default" | "const", _) | ("description", Value::String(_)) => false,
+        (_, Value::Null)
+        | ("nullable" | "pattern" | "patternProperties", _)
+        | ("items", Value::Array(_)) => true,
+        ("required" | "exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => true,
+        _ => standard_spelling(keyword).is_some(),
+    }
+}
+
+struct Rewriter {
+    rewrites: Vec<Rewrite>,
+    /// At the place that is being rewritten.
+    moves: Option<Box<Moves>>,
+    undeclared_draft: bool,
+    gemini: bool,
+}
+
+impl Rewriter {
+    fn note(&mut self, what: &'static str) {
+        if self.rewrites.iter().all(|rewrite| rewrite.what != what) {
+            let path = String::new();
+            self.rewrites.push(Rewrite { path, what });
+        }
+    }
+
+    /// Runs `rewrite` one step further in. Paths are built on the way out, and only if needed.
+    fn within(&mut self, step: impl Fn() -> String, rewrite: impl FnOnce(&mut Self)) {
+        let (known, outer) = (self.rewrites.len(), self.moves.take());
+        rewrite(self);
+        for rewrite in &mut self.rewrites[known..] {
+            rewrite.path.insert_str(0, &step());
+        }
+        if let Some(inner) = std::mem::replace(&mut self.moves, outer) {
+            self.moves.get_or_insert_default().inside.insert(step(), inner);
+        }
+    }
+
+    fn rename(&mut self, keyword: &mut Cow<'_, str>, new: &'static str) {
+        let old = std::mem::replace(keyword, new.into()).into_owned();
+        self.moves.get_or_insert_default().renamed.push((old, new));
+    }
+
+    fn schema(&mut self, schema: &mut Value<'_>) {
+        self.keywords(schema);
+        if let Some(moves) = self.moves.as_ref().filter(|_| is_resource(schema)) {
+            moves.follow(schema);
+        }
+    }
+
+    fn keywords(&mut self, schema: &mut Value<'_>) {
+        let is_suspect =
+            self.gemini || schema.members().iter().any(|(key, value)| is_suspect(key, value));
+        if is_suspect {
+            self.gemini_spellings(schema);
+            self.old_drafts(schema);
+            self.patterns(schema);
+        }
+        self.required_flags(schema);
+        let Value::Object(members) = schema else {
+            return;
+        };
+        for (keyword, value) in members {
+            self.within(|| pointer_step(keyword), |this| this.subschemas(keyword, value));
+        }
+        if is_suspect {
+            self.nullable(schema);
+        }
+    }
+
+    fn subschemas(&mut self, keyword: &str, value: &mut Value<'_>) {
+        match (value, keyword) {
+            // Where OpenAPI keeps the schemas that it refers to.
+            (components, "components") => {
+                if let Some(schemas) = components.get_mut("schemas") {
+                    self.within(|| "/schemas".into(), |this| this.subschemas("$defs", schemas));
+                }
+            }
+            (
+                Value::Object(members),
+                "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+                | "dependencies",
+            ) => {
+                for (key, schema) in members {
+                    self.within(|| pointer_step(key), |this| this.schema(schema));
+                }
+            }
+            (Value::Array(schemas), "anyOf" | "oneOf" | "allOf" | "prefixItems" | "items") => {
+                for (at, schema) in schemas.iter_mut().enumerate() {
+                    self.within(|| format!("/{at}"), |this| this.schema(schema));
+                }
+            }
+            (
+                schema @ Value::Object(_),
+                "items"
+                | "additionalProperties"
+                | "additionalItems"
+                | "propertyNames"
+                | "contains"
+                | "not"
+                | "if"
+                | "then"
+                | "else"
+                | "unevaluatedProperties"
+                | "unevaluatedItems",
+            ) => self.schema(schema),
+            _ => {}
+        }
+    }
+
+    fn gemini_spellings(&mut self, schema: &mut Value<'_>) {
+        let Value::Object(members) = schema else {
+            return;
+        };
+        let before = members.len();
+        members.retain(|(keyword, value)| match (keyword.as_ref(), value) {
+            ("default" | "const", _) => true,
+            ("title" | "description" | "required", Value::Null) => false,
+            (_, Value::Null) => !self.gemini,
+            (keyword, value) => (keyword, value.as_str()) != ("type", Some("TYPE_UNSPECIFIED")),
+        });
+        if members.len() < before {
+            self.note("a keyword that is null or unspecified is read as absent");
+        }
+        for at in 0..members.len() {
+            let (keyword, value) = &members[at];
+            let spelling = standard_spelling(keyword).filter(|&standard| {
+                let fits = match standard {
+                    "$ref" => {
+                        value.as_str().is_some_and(|to| self.gemini || to.starts_with("#/defs/"))
+                    }
+                    "$defs" => matches!(value, Value::Object(_)),
+                    _ => true,
+                };
+                fits && self.undeclared_draft && members.iter().all(|(other, _)| other != standard)
+            });
+            if let Some(standard) = spelling {
+                self.rename(&mut members[at].0, standard);
+                self.note(GEMINI);
+            }
+        }
+        if let Some(Value::String(name)) = schema.get_mut("type")
+            && is_gemini_type(name)
+        {
+            name.to_mut().make_ascii_lowercase();
+            self.note(GEMINI);
+        }
+        if self.gemini {
+            self.gemini_numbers(schema);
+        }
+    }
+
+    /// Gemini writes counts, and the members of a numeric enum, as strings.
+    fn gemini_numbers(&mut self, schema: &mut Value<'_>) {
+        let is_numeric =
+            matches!(schema.get("type").and_then(Value::as_str), Some("integer" | "number"));
+        let Value::Object(members) = schema else {
+            return;
+        };
+        for (keyword, value) in members {
+            let quoted = match value {
+                Value::Array(members) if keyword == "enum" && is_numeric => members,
+                _ if keyword.starts_with("min") || keyword.starts_with("max") => {
+                    std::slice::from_mut(value)
+                }
+                _ => continue,
+            };
+            for value in quoted {
+                if let Some(number) = value.as_str().and_then(Number::from_numeral) {
+                    *value = Value::Number(number);
+                    self.note(GEMINI);
+                }
+            }
+        }
+    }
+
+    fn old_drafts(&mut self, schema: &mut Value<'_>) {
+        if !self.undeclared_draft {
+            return;
+        }
+        for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+            match (schema.get(flag), schema.get(bound)) {
+                (Some(Value::Bool(false)), _) => drop(schema.remove(flag)),
+                (Some(Value::Bool(true)), Some(Value::Number(_))) => {
+                    let limit = schema.remove(bound).unwrap_or_default();
+                    schema.set(flag, limit);
+                }
+                _ => continue,
+            }
+            self.note("a boolean exclusive bound is read as in draft 4");
+        }
+        if matches!(schema.get("items"), Some(Value::Array(_)))
+            && schema.get("prefixItems").is_none()
+            && let Value::Object(members) = schema
+        {
+            for (keyword, _) in members {
+                match keyword.as_ref() {
+                    "items" => self.rename(keyword, "prefixItems"),
+                    "additionalItems" => self.rename(keyword, "items"),
+                    _ => {}
+                }
+            }
+            self.note("a list under `items` is read as a tuple, as in draft 7");
+        }
+    }
+
+    fn patterns(&mut self, schema: &mut Value<'_>) {
+        let mut rewrite = |pattern: &mut Cow<'_, str>| {
+            if let Some(plain) = respell(pattern) {
+                *pattern = plain.into();
+                self.note("a pattern is read as JavaScript reads it without the `u` flag");
+            }
+        };
+        if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
+            rewrite(pattern);
+        }
+        if let Some(Value::Object(members)) = schema.get_mut("patternProperties") {
+            members.iter_mut().for_each(|(pattern, _)| rewrite(pattern));
+        }
+    }
+
+    /// Moves `required: true` from each property to the list that JSON Schema has for it.
+    fn required_flags(&mut self, schema: &mut Value<'_>) {
+        let mut flagged = Vec::new();
+        let mut found = false;
+        if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+            for (key, property) in properties {
+                if let Some(&Value::Bool(flag)) = property.get("required") {
+                    property.remove("required");
+                    flagged.extend(flag.then(|| Value::String(key.clone())));
+                    found = true;
+                }
+            }
+        }
+        if !found {
+            return;
+        }
+        self.note("a boolean `required` on a property is read as in draft 3");
+        match schema.get_mut("required") {
+            Some(Value::Array(listed)) => {
+                let known: foldhash::HashSet<_> = listed.iter().filter_map(Value::as_str).collect();
+                flagged.retain(|key| key.as_str().is_some_and(|key| !known.contains(key)));
+                listed.extend(flagged);
+            }
+            None if !flagged.is_empty() => schema.set("required", Value::Array(flagged)),
+            _ => {}
+        }
+    }
+
+    fn nullable(&mut self, schema: &mut Value<'_>) {
+        if schema.get("nullable") != Some(&Value::Bool(true)) {
+            return;
+        }
+        self.note("OpenAPI's `nullable` is read as allowing null");
+        schema.remove("nullable");
+        let combines = ["$ref", "allOf", "anyOf", "oneOf", "not", "if", "const"];
+        if combines.iter().any(|keyword| schema.get(keyword).is_some())
+            && let Value::Object(members) = schema
+        {
+            self.moves.get_or_insert_default().is_wrapped = true;
+            let moved =
+                members.extract_if(.., |(keyword, _)| !UNWRAPPED.contains(&keyword.as_ref()));
+            let branches =
+                vec![Value::Object(moved.collect()), Value::object([("type", "null".into())])];
+            return schema.set("anyOf", Value::Array(branches));
+        }
+        for (keyword, null) in [("type", Value::from("null")), ("enum", Value::Null)] {
+            match schema.get_mut(keyword) {
+                Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
+                Some(single @ Value::String(_)) if keyword == "type" && *single != null => {
+                    *single = Value::Array(vec![std::mem::take(single), null]);
+                }
+                _ => {}
+            }
+        }
+    }
+}
