@@ -3,6 +3,7 @@
 //! Most programs need only [`Value`]. A binding implements [`Source`] so that its language's own
 //! objects are checked in place.
 
+mod escapes;
 mod number;
 mod read;
 mod scanner;

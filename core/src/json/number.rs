@@ -18,7 +18,7 @@ pub enum Number {
 
 impl Number {
     /// The most digits an integer may have. Python draws the same line.
-    pub const MAX_DIGITS: usize = 4300;
+    pub(crate) const MAX_DIGITS: usize = 4300;
 
     /// The number that a JSON numeral stands for.
     pub fn parse(numeral: &str) -> Result<Self, Fault> {

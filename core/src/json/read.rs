@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::{HashSet, HashSetExt};
+use smallvec::SmallVec;
 
 use super::{Fault, Foreign, Kind, Member, Source, Value};
 use crate::refusal::pointer_step;
@@ -47,8 +48,14 @@ pub(crate) fn read<'a, S: Source<'a>>(
     source: &mut S,
     limits: Limits,
 ) -> Result<Value<'a>, Unreadable> {
-    let mut reader =
-        Reader { source, limits, values: 0, bytes: 0, ancestors: Vec::new(), path: Vec::new() };
+    let mut reader = Reader {
+        source,
+        limits,
+        values: 0,
+        bytes: 0,
+        ancestors: SmallVec::new(),
+        path: Vec::new(),
+    };
     let stack = (32 << 10) + (limits.max_depth << 10);
     stacker::maybe_grow(stack, 2 * stack, || reader.document()).map_err(|fault| Unreadable {
         fault,
@@ -70,7 +77,7 @@ struct Reader<'s, S> {
     values: usize,
     /// The length of the strings and keys so far.
     bytes: usize,
-    ancestors: Vec<usize>,
+    ancestors: SmallVec<[usize; 8]>,
     /// The steps to a fault, innermost first, gathered on the way out.
     path: Vec<String>,
 }

@@ -31,7 +31,7 @@ pub enum Fault {
     DuplicateKey,
     /// A host object has no JSON form.
     Foreign(Foreign),
-    /// A number is past the range of a double, or has over [`Number::MAX_DIGITS`] digits.
+    /// A number is past the range of a double, or has over 4,300 digits.
     HugeNumber,
     /// Past `max_bytes`.
     TooManyBytes,
@@ -123,7 +123,12 @@ pub trait Source<'a> {
     fn skip_number(&mut self, _fractions: bool) -> bool {
         false
     }
-    /// Moves past a string whose value does not matter, and returns its length in bytes.
+    /// [`skip_number`](Self::skip_number) for an array's items: moves from one to a later one, and
+    /// returns how many it has passed.
+    fn skip_numbers(&mut self, _fractions: bool) -> usize {
+        0
+    }
+    /// Moves past a string whose value does not matter, and returns its length in bytes or in UTF-16.
     #[inline(always)]
     fn skip_string(&mut self) -> Result<usize, Fault> {
         self.string().map(|text| text.raw().len())

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::escapes::{for_each_escape, unescape};
+
 /// Room to unescape a string in. Keys, enum values and ids fit without the heap.
 pub(crate) type Scratch = SmallVec<[u8; 256]>;
 
@@ -60,9 +62,12 @@ impl<'s> Text<'s> {
         if !self.escaped {
             return Cow::Borrowed(self.raw);
         }
-        let mut text = String::with_capacity(self.raw.len());
-        unescape(self.raw, |piece| text.push_str(piece));
-        Cow::Owned(text)
+        let mut bytes = vec![0; self.raw.len()];
+        let length = unescape(self.raw.as_bytes(), &mut bytes);
+        bytes.truncate(length);
+        // SAFETY: they are whole characters, and the stretches of a string between its escapes.
+        #[allow(unsafe_code, reason = "checking would cost as much as unescaping")]
+        Cow::Owned(unsafe { String::from_utf8_unchecked(bytes) })
     }
 
     /// Bounds on the number of characters, known without counting: one takes 1 to 12 bytes.
@@ -74,11 +79,10 @@ impl<'s> Text<'s> {
 
     /// The number of characters.
     pub(crate) fn length(self) -> usize {
-        if !self.escaped {
-            return self.raw.chars().count();
+        let mut count = self.raw.chars().count();
+        if self.escaped {
+            for_each_escape(self.raw.as_bytes(), |place, _| count -= place.len() - 1);
         }
-        let mut count = 0;
-        unescape(self.raw, |piece| count += piece.chars().count());
         count
     }
 }
@@ -103,77 +107,7 @@ pub(crate) fn head(bytes: &[u8]) -> u128 {
 
 #[cold]
 fn unescape_into<'t>(raw: &str, scratch: &'t mut Scratch) -> &'t str {
-    scratch.clear();
-    unescape(raw, |piece| scratch.extend_from_slice(piece.as_bytes()));
-    simdutf8::basic::from_utf8(scratch).expect("the pieces are strings")
-}
-
-fn unescape(raw: &str, mut push: impl FnMut(&str)) {
-    let mut done = 0;
-    for at in super::scanner::stops_in(raw.as_bytes()) {
-        if at >= done {
-            let (character, length) =
-                escape(&raw.as_bytes()[at..]).expect("the scanner checked it");
-            push(&raw[done..at]);
-            push(character.encode_utf8(&mut [0; 4]));
-            done = at + length;
-        }
-    }
-    push(&raw[done..]);
-}
-
-/// Each hex digit's value, and -1 for any other byte.
-const HEX: [i8; 256] = {
-    let (mut values, mut byte) = ([-1; 256], 0);
-    while byte < 128 {
-        if let Some(value) = (byte as u8 as char).to_digit(16) {
-            values[byte] = value as i8;
-        }
-        byte += 1;
-    }
-    values
-};
-
-/// The character that the escape at the start of `bytes` stands for, and the escape's length.
-#[inline]
-pub(super) fn escape(bytes: &[u8]) -> Result<(char, usize), super::Fault> {
-    use super::{Fault, Syntax};
-
-    let unit = |at: usize| {
-        let digits = bytes.get(at..).and_then(<[u8]>::first_chunk::<4>);
-        let whole = digits.map(|digits| {
-            digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(HEX[usize::from(digit)]))
-        });
-        if let Some(Ok(unit)) = whole.map(u16::try_from) {
-            return Ok(unit);
-        }
-        Err(if bytes[at..].iter().take(4).all(u8::is_ascii_hexdigit) {
-            Fault::Truncated
-        } else {
-            Fault::Syntax(Syntax::Escape)
-        })
-    };
-    let character = match *bytes.get(1).ok_or(Fault::Truncated)? {
-        byte @ (b'"' | b'\\' | b'/') => char::from(byte),
-        b'n' => '\n',
-        b't' => '\t',
-        b'r' => '\r',
-        b'b' => '\u{8}',
-        b'f' => '\u{c}',
-        b'u' => {
-            let first = unit(2)?;
-            if let Some(character) = char::from_u32(first.into()) {
-                return Ok((character, 6));
-            }
-            let second = match &bytes[6..] {
-                [b'\\', b'u', ..] => unit(8)?,
-                [] | [b'\\'] => return Err(Fault::Truncated),
-                _ => return Err(Fault::LoneSurrogate),
-            };
-            let pair = char::decode_utf16([first, second]).next();
-            return Ok((pair.and_then(Result::ok).ok_or(Fault::LoneSurrogate)?, 12));
-        }
-        _ => return Err(Fault::Syntax(Syntax::Escape)),
-    };
-    Ok((character, 2))
+    scratch.resize(raw.len(), 0);
+    let length = unescape(raw.as_bytes(), scratch);
+    simdutf8::basic::from_utf8(&scratch[..length]).expect("the pieces are strings")
 }

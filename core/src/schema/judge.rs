@@ -115,7 +115,7 @@ fn key_cost(document: &Value<'_>, shape: &Shape) -> Result<KeyCost, Unusable> {
     let written = document.descendants().filter_map(|value| value.get("patternProperties"));
     let written = written
         .map(|patterns| patterns.members().iter().map(|(source, _)| source.as_ref()).collect());
-    let applied = shape.nodes.iter().map(|node| {
+    let applied = shape.nodes().map(|node| {
         node.object.patterns.iter().map(|(pattern, _)| pattern.source()).collect::<Vec<_>>()
     });
     let (mut cost, mut has_boundary) = (KeyCost::default(), false);

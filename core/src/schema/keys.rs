@@ -3,18 +3,29 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use wide::u8x16;
 
 use crate::json::Text;
 
 const HEAD: usize = 16;
-const VACANT: u32 = u32::MAX;
+const FEW: usize = 16;
+
+/// Nearly all maps are small, and cold when they are asked. One of those finds an entry by a tag
+/// that it holds itself, so a lookup waits for memory once.
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Keys<T> {
+    tags: [u8; FEW],
+    entries: Vec<Entry<T>>,
+    /// Takes the place of `tags` if there may be more than a few entries.
+    index: Option<Box<Index>>,
+    text: String,
+}
 
 #[derive(Debug)]
-pub(crate) struct Keys<T> {
-    entries: Vec<Entry<T>>,
-    /// Open addressing into `entries`, kept sparse so that the first probe nearly always decides.
-    slots: Box<[u32]>,
-    text: String,
+struct Index {
+    places: HashTable<u32>,
     hasher: RandomState,
 }
 
@@ -35,69 +46,68 @@ impl<T> Default for Keys<T> {
 impl<T> Keys<T> {
     /// A map that can take `count` keys and no more, and expects `bytes` of them.
     pub(crate) fn with_capacity(count: usize, bytes: usize) -> Self {
-        let slots = if count == 0 { 0 } else { (4 * count).next_power_of_two() };
+        let index =
+            || Index { places: HashTable::with_capacity(count), hasher: RandomState::default() };
         Self {
+            tags: [0; FEW],
             entries: Vec::with_capacity(count),
-            slots: vec![VACANT; slots].into(),
+            index: (count > FEW).then(|| Box::new(index())),
             text: String::with_capacity(bytes),
-            hasher: RandomState::default(),
         }
     }
 
     /// The key's value, which is `value` if the key is new.
     pub(crate) fn insert(&mut self, key: &str, value: T) -> &mut T {
-        let text = Text::new(key);
-        let index = self.probe(text).unwrap_or_else(|slot| {
-            self.slots[slot] = self.entries.len() as u32;
-            self.entries.push(Entry {
-                head: text.head().to_le_bytes(),
-                start: self.text.len() as u32,
-                len: key.len() as u32,
-                value,
-            });
-            self.text.push_str(key);
-            self.entries.len() - 1
-        });
-        &mut self.entries[index].value
+        let (text, place) = (Text::new(key), self.entries.len());
+        if let Some((known, _)) = self.find(text) {
+            return &mut self.entries[known].value;
+        }
+        match &mut self.index {
+            None => self.tags[place] = tag(text),
+            Some(index) => {
+                let grow = |_: &u32| unreachable!("the table has room for every key");
+                index.places.insert_unique(index.hasher.hash_one(key), place as u32, grow);
+            }
+        }
+        let (start, len) = (self.text.len() as u32, key.len() as u32);
+        self.text.push_str(key);
+        self.entries.push(Entry { head: text.head().to_le_bytes(), start, len, value });
+        &mut self.entries[place].value
     }
 
     /// The place and the value of a key that holds no escapes.
     #[inline(always)]
     pub(crate) fn find(&self, key: Text<'_>) -> Option<(usize, &T)> {
-        let index = self.probe(key).ok()?;
-        Some((index, &self.entries[index].value))
+        let mut places = u8x16::from_array(self.tags).simd_eq(u8x16::splat(tag(key))).to_bitmask();
+        while places != 0 {
+            let place = places.trailing_zeros() as usize;
+            if let Some(value) = self.value_at(place, key) {
+                return Some((place, value));
+            }
+            places &= places - 1;
+        }
+        self.find_in(self.index.as_ref()?, key.raw())
+    }
+
+    #[inline(never)]
+    fn find_in(&self, index: &Index, key: &str) -> Option<(usize, &T)> {
+        let is_key = |&place: &u32| self.value_at(place as usize, Text::new(key)).is_some();
+        let place = *index.places.find(index.hasher.hash_one(key), is_key)? as usize;
+        Some((place, &self.entries[place].value))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&T> {
         self.find(Text::new(key)).map(|(_, value)| value)
     }
 
-    /// The key's entry, or the slot where it would go.
+    /// The value at `place`, if that is the key's.
     #[inline(always)]
-    fn probe(&self, key: Text<'_>) -> Result<usize, usize> {
-        let len = key.raw().len();
-        let mut slot = self.hash(key) as usize;
-        loop {
-            slot &= self.slots.len().wrapping_sub(1);
-            let index = *self.slots.get(slot).ok_or(slot)? as usize;
-            let entry = self.entries.get(index).ok_or(slot)?;
-            if u128::from_le_bytes(entry.head) == key.head()
-                && entry.len as usize == len
-                && (len <= HEAD || self.key(entry) == key.raw())
-            {
-                return Ok(index);
-            }
-            slot += 1;
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn hash(&self, key: Text<'_>) -> u64 {
-        if key.raw().len() <= HEAD {
-            self.hasher.hash_one(key.head())
-        } else {
-            self.hasher.hash_one(key.raw())
-        }
+    fn value_at(&self, place: usize, key: Text<'_>) -> Option<&T> {
+        let (entry, len) = (self.entries.get(place)?, key.raw().len());
+        let is_same = u128::from_le_bytes(entry.head) == key.head()
+            && entry.len as usize == len
+            && (len <= HEAD || self.key(entry) == key.raw());
+        is_same.then_some(&entry.value)
     }
 
     fn key(&self, entry: &Entry<T>) -> &str {
@@ -124,4 +134,11 @@ impl<T> Keys<T> {
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.entries.iter_mut().map(|entry| &mut entry.value)
     }
+}
+
+/// A byte of a hash. It needs no secret: at worst, all of a few entries are compared.
+#[inline(always)]
+fn tag(key: Text<'_>) -> u8 {
+    let folded = key.head() as u64 ^ ((key.head() >> 64) as u64).rotate_left(29);
+    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8
 }

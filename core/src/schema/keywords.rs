@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::judge::Format;
 use super::pattern::Pattern;
 use super::{Keys, Kinds, Node, Unjudged};
@@ -43,6 +45,7 @@ impl Span {
 
 /// `enum` or `const`.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Choices {
     pub(crate) strings: Keys<()>,
     /// The other members: numbers first and in order, to be searched.
@@ -114,7 +117,7 @@ impl Default for StringRules {
 
 #[derive(Debug, Default)]
 pub(crate) struct NumberRules {
-    pub(crate) bounds: Vec<Bound>,
+    pub(crate) bounds: SmallVec<[Bound; 2]>,
     pub(crate) multiple_of: Option<serde_json::Number>,
 }
 

@@ -101,16 +101,7 @@ impl Schema {
 
     /// The schema that accepts everything.
     pub(crate) fn any() -> &'static Self {
-        static ANY: Schema = Schema {
-            shape: Shape {
-                root: Rule::ANY,
-                nodes: Vec::new(),
-                trusted: true,
-                hops: 0,
-                patterns: Vec::new(),
-            },
-            judge: OnceLock::new(),
-        };
+        static ANY: Schema = Schema { shape: Shape::ANY, judge: OnceLock::new() };
         &ANY
     }
 

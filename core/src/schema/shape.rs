@@ -8,22 +8,51 @@ use super::{Choices, Keys, Kinds, Span};
 use crate::options::Undeclared;
 
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Shape {
     pub(crate) root: Rule,
-    pub(super) nodes: Vec<Node>,
     /// Whether the shape means what the schema means. It may not under a custom meta-schema or a
     /// change of draft; then it gives no verdicts, and serves only to explain the judge's.
     pub(crate) trusted: bool,
+    /// The root's node is here and not among the others, which spares each call a wait for memory.
+    pub(crate) root_node: Option<Node>,
+    pub(super) other_nodes: Vec<Node>,
     /// The most subschemas that apply, one inside another, to a single value.
     pub(crate) hops: usize,
     pub(super) patterns: Vec<Arc<Pattern>>,
 }
 
 impl Shape {
+    /// The shape that accepts everything.
+    pub(super) const ANY: Self = Self {
+        root: Rule::ANY,
+        trusted: true,
+        root_node: None,
+        other_nodes: Vec::new(),
+        hops: 0,
+        patterns: Vec::new(),
+    };
+
+    pub(super) fn new(root: Rule, mut nodes: Vec<Node>) -> Self {
+        let root_node = match root.node as usize {
+            at if at + 1 == nodes.len() => nodes.pop(),
+            at => nodes.get_mut(at).map(std::mem::take),
+        };
+        nodes.shrink_to_fit();
+        Self { root, root_node, other_nodes: nodes, ..Self::ANY }
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.root_node.iter().chain(&self.other_nodes)
+    }
+
     /// `None` for a subschema that names types and nothing else, as most do.
     #[inline(always)]
     pub(crate) fn node(&self, rule: Rule) -> Option<&Node> {
-        self.nodes.get(rule.node as usize)
+        if rule.node == self.root.node {
+            return self.root_node.as_ref();
+        }
+        self.other_nodes.get(rule.node as usize)
     }
 
     /// The types that a subschema does not rule out.
@@ -76,11 +105,11 @@ pub(crate) struct Node {
     /// Whether `choices` is all that there is to check of a string.
     pub(crate) is_plain_enum: bool,
     pub(crate) declaring: Declaring,
-    pub(crate) parts: Vec<Part>,
     pub(crate) choices: Option<Box<Choices>>,
-    pub(crate) object: Object,
     pub(crate) string: Option<Box<StringRules>>,
     pub(crate) number: Option<Box<NumberRules>>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) object: Object,
     pub(crate) array: Array,
     pub(crate) rest: Vec<Rest>,
 }
@@ -163,14 +192,14 @@ impl Default for Node {
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Object {
-    /// The keys of `properties` and of `required`.
-    pub(crate) keys: Keys<Property>,
     /// How many keys, from the first, need nothing but their own rule and a bit to mark them seen.
     pub(crate) simple_keys: usize,
     /// The required keys among the first 64.
     pub(crate) required_mask: u64,
     pub(crate) required_beyond_mask: usize,
     pub(crate) size: Span,
+    /// The keys of `properties` and of `required`.
+    pub(crate) keys: Keys<Property>,
     pub(crate) names: Rule,
     pub(crate) patterns: Vec<(Arc<Pattern>, Rule)>,
     pub(crate) additional: Rule,

@@ -127,6 +127,39 @@ fn json_is_what_serde_json_says_it_is_but_for_repeated_keys() {
 }
 
 #[test]
+fn long_arrays_of_numbers_are_read_as_single_numbers_are() {
+    let pieces = ["0", "7", "42", "-", "-0", "1.5", "0.001", ".", "e3", ",", ",", " ", "\n", "]"];
+    let registries = ["number", "integer"].map(|kind| {
+        let list = json!({"type": "array", "items": {"type": kind}});
+        (jsonschema::validator_for(&list).unwrap(), crate::support::taking_v(list))
+    });
+    let mut accepted = 0;
+    for seed in rounds(40_000) {
+        let mut rng = Rng::with_seed(seed);
+        let (oracle, registry) = &registries[seed as usize % 2];
+        let plain = &["0", "-3", "120", "9007199254740993", "-0.25", "10.0"][..rng.usize(4..=6)];
+        let mut items: Vec<_> = (0..40).map(|_| rng.choice(plain).unwrap().to_string()).collect();
+        items[rng.usize(..40)] = (0..rng.u8(..4)).map(|_| rng.choice(pieces).unwrap()).collect();
+        let text = format!("[{}]", items.join(rng.choice([",", ", ", ",\n    "]).unwrap()));
+        let is_valid = text.parse().is_ok_and(|value| oracle.is_valid(&value));
+        assert_eq!(registry.check("t", format!(r#"{{"v":{text}}}"#)).is_ok(), is_valid, "{text}");
+        accepted += usize::from(is_valid);
+    }
+    assert!(accepted > 4000);
+
+    let ones = format!(r#"{{"v":[{}]}}"#, ["1"; 100].join(","));
+    for (count, reason) in [(100, "ok"), (99, "schema")] {
+        let registry = crate::support::taking_v(json!({"minItems": count, "maxItems": count}));
+        assert_eq!(crate::support::verdict(registry.check("t", &ones)), reason);
+    }
+    for (limit, reason) in [(102, "ok"), (101, "too_large")] {
+        let tools = json!([{"name": "t", "inputSchema": {"type": "object"}}]);
+        let registry = crate::support::load_with(&json!({"max_values": limit}), &tools);
+        assert_eq!(crate::support::verdict(registry.check("t", &ones)), reason);
+    }
+}
+
+#[test]
 fn every_cut_of_a_call_is_truncated() {
     let registry = crate::support::taking(json!({"type": "object"}));
     let text = r#"{"a": [1.5e-3, true, null, "é\u00e9\ud83d\ude00\n"], "b": {"c": -12}}"#;

@@ -1,7 +1,9 @@
 //! The walk through objects and arrays.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
+use foldhash::fast::RandomState;
 use smallvec::SmallVec;
 
 use super::{Step, Stop, Walk, require};
@@ -10,6 +12,9 @@ use crate::json::{Kind, Scratch, Source, Text};
 use crate::names::NearMisses;
 use crate::options::Undeclared;
 use crate::schema::{Array, Kinds, Object, Rule, Shape};
+
+/// Numbers are read a block at a time only in an array that has more than this.
+const FEW_ITEMS: usize = 4;
 
 /// Digests of things that must all differ. Two that are alike are only a suspicion.
 #[derive(Default)]
@@ -20,6 +25,12 @@ impl Digests {
         self.0.sort_unstable();
         self.0.windows(2).all(|pair| pair[0] != pair[1])
     }
+}
+
+/// Its seed is secret, so that no key can be made to stand in for another.
+fn digest(text: &str) -> u64 {
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    HASHER.hash_one(text)
 }
 
 /// What is kept of an object's keys beyond one bit for each of the first 64 that are declared.
@@ -94,6 +105,13 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         while self.source.next_item(&mut cursor)? {
             if array.unique {
                 self.digest_item(digests.get_or_insert_default())?;
+            } else if count >= array.prefix.len().max(FEW_ITEMS)
+                && array.items.free.meets(Kinds::DIGITS)
+                && self.source.kind()? == Kind::Number
+            {
+                let passed = self.source.skip_numbers(array.items.free.contains(Kinds::NUMBER));
+                count += passed;
+                self.progress.values += passed;
             }
             self.value(array.rule(count))?;
             count += 1;
@@ -108,11 +126,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     /// Looks ahead at an item for `uniqueItems`. All that are not strings or numbers digest alike.
     #[inline(never)]
     fn digest_item(&mut self, digests: &mut Digests) -> Step {
-        let (mark, hasher) = (self.source.mark(), foldhash::fast::FixedState::default());
+        let mark = self.source.mark();
         digests.0.push(match self.source.kind()? {
-            Kind::String => {
-                hasher.hash_one(self.source.string()?.unescaped(&mut Scratch::new()).raw())
-            }
+            Kind::String => digest(self.source.string()?.unescaped(&mut Scratch::new()).raw()),
             Kind::Number => (self.source.number()?.to_f64() + 0.0).to_bits(),
             _ => u64::MAX,
         });
@@ -138,12 +154,12 @@ impl KeyContext<'_, '_> {
             Some((index @ ..64, _)) => self.seen |= 1 << index,
             Some((_, property)) => {
                 let others = others.get_or_insert_default();
-                others.digests.0.push(object.keys.hash(key));
+                others.digests.0.push(digest(key.raw()));
                 others.required += usize::from(property.required);
             }
             None => {
                 if !unique_keys {
-                    others.get_or_insert_default().digests.0.push(object.keys.hash(key));
+                    others.get_or_insert_default().digests.0.push(digest(key.raw()));
                 }
                 self.undeclared(key.raw(), others)?;
             }
@@ -205,10 +221,7 @@ impl OtherKeys {
         }
         let is_present = |&index: &u32| match index {
             ..64 => seen >> index & 1 == 1,
-            _ => {
-                let digest = object.keys.hash(Text::new(object.keys.key_at(index as usize)));
-                self.digests.0.binary_search(&digest).is_ok()
-            }
+            _ => self.digests.0.binary_search(&digest(object.keys.key_at(index as usize))).is_ok(),
         };
         require(self.required == object.required_beyond_mask && self.missed.iter().all(is_present))
     }

@@ -58,16 +58,12 @@ pub(super) fn shallow<'a>(
     role: Role,
     limits: Limits,
 ) -> Verdict {
-    let mut walk = Walk::new(source, shape, limits, SHALLOW);
-    if role == Role::Arguments && walk.source.kind() != Ok(Kind::Object) {
-        return Verdict::Unread;
-    }
-    walk.run()
+    Walk::new(source, shape, limits, SHALLOW).run(role)
 }
 
 /// Walks a value that has been read already, on a stack that the caller has made large enough.
 pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
-    Walk::new(source, shape, Limits::NONE, usize::MAX).run()
+    Walk::new(source, shape, Limits::NONE, usize::MAX).run(Role::Result)
 }
 
 struct Walk<'s, S> {
@@ -111,8 +107,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     #[inline(always)]
-    fn run(&mut self) -> Verdict {
-        match self.document() {
+    fn run(&mut self, role: Role) -> Verdict {
+        match self.document(role) {
             Ok(()) if self.undecided => Verdict::Undecided,
             Ok(()) => Verdict::Proved,
             Err(Stop::Refuted) => Verdict::Refuted,
@@ -122,12 +118,20 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     #[inline(always)]
-    fn document(&mut self) -> Step {
+    fn document(&mut self, role: Role) -> Step {
         let max_bytes = self.limits.max_bytes;
         if self.source.text().is_some_and(|(text, _)| text.len() > max_bytes) {
             return Err(Stop::Unread);
         }
-        self.value(if self.shape.trusted { self.shape.root } else { Rule::ANY })?;
+        let (kind, shape) = (self.next_value()?, self.shape);
+        match &shape.root_node {
+            _ if role == Role::Arguments && kind != Kind::Object => return Err(Stop::Unread),
+            _ if !shape.trusted => self.apply(Rule::ANY, kind)?,
+            Some(node) if kind == Kind::Object && node.is_plain_object => {
+                self.object(&node.object)?
+            }
+            _ => self.apply(shape.root, kind)?,
+        }
         self.source.finish()?;
         if !S::IS_TEXT && longest_text(self.progress.values, self.progress.bytes) > max_bytes {
             return Err(Stop::Unread);
@@ -135,14 +139,20 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         Ok(())
     }
 
-    /// Reads the value at the cursor. The commonest cases need no node and no call.
+    /// Counts the value at the cursor, and returns its kind.
     #[inline(always)]
-    fn value(&mut self, rule: Rule) -> Step {
+    fn next_value(&mut self) -> Step<Kind> {
         self.progress.values += 1;
         if self.progress.values > self.limits.max_values {
             return Err(Stop::Unread);
         }
-        let kind = self.source.kind()?;
+        Ok(self.source.kind()?)
+    }
+
+    /// Reads the value at the cursor. The commonest cases need no node and no call.
+    #[inline(always)]
+    fn value(&mut self, rule: Rule) -> Step {
+        let kind = self.next_value()?;
         if kind == Kind::String && rule.free.meets(Kinds::STRING) {
             let length = self.source.skip_string()?;
             return self.progress.count::<S>(length, &self.limits);

@@ -178,6 +178,11 @@ impl<'a> Source<'a> for Scanner<'a> {
     }
 
     #[inline(always)]
+    fn skip_numbers(&mut self, fractions: bool) -> usize {
+        self.pass_numerals(fractions)
+    }
+
+    #[inline(always)]
     fn skip_string(&mut self) -> Result<usize, Fault> {
         let start = self.at + 1;
         self.pass_string().map(|(end, _)| end - start)

@@ -1,7 +1,7 @@
 //! Reading numbers.
 
 use super::Scanner;
-use super::vectors::non_digits;
+use super::vectors::{BLOCK, commas_after_numerals, non_digits};
 use crate::json::{Fault, Number, Syntax};
 
 /// Up to this many digits fit an `i64`, and up to `EXACT_DIGITS` the mantissa of a double.
@@ -78,5 +78,18 @@ impl Scanner<'_> {
             self.at = end;
         }
         is_plain
+    }
+
+    /// Moves past plain numerals and the comma after each, a block at a time, and counts them.
+    #[inline(never)]
+    pub(super) fn pass_numerals(&mut self, fractions: bool) -> usize {
+        let mut count = 0;
+        while let Some(block) = self.bytes[self.at..].first_chunk()
+            && let commas @ 1.. = commas_after_numerals(block, fractions)
+        {
+            count += commas.count_ones() as usize;
+            self.at += BLOCK - commas.leading_zeros() as usize;
+        }
+        count
     }
 }

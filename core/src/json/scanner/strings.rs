@@ -2,7 +2,7 @@
 
 use super::Scanner;
 use super::vectors::{BLOCK, Block, Stops, WINDOW, skip_ordinary, window};
-use crate::json::text::escape;
+use crate::json::escapes::escape;
 use crate::json::{Fault, Syntax, Text};
 
 const HEAD_MASKS: [u128; WINDOW + 1] = {

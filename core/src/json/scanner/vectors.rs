@@ -94,6 +94,14 @@ impl Block {
     pub(super) fn end(self) -> usize {
         self.start + BLOCK
     }
+
+    /// The next block of text that is known to be UTF-8, with none of this one's stops.
+    #[inline(always)]
+    fn following(self, bytes: &[u8]) -> Option<Self> {
+        let start = self.end();
+        let block = (start < bytes.len()).then(|| Self::at(bytes, start, Stops::CHECKED))?;
+        Some(Self { start, bits: block.bits >> (start - block.start) })
+    }
 }
 
 /// Skips the whole blocks of a long string that hold no stops but the escapes of ordinary text and
@@ -169,25 +177,42 @@ fn mask(parts: [u8x16; 4], test: impl Fn(u8x16) -> u8x16) -> u64 {
 #[inline(always)]
 pub(super) fn non_digits(bytes: &[u8], from: usize) -> u64 {
     let (window, before) = window(bytes, from);
-    let values = u8x16::from_array(window) - u8x16::splat(b'0');
-    !(u64::from(values.min(u8x16::splat(9)).simd_eq(values).to_bitmask()) >> before)
+    !(u64::from(is_digit(u8x16::from_array(window)).to_bitmask()) >> before)
+}
+
+#[inline(always)]
+fn is_digit(bytes: u8x16) -> u8x16 {
+    let values = bytes - u8x16::splat(b'0');
+    values.min(u8x16::splat(9)).simd_eq(values)
+}
+
+/// One bit for the comma after each plain numeral at the start of a block of an array's items.
+#[inline(always)]
+pub(super) fn commas_after_numerals(block: &[u8; BLOCK], fractions: bool) -> u64 {
+    let parts = [0, 16, 32, 48].map(|at| u8x16::from_array(load(block, at)));
+    let all = |byte| mask(parts, |part| is(part, byte));
+    let (digits, commas, signs) = (mask(parts, is_digit), all(b','), all(b'-'));
+    let blanks = mask(parts, |part| is(part, b' ') | is(part, b'\n'));
+    let points = if fractions { all(b'.') } else { 0 };
+    let allowed =
+        digits | (blanks | signs) & ((commas | blanks) << 1 | 1) | (commas | points) & digits << 1;
+    let leading_zeros = all(b'0') & !((digits | points) << 1) & digits >> 1;
+    // The carry runs through a fraction's digits, and lands on what follows them.
+    let second_points = (points << 1).wrapping_add(digits) & points;
+    let faults = !allowed | leading_zeros | second_points;
+    commas & !faults & faults.wrapping_sub(1)
 }
 
 /// The places of the bytes that cannot stand in a JSON string as they are.
-#[inline]
+#[inline(always)]
 pub(in crate::json) fn stops_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let (mut block, mut at) = (Block::at(bytes, 0, Stops::CHECKED), 0);
+    let mut block = Block::at(bytes, 0, Stops::CHECKED);
     std::iter::from_fn(move || {
-        loop {
-            if let Some(stop) = block.next(at) {
-                at = stop + 1;
-                return Some(stop);
-            }
-            at = block.end();
-            if at >= bytes.len() {
-                return None;
-            }
-            block = Block::at(bytes, at, Stops::CHECKED);
+        while block.bits == 0 {
+            block = block.following(bytes)?;
         }
+        let stop = block.start + block.bits.trailing_zeros() as usize;
+        block.bits &= block.bits - 1;
+        Some(stop)
     })
 }

@@ -155,9 +155,8 @@ impl<'d, 'p> Compiler<'d, 'p> {
             target.map(|target| target.place.to_string())
         };
         let hops = link::link(&mut self.nodes, &mut root, place)?;
-        self.nodes.shrink_to_fit();
-        let shape =
-            Shape { root, nodes: self.nodes, trusted: self.trusted, hops, patterns: self.patterns };
+        let (trusted, patterns) = (self.trusted, self.patterns);
+        let shape = Shape { trusted, hops, patterns, ..Shape::new(root, self.nodes) };
         let understood = self.understood && self.trusted;
         Ok(Compiled { shape, understood })
     }
