@@ -207,6 +207,9 @@ pub(crate) fn from_json_object<T: serde::de::DeserializeOwned>(json: &[u8]) -> R
         };
         let refusal = bad_json(&error);
         match members.iter().find(is_at_fault) {
+            Some((key, _)) if refusal.message().ends_with("expected a list.") => {
+                Refusal::bad_option(format!("`{key}` must be a list of strings, even for one."))
+            }
             Some((key, _)) => {
                 Refusal::bad_option(format!("Option {}: {}", quoted(key), refusal.message()))
             }

@@ -137,8 +137,11 @@ impl Definition {
         if matches!(self.output, Some(None)) {
             fields.remove(Role::Result.key());
         }
-        for role in [Role::Arguments, Role::Result] {
-            fields.get_mut(role.key()).map(|schema| read_leniently(schema, is_gemini));
+        // Every rewrite has left a diagnostic.
+        if !self.diagnostics.is_empty() {
+            for role in [Role::Arguments, Role::Result] {
+                fields.get_mut(role.key()).map(|schema| read_leniently(schema, is_gemini));
+            }
         }
         fields
     }

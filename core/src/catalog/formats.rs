@@ -1,5 +1,6 @@
 //! Each API's way of writing a definition. All are read into MCP's, and written from it.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use crate::Refusal;
@@ -146,20 +147,21 @@ impl Format {
     }
 
     /// What a neutral key is called here, if it belongs here.
-    fn key_for(self, key: &str) -> Option<&str> {
-        let is_providers = || {
-            [Self::Anthropic, Self::Gemini].iter().any(|format| format.own_keys().contains(&key))
+    fn key_for(self, key: Cow<'_, str>) -> Option<Cow<'_, str>> {
+        let is_own = |format: &Self| format.own_keys().contains(&&*key);
+        let renamed = match (self, &*key) {
+            (Self::Mcp, _) => {
+                return (![Self::Anthropic, Self::Gemini].iter().any(is_own)).then_some(key);
+            }
+            (_, "name" | "description") => return Some(key),
+            (Self::Openai | Self::OpenaiResponses, "inputSchema") => "parameters",
+            (Self::Anthropic | Self::Http, "inputSchema") => "input_schema",
+            (Self::Gemini, "inputSchema") => "parametersJsonSchema",
+            (Self::OpenaiResponses, "outputSchema") => "output_schema",
+            (Self::Gemini, "outputSchema") => "responseJsonSchema",
+            _ => return is_own(&self).then_some(key),
         };
-        match (self, key) {
-            (Self::Mcp, _) => (!is_providers()).then_some(key),
-            (_, "name" | "description") => Some(key),
-            (Self::Openai | Self::OpenaiResponses, "inputSchema") => Some("parameters"),
-            (Self::Anthropic | Self::Http, "inputSchema") => Some("input_schema"),
-            (Self::Gemini, "inputSchema") => Some("parametersJsonSchema"),
-            (Self::OpenaiResponses, "outputSchema") => Some("output_schema"),
-            (Self::Gemini, "outputSchema") => Some("responseJsonSchema"),
-            _ => self.own_keys().contains(&key).then_some(key),
-        }
+        Some(renamed.into())
     }
 
     pub(super) fn write(self, mut fields: Value<'_>) -> Value<'_> {
@@ -167,10 +169,9 @@ impl Format {
             declare_object(schema);
         }
         let members = if let Value::Object(members) = fields { members } else { Vec::new() };
-        let rename = |(key, value): Member<'_>| {
-            Some((self.key_for(&key)?.to_owned().into(), value.into_owned()))
-        };
-        let mut members: Vec<Member<'_>> = members.into_iter().filter_map(rename).collect();
+        let renamed =
+            members.into_iter().filter_map(|(key, value)| Some((self.key_for(key)?, value)));
+        let mut members: Vec<Member<'_>> = renamed.collect();
         let has =
             |members: &[Member<'_>], wanted: &str| members.iter().any(|(key, _)| key == wanted);
         match self {

@@ -16,31 +16,24 @@ type Letters = SmallVec<[u8; 64]>;
 /// end (`-created`, `A-`) or between digits (`1.5`) has a meaning, and stays.
 pub(crate) fn unstyled(text: &str) -> Letters {
     let is_separator = |byte: &u8| matches!(byte, b'_' | b'-' | b' ' | b'.' | b'/' | b':');
-    if text.bytes().all(|byte| !is_separator(&byte)) {
-        let mut letters = Letters::from_slice(text.as_bytes());
-        letters.make_ascii_lowercase();
-        return letters;
-    }
-    let mut letters = Letters::new();
-    let mut rest = text.as_bytes();
+    let (mut letters, mut length) = (Letters::from_slice(text.as_bytes()), 0usize);
+    let (out, mut rest) = (&mut letters[..], text.as_bytes());
     while let Some((&byte, after)) = rest.split_first() {
         if !is_separator(&byte) {
-            letters.push(byte.to_ascii_lowercase());
-            rest = after;
+            out[length] = byte.to_ascii_lowercase();
+            (length, rest) = (length + 1, after);
             continue;
         }
         let (run, after) = rest.split_at(rest.iter().take_while(|byte| is_separator(byte)).count());
-        match (letters.last(), after.first()) {
-            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) if matches!(run, b"_" | b"-" | b" " | b"__") => {
-                letters.push(b'_')
-            }
-            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) | (None, _) | (_, None) => {
-                letters.extend_from_slice(run)
-            }
-            _ => {}
-        }
-        rest = after;
+        let kept = match (out[..length].last(), after.first()) {
+            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) if matches!(run, b"-" | b" " | b"__") => b"_",
+            (Some(b'0'..=b'9'), Some(b'0'..=b'9')) | (None, _) | (_, None) => run,
+            _ => &[],
+        };
+        out[length..].iter_mut().zip(kept).for_each(|(slot, byte)| *slot = *byte);
+        (length, rest) = (length + kept.len(), after);
     }
+    letters.truncate(length);
     letters
 }
 
@@ -66,7 +59,7 @@ pub(crate) struct NearMisses(Option<(Letters, u32)>);
 
 impl NearMisses {
     pub(crate) fn of(key: &str) -> Self {
-        Self((key.len() <= MAX_BYTES).then(|| (as_read(key), alphabet(key))))
+        Self((key.len() <= MAX_BYTES).then(|| (as_read(key), alphabet(key.as_bytes()))))
     }
 
     /// Whether the key is `declared` in another style, or with one letter wrong. `line2` is not a
@@ -77,7 +70,7 @@ impl NearMisses {
             return Ok(false);
         };
         budget.spend(2 + declared.len() / 2)?;
-        if (sent_alphabet ^ alphabet(declared)).count_ones() > 2 {
+        if (sent_alphabet ^ alphabet(declared.as_bytes())).count_ones() > 2 {
             return Ok(false);
         }
         budget.spend(4 * Budget::STEP + declared.len() + sent.len())?;
@@ -91,8 +84,16 @@ impl NearMisses {
 }
 
 /// One bit for each ASCII letter that is used.
-fn alphabet(text: &str) -> u32 {
-    text.bytes().fold(0, |set, byte| set | u32::from(byte.is_ascii_alphabetic()) << (byte % 32))
+fn alphabet(text: &[u8]) -> u32 {
+    const BITS: [u32; 256] = {
+        let (mut bits, mut byte) = ([0; 256], 0);
+        while byte < 128 {
+            bits[byte] = ((byte as u8).is_ascii_alphabetic() as u32) << (byte % 32);
+            byte += 1;
+        }
+        bits
+    };
+    text.iter().fold(0, |set, &byte| set | BITS[usize::from(byte)])
 }
 
 /// [`unstyled`], as a reader takes it: without blanks around it, invisible characters, or case in
@@ -108,6 +109,15 @@ fn as_read(text: &str) -> Letters {
     unstyled(&visible.flat_map(char::to_lowercase).collect::<String>())
 }
 
+fn most_slips(length: usize) -> usize {
+    match length {
+        ..4 => 0,
+        4..9 => 1,
+        9..16 => 2,
+        _ => 3,
+    }
+}
+
 /// Up to three of `candidates` that `sent` may have been meant for, the likeliest first.
 pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>) -> Vec<String> {
     const MOST_COMPARED: usize = 4096;
@@ -117,7 +127,15 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
         return Vec::new();
     }
     let sent = as_read(sent);
+    let sent_alphabet = alphabet(&sent);
     let distance = |candidate: &str| {
+        // Most candidates have too many other letters to be a slip or a part.
+        let (ours, theirs) = (sent_alphabet, alphabet(candidate.as_bytes()));
+        let (lacks, adds) = ((ours & !theirs).count_ones(), (theirs & !ours).count_ones());
+        let most = most_slips(sent.len().max(candidate.len())) as u32;
+        if lacks.min(adds) > 0 && lacks.max(adds) > most && candidate.is_ascii() {
+            return None;
+        }
         let candidate = as_read(candidate);
         let (short, long) =
             if sent.len() < candidate.len() { (&sent, &candidate) } else { (&candidate, &sent) };
@@ -127,17 +145,11 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
                 || short.len() >= 4
                     && long.windows(short.len()).any(|part| part[0] == short[0] && *part == **short)
         };
-        let most = match long.len() {
-            ..4 => 0,
-            4..9 => 1,
-            9..16 => 2,
-            _ => 3,
-        };
         // "5 minutes" is no slip for "45 minutes".
         let digits = |letters: &Letters| {
             letters.iter().copied().filter(u8::is_ascii_digit).collect::<Letters>()
         };
-        let typos = edits(&sent, &candidate, most);
+        let typos = edits(&sent, &candidate, most_slips(long.len()));
         let distance = typos.or_else(|| is_part().then(|| 4 + long.len() - short.len()))?;
         (digits(&sent).is_empty() || digits(&sent) == digits(&candidate)).then_some(distance)
     };

@@ -85,6 +85,12 @@ impl ErrorAnswer {
             && self.code() != UNEXPECTED
     }
 
+    /// As [`Code::class_name`], for any code.
+    pub fn class_name(&self) -> &'static str {
+        let other = if self.blames_caller() { "InvalidRequestError" } else { "ToolvetError" };
+        self.kind().map_or(other, Code::class_name)
+    }
+
     /// Whether the API has turned the call away for now, so that it is safe to send again.
     pub fn retryable(&self) -> bool {
         matches!(self.status, 408 | 429 | 503) && self.kind().is_none() && self.code() != UNEXPECTED

@@ -111,6 +111,19 @@ impl Code {
         self.status() < 500
     }
 
+    /// The class of its errors, in the languages that have classes.
+    pub fn class_name(self) -> &'static str {
+        match self {
+            Self::InvalidName | Self::WorldToolsUnavailable => "InvalidRequestError",
+            Self::UnknownTool => "UnknownToolError",
+            Self::InvalidArguments => "InvalidArgumentsError",
+            Self::InvalidResult => "InvalidResultError",
+            Self::ToolUnavailable => "ToolUnavailableError",
+            Self::InvalidCatalog => "CatalogError",
+            Self::InvalidOption => "OptionError",
+        }
+    }
+
     pub(super) fn status(self) -> u16 {
         match self {
             Self::InvalidName | Self::InvalidArguments => 400,

@@ -17,7 +17,7 @@ pub use answer::{ErrorAnswer, read_answer};
 pub use codes::{Code, Reason};
 pub use prose::escaped;
 pub(crate) use prose::{
-    escaped_up_to, in_ascii, kind_name, listed, pointer_step, push_quoted, quoted,
+    escaped_up_to, in_ascii, kind_name, listed, pointer_step, push_quoted, push_step, quoted,
 };
 pub use render::Envelope;
 pub(crate) use render::doc_url;
@@ -143,7 +143,7 @@ impl Refusal {
 
     /// The refusal as compact JSON, the same bytes from every language.
     pub fn to_json(&self) -> String {
-        let mut out = String::with_capacity(512);
+        let mut out = String::with_capacity(384 + 256 * self.issues().len());
         out.extend([
             r#"{"code":""#,
             self.code(),

@@ -51,7 +51,7 @@ fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
 }
 
 fn escape(out: &mut String, text: &str, in_quotes: bool) {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') & !matches!(byte, b'"' | b'\\')) {
+    if !has_any(text, |byte| !matches!(byte, b' '..=b'~') | matches!(byte, b'"' | b'\\')) {
         return out.push_str(text);
     }
     for word in text.split_inclusive(|character: char| !character.is_alphabetic()) {
@@ -101,11 +101,23 @@ pub(crate) fn listed(items: impl Iterator<Item = String>, count: usize, most: us
 
 /// One step of a JSON Pointer, slash included.
 pub(crate) fn pointer_step(key: &str) -> String {
+    let mut step = String::with_capacity(key.len().min(LONGEST) + 1);
+    push_step(&mut step, key);
+    step
+}
+
+pub(crate) fn push_step(pointer: &mut String, key: &str) {
     let key = shortened(key, LONGEST);
-    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-        return format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+    pointer.push('/');
+    if has_any(&key, |byte| matches!(byte, b'~' | b'/')) {
+        return pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
     }
-    ["/", &key].concat()
+    pointer.push_str(&key);
+}
+
+/// With no early exit, so that it is vectorised.
+fn has_any(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |any, byte| any | test(byte))
 }
 
 pub(crate) fn kind_name(value: &Value<'_>) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Code, Fields, Issue, MAX_ISSUES, Reason, Refusal, kind_name, quoted};
+use super::{Code, Fields, Issue, MAX_ISSUES, Reason, Refusal, kind_name, push_quoted};
 use crate::json::Value;
 use crate::options::Settings;
 use crate::schema::Role;
@@ -57,7 +57,6 @@ impl<'s> Subject<'s> {
         predicate: &str,
         hint: &'static str,
     ) -> Refusal {
-        let tool = self.tool.map(quoted).unwrap_or_default();
         let (kind, start, verb, hint) = match (self.role, self.tool) {
             (_, None) => (Code::InvalidArguments, "The text", verb[1], hint),
             (Role::Arguments, _) => (Code::InvalidArguments, "The arguments for ", verb[0], hint),
@@ -66,7 +65,11 @@ impl<'s> Subject<'s> {
                 (Code::InvalidResult, "The result of ", verb[1], hint)
             }
         };
-        self.refusal(kind, reason, [start, &tool, " ", verb, " ", predicate].concat(), hint)
+        let mut message = String::with_capacity(128);
+        message.push_str(start);
+        self.tool.inspect(|tool| push_quoted(&mut message, tool));
+        message.extend([" ", verb, " ", predicate]);
+        self.refusal(kind, reason, message, hint)
     }
 
     pub(crate) fn breaks_schema(self, mut issues: Vec<Issue>) -> Refusal {

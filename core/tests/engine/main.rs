@@ -1,6 +1,7 @@
 //! The engine through its public API. One binary, because each would be linked on its own.
 
 mod allocations;
+mod answers;
 mod catalogs;
 mod corpus;
 mod differential;

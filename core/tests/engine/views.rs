@@ -35,7 +35,7 @@ fn filters_match_names_and_globs_and_only_narrow() {
 fn a_filter_that_could_leave_a_tool_open_is_refused() {
     let registry = named(&["delete_file"]);
     for (filter, words) in [
-        (json!({"deny": "delete_file"}), "expected a list"),
+        (json!({"deny": "delete_file"}), "`deny` must be a list"),
         (json!({"deny": ["delete_fil"]}), r#"Did you mean "delete_file"?"#),
         (json!({"deny": ["[a-d]*"]}), "only `*` and `?`"),
         (json!({"deny": ["[a-d]elete_file"], "missing_ok": true}), "only `*` and `?`"),

@@ -1,6 +1,7 @@
 //! Says in a few words what a subschema takes.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -60,7 +61,7 @@ impl<'s> Expected<'s> {
     }
 
     pub(super) fn is_anything(&self) -> bool {
-        self.typed.iter().any(|(kinds, node)| *kinds == Kinds::ALL && node.is_none())
+        self.typed.iter().any(takes_anything)
     }
 
     pub(super) fn is_nothing(&self) -> bool {
@@ -85,49 +86,59 @@ impl<'s> Expected<'s> {
     }
 
     /// As in `one of "a", "b"`.
-    fn values(&self) -> Option<String> {
-        let count = self.words().count() + self.others().count();
-        let mut out = String::with_capacity(16 * count.min(MAX_LISTED));
+    fn push_values(&self, out: &mut String) {
+        let words = self.words().count();
+        let count = words + self.others().count();
         let mut separator = if count == 1 { "" } else { "one of " };
         for word in self.words().take(MAX_LISTED) {
             out.push_str(std::mem::replace(&mut separator, ", "));
-            push_quoted(&mut out, word);
+            push_quoted(out, word);
         }
-        for value in self.others().take(MAX_LISTED.saturating_sub(self.words().count())) {
+        for value in self.others().take(MAX_LISTED.saturating_sub(words)) {
             out.extend([std::mem::replace(&mut separator, ", "), &escaped(&value.to_json())]);
         }
         if count > MAX_LISTED {
-            out += &format!(" and {} more", count - MAX_LISTED);
+            *out += &format!(" and {} more", count - MAX_LISTED);
         }
-        (count > 0).then_some(out)
     }
 
     /// As in "a string of at most 80 characters, or null".
     pub(super) fn phrase(&self) -> String {
-        self.phrase_to(2)
+        let mut phrase = String::new();
+        self.push_phrase(&mut phrase);
+        phrase
     }
 
-    fn phrase_to(&self, depth: usize) -> String {
-        let mut phrases = SmallVec::<[String; 2]>::from_iter(self.values());
-        for &(kinds, node) in self.typed.iter().take(8) {
-            if kinds == Kinds::ALL && node.is_none() {
-                return "any value".into();
-            }
+    pub(super) fn push_phrase(&self, out: &mut String) {
+        self.push_to_depth(out, 2);
+    }
+
+    /// The alternatives are written end to end, and parted afterwards if there are several.
+    fn push_to_depth(&self, out: &mut String, depth: usize) {
+        let typed = &self.typed[..self.typed.len().min(8)];
+        if typed.iter().any(takes_anything) {
+            return out.push_str("any value");
+        }
+        let (first, mut phrases) = (out.len(), SmallVec::<[Range<usize>; 4]>::new());
+        self.push_values(out);
+        phrases.extend((out.len() > first).then_some(first..out.len()));
+        for &(kinds, node) in typed {
             for (kind, name) in type_names(kinds) {
-                let mut phrase = name.to_owned();
+                let start = out.len();
+                out.push_str(name);
                 if let Some(node) = node.filter(|_| depth > 0) {
-                    self.add_details(&mut phrase, kind, node, depth - 1);
+                    self.add_details(out, kind, node, depth - 1);
                 }
-                if !phrases.contains(&phrase) {
-                    phrases.push(phrase);
+                if phrases.iter().any(|earlier| out[earlier.clone()] == out[start..]) {
+                    out.truncate(start);
+                } else {
+                    phrases.push(start..out.len());
                 }
             }
         }
-        match &mut phrases[..] {
-            [only] => std::mem::take(only),
-            all if all.iter().all(|phrase| phrase.len() <= 10) => all.join(" or "),
-            all => all.join(", or "),
-        }
+        let separator =
+            if phrases.iter().all(|phrase| phrase.len() <= 10) { " or " } else { ", or " };
+        phrases.iter().skip(1).rev().for_each(|phrase| out.insert_str(phrase.start, separator));
     }
 
     fn add_details(&self, phrase: &mut String, kind: Kinds, node: &Node, depth: usize) {
@@ -152,7 +163,9 @@ impl<'s> Expected<'s> {
             }
             let items = Self::of(self.shape, &[node.array.items]);
             if node.array.prefix.is_empty() && !items.is_anything() && !items.is_nothing() {
-                add(&[" (each item ", &items.phrase_to(depth), ")"]);
+                phrase.push_str(" (each item ");
+                items.push_to_depth(phrase, depth);
+                phrase.push(')');
             }
         } else if kind == Kinds::OBJECT && !node.object.keys.is_empty() {
             let keys = node.object.keys.iter();
@@ -162,6 +175,10 @@ impl<'s> Expected<'s> {
             add(&[if any_required { " with " } else { " that may have " }, &list]);
         }
     }
+}
+
+fn takes_anything((kinds, node): &(Kinds, Option<&Node>)) -> bool {
+    *kinds == Kinds::ALL && node.is_none()
 }
 
 fn type_names(kinds: Kinds) -> impl Iterator<Item = (Kinds, &'static str)> {

@@ -14,7 +14,7 @@ pub(super) use self::expected::Expected;
 use super::{Check, with_stack};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Text, Value};
-use crate::refusal::{MAX_ISSUES, Refusal, pointer_step};
+use crate::refusal::{MAX_ISSUES, Refusal, push_step};
 use crate::schema::{Breach, Declaring, Kinds, Node, Object, Part, Rule, Shape, Span};
 
 pub(super) fn refusal(check: &Check<'_>, value: &Value<'_>) -> Refusal {
@@ -69,11 +69,13 @@ pub(super) struct Finding<'s, 'v> {
 
 impl Finding<'_, '_> {
     pub(super) fn pointer(&self) -> String {
-        let step =
-            |step: &Step<'_>| step.key.map_or_else(|| format!("/{}", step.index), pointer_step);
-        let mut steps = self.path.iter().map(step);
-        let mut pointer = steps.next().unwrap_or_default();
-        pointer.extend(steps);
+        let mut pointer = String::with_capacity(56);
+        for step in &self.path {
+            match step.key {
+                Some(key) => push_step(&mut pointer, key),
+                None => pointer.extend(["/", itoa::Buffer::new().format(step.index)]),
+            }
+        }
         pointer
     }
 }

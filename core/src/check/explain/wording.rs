@@ -1,14 +1,20 @@
 //! Turns each finding into an issue: what is expected there, and how to get there from what was
 //! sent. The value itself is never repeated.
 
+use smallvec::SmallVec;
+
 use super::containers::presence;
 use super::expected::{Expected, bound, regex, span};
 use super::{Counted, Finding, Problem};
 use crate::check::{Check, repair};
 use crate::json::Value;
 use crate::names::{nearest, same_but_for_style};
-use crate::refusal::{Issue, kind_name, listed, pointer_step, quoted};
+use crate::refusal::{Issue, kind_name, listed, push_step, quoted};
 use crate::schema::{Breach, Kinds, Object, Rule, Shape};
+
+const MAX_COMPARED: usize = 256;
+/// Room for nearly any message, which then never has to be moved.
+const USUAL_MESSAGE: usize = 192;
 
 pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
     let shape = &check.schema.shape;
@@ -25,7 +31,7 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
             (keyword, ["Expected ", &wanted, ".", omit(finding)].concat())
         }
         Problem::Missing { key, rules, object, because } => {
-            path.push_str(&pointer_step(key));
+            push_step(&mut path, key);
             let keyword = if because.is_some() { "dependentRequired" } else { "required" };
             (keyword, missing(key, &expected(rules), object, *because, finding.value))
         }
@@ -92,9 +98,9 @@ fn wrong_value(
         return "No value is allowed here. Leave it out.".into();
     }
     let (value, shape) = (finding.value, &check.schema.shape);
-    let phrase = expected.phrase();
-    let mut message = String::with_capacity(phrase.len() + 96);
-    message.extend(["Expected ", &phrase]);
+    let mut message = String::with_capacity(USUAL_MESSAGE);
+    message.push_str("Expected ");
+    expected.push_phrase(&mut message);
     let sent = match Kinds::of(value) {
         Kinds::FRACTION => "a number with a fraction",
         _ => kind_name(value),
@@ -203,29 +209,27 @@ fn missing(
     because: Option<&str>,
     sent: &Value<'_>,
 ) -> String {
-    let mut message = String::with_capacity(96);
+    let mut message = String::with_capacity(USUAL_MESSAGE);
     message.push_str("This required key is missing");
     if let Some(cause) = because {
         message.extend([": ", &quoted(cause), " needs it"]);
     }
     message.push('.');
     if !expected.is_anything() && !expected.is_nothing() {
-        message.extend([" Expected ", &expected.phrase(), "."]);
+        message.push_str(" Expected ");
+        expected.push_phrase(&mut message);
+        message.push('.');
     }
     let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
-    let strays = keys.filter(|key| object.keys.get(key).is_none());
-    if let Some(stray) = nearest(key, strays.clone()).first() {
+    let strays: SmallVec<[&str; 8]> = keys.filter(|key| object.keys.get(key).is_none()).collect();
+    if let Some(stray) = nearest(key, strays.iter().copied()).first() {
         message.extend([" If ", &quoted(stray), " was meant for it, rename that key."]);
-    } else if strays.clone().next().is_some()
-        && object.keys.iter().any(|(_, property)| property.declared)
-    {
-        let list = listed(strays.clone().map(quoted), strays.count(), 4);
+    } else if !strays.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {
+        let list = listed(strays.iter().map(|key| quoted(key)), strays.len(), 4);
         message.extend([" Sent, but not declared: ", &list, "."]);
     }
     message
 }
-
-const MAX_COMPARED: usize = 256;
 
 fn unknown(
     key: &str,
