@@ -22,8 +22,8 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
-        # One abi3 wheel serves 3.10 and later, but free-threaded Python cannot load it.
-        python: ["3.11", "3.14t"]
+        # A wheel for each version: under the stable ABI, each string and item costs a call.
+        python: ["3.10", "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5

@@ -3,11 +3,11 @@
 use pyo3::exceptions::{PyAttributeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use toolvet::json::{Limits, Value};
+use toolvet::json::Value;
 use toolvet::{HttpCall, Profile};
 
-use crate::convert::{dumps, text, unfit_option};
-use crate::errors::{OrRaise, class_name};
+use crate::convert::{call_id, text};
+use crate::errors::OrRaise;
 use crate::registry::text_or_value;
 use crate::source::Objects;
 use crate::values::{records, to_python};
@@ -43,8 +43,7 @@ pub(crate) fn read_answer<'py>(
         Ok(body) => return to_python(py, &body),
         Err(error) => error,
     };
-    let class = class_name(error.kind(), error.blames_caller());
-    let exception = py.import("toolvet.errors")?.call_method0(class)?;
+    let exception = py.import("toolvet.errors")?.call_method0(error.class_name())?;
     exception.setattr("_refusal", ErrorAnswer(error))?;
     Err(PyErr::from_value(exception))
 }
@@ -93,8 +92,6 @@ impl ErrorAnswer {
     }
 
     fn render<'py>(&self, format: &str, id: &Any<'py>) -> PyResult<Any<'py>> {
-        let (py, id) = (id.py(), dumps(id, unfit_option)?);
-        let id = Value::parse(id.as_bytes(), Limits::NONE).or_raise(py)?;
-        to_python(py, &self.0.render(format.parse().or_raise(py)?, id))
+        to_python(id.py(), &self.0.render(format.parse().or_raise(id.py())?, call_id(id)?))
     }
 }

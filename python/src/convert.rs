@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use toolvet::json::{Limits, Source, write_string};
+use toolvet::json::{Limits, Source, Value, write_string};
 use toolvet::{Reason, Refusal};
 
 use crate::errors::OrRaise;
 use crate::source::{Objects, members};
+use crate::strings::utf8;
 
 /// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.
 #[inline(always)]
@@ -20,7 +21,7 @@ pub(crate) fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> 
     let Ok(string) = value.cast_exact::<PyString>().or_else(|_| value.cast::<PyString>()) else {
         return value.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes().into());
     };
-    string.to_str().map(|text| text.as_bytes().into()).ok().or_else(|| with_surrogates(string))
+    utf8(string).map(|text| text.as_bytes().into()).or_else(|| with_surrogates(string))
 }
 
 #[cold]
@@ -43,6 +44,11 @@ pub(crate) fn json_text<'a>(
     unfit: fn(String) -> Refusal,
 ) -> PyResult<Cow<'a, [u8]>> {
     as_text(value).map_or_else(|| dumps(value, unfit).map(|json| json.into_bytes().into()), Ok)
+}
+
+pub(crate) fn call_id(id: &Bound<'_, PyAny>) -> PyResult<Value<'static>> {
+    let json = dumps(id, unfit_option)?;
+    Value::parse(json.as_bytes(), Limits::NONE).map(Value::into_owned).or_raise(id.py())
 }
 
 pub(crate) fn unfit_catalog(cause: String) -> Refusal {
@@ -103,9 +109,9 @@ impl Writer {
     }
 
     fn string(&mut self, string: &Bound<'_, PyString>) -> PyResult<()> {
-        match string.to_str() {
-            Ok(text) => write_string(&mut self.out, text),
-            Err(_) => {
+        match utf8(string) {
+            Some(text) => write_string(&mut self.out, text),
+            None => {
                 self.out += &string
                     .py()
                     .import("json")?

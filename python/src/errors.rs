@@ -6,9 +6,9 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyList, PyString, PyType};
 use toolvet::Code;
-use toolvet::json::{Limits, Value};
 
-use crate::convert::{dumps, unfit_option};
+use crate::convert::call_id;
+use crate::strings::new_string;
 use crate::values::{records, to_python};
 
 /// What an exception holds. Its fields become Python objects only when they are asked for.
@@ -78,7 +78,7 @@ impl Refusal {
     }
 
     fn to_json<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
-        PyString::new(py, &self.0.to_json())
+        new_string(py, &self.0.to_json())
     }
 
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -86,9 +86,7 @@ impl Refusal {
     }
 
     fn render<'py>(&self, format: &str, id: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let (py, id) = (id.py(), dumps(id, unfit_option)?);
-        let id = Value::parse(id.as_bytes(), Limits::NONE).or_raise(py)?;
-        to_python(py, &self.0.render(format.parse().or_raise(py)?, id))
+        to_python(id.py(), &self.0.render(format.parse().or_raise(id.py())?, call_id(id)?))
     }
 }
 
@@ -96,23 +94,10 @@ impl Refusal {
 pub(crate) fn exception(py: Python<'_>, refusal: toolvet::Refusal) -> PyResult<Bound<'_, PyAny>> {
     static CLASSES: [PyOnceLock<Py<PyType>>; Code::ALL.len()] =
         [const { PyOnceLock::new() }; Code::ALL.len()];
-    let name = class_name(Some(refusal.kind()), refusal.kind().blames_caller());
+    let name = refusal.kind().class_name();
     let exception = CLASSES[refusal.kind() as usize].import(py, "toolvet.errors", name)?.call0()?;
     exception.setattr(intern!(py, "_refusal"), Refusal(refusal))?;
     Ok(exception)
-}
-
-pub(crate) fn class_name(kind: Option<Code>, blames_caller: bool) -> &'static str {
-    match kind {
-        Some(Code::UnknownTool) => "UnknownToolError",
-        Some(Code::InvalidArguments) => "InvalidArgumentsError",
-        Some(Code::InvalidResult) => "InvalidResultError",
-        Some(Code::ToolUnavailable) => "ToolUnavailableError",
-        Some(Code::InvalidCatalog) => "CatalogError",
-        Some(Code::InvalidOption) => "OptionError",
-        _ if blames_caller => "InvalidRequestError",
-        _ => "ToolvetError",
-    }
 }
 
 pub(crate) trait OrRaise<T> {

@@ -8,6 +8,7 @@ mod ledger;
 mod registry;
 mod results;
 mod source;
+mod strings;
 mod tool;
 mod values;
 

@@ -6,10 +6,16 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
 use pyo3::ffi;
+#[cfg(not(Py_LIMITED_API))]
+use pyo3::ffi::PyList_GET_ITEM as list_item;
+#[cfg(Py_LIMITED_API)]
+use pyo3::ffi::PyList_GetItem as list_item;
 use pyo3::prelude::*;
 use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
+
+use crate::strings::utf8;
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
 
@@ -155,7 +161,7 @@ impl<'py, const COUNTED: bool> Objects<'py, COUNTED> {
 #[inline(always)]
 fn as_str<'s>(value: &'s Bound<'_, PyAny>) -> Option<Result<&'s str, Fault>> {
     let string = value.cast_exact::<PyString>().or_else(|_| value.cast::<PyString>()).ok()?;
-    Some(string.to_str().map_err(|_| Fault::LoneSurrogate))
+    Some(utf8(string).ok_or(Fault::LoneSurrogate))
 }
 
 /// # Safety
@@ -264,7 +270,7 @@ impl<'py, const COUNTED: bool> Source<'static> for Objects<'py, COUNTED> {
                 return Ok(None);
             };
             let item = if items.is_list {
-                ffi::PyList_GetItem(sequence, index)
+                list_item(sequence, index)
             } else {
                 ffi::PyTuple_GetItem(sequence, index)
             };

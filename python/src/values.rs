@@ -1,19 +1,29 @@
 //! The engine's JSON as Python objects.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyList, PyString};
+use smallvec::SmallVec;
 use toolvet::json::{Fault, Kind, Number, Source, Text, Tree, Value};
 
-const LONGEST_KEPT_KEY: usize = 32;
+use crate::strings::{new_string, utf8};
+
+const LONGEST_KEPT_KEY: usize = 64;
 
 /// Recent keys as Python strings, which have their hashes already. Most keys recur.
-type Keys = [Option<(Box<str>, Py<PyString>)>; 1024];
+type Keys = [Option<Key>; 4096];
 
-static KEYS: Mutex<Keys> = Mutex::new([const { None }; 1024]);
+struct Key {
+    head: u128,
+    length: usize,
+    string: Py<PyString>,
+}
+
+static KEYS: Mutex<Keys> = Mutex::new([const { None }; 4096]);
 
 pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
     from_source(py, Tree::new(value))
@@ -46,7 +56,7 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, '_, S> {
         let py = self.py;
         match self.source.kind().map_err(unchecked)? {
             Kind::String => {
-                Ok(PyString::new(py, &self.source.string().map_err(unchecked)?.to_cow()).into_any())
+                Ok(new_string(py, &self.source.string().map_err(unchecked)?.to_cow()).into_any())
             }
             Kind::Number => match self.source.number().map_err(unchecked)? {
                 Number::Int(value) => value.into_bound_py_any(py),
@@ -61,11 +71,12 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, '_, S> {
     }
 
     fn list(&mut self) -> PyResult<Bound<'py, PyAny>> {
-        let (list, mut items) = (PyList::empty(self.py), self.source.array().map_err(unchecked)?);
-        while self.source.next_item(&mut items).map_err(unchecked)? {
-            list.append(self.value()?)?;
+        let (mut items, mut cursor) =
+            (SmallVec::<[_; 8]>::new(), self.source.array().map_err(unchecked)?);
+        while self.source.next_item(&mut cursor).map_err(unchecked)? {
+            items.push(self.value()?);
         }
-        Ok(list.into_any())
+        PyList::new(self.py, items).map(Bound::into_any)
     }
 
     fn dict(&mut self) -> PyResult<Bound<'py, PyAny>> {
@@ -84,17 +95,22 @@ fn key_string<'py>(
     key: Text<'_>,
     keys: Option<&mut Keys>,
 ) -> Bound<'py, PyString> {
-    let text = key.to_cow();
-    let Some(keys) = keys.filter(|_| text.len() <= LONGEST_KEPT_KEY) else {
-        return PyString::new(py, &text);
+    let (text, head) = (key.to_cow(), key.head());
+    let (Cow::Borrowed(text), ..=LONGEST_KEPT_KEY, Some(keys)) = (&text, text.len(), keys) else {
+        return new_string(py, &text);
     };
-    let folded =
-        key.head() as u64 ^ ((key.head() >> 64) as u64).rotate_left(29) ^ text.len() as u64;
-    match &mut keys[(folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54) as usize] {
-        Some((known, string)) if **known == *text => string.bind(py).clone(),
+    let length = text.len();
+    let folded = head as u64 ^ ((head >> 64) as u64).rotate_left(29) ^ length as u64;
+    match &mut keys[(folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 52) as usize] {
+        Some(known)
+            if (known.head, known.length) == (head, length)
+                && (length <= size_of_val(&head) || utf8(known.string.bind(py)) == Some(text)) =>
+        {
+            known.string.bind(py).clone()
+        }
         slot => {
-            let string = PyString::new(py, &text);
-            *slot = Some((text.into(), string.clone().unbind()));
+            let string = new_string(py, text);
+            *slot = Some(Key { head, length, string: string.clone().unbind() });
             string
         }
     }
