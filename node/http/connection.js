@@ -67,8 +67,7 @@ class Connection {
 function callRequest(profile, tool, args) {
   args ??= "";
   /** @type {Input} */
-  const input = isText(args) ? [args] : [];
-  if (input.length === 0) Tape.record(args, LIMITS);
+  const input = isText(args) ? [args] : [null, Tape.record(args, LIMITS)];
   return { ...answer(native.write_call(profile, tool, ...input)), expected: "result", tool };
 }
 
@@ -76,12 +75,12 @@ function callRequest(profile, tool, args) {
 function read(request, status, bytes) {
   /** @type {[string] | []} */
   const tool = request.tool === undefined ? [] : [request.tool];
-  const { body, fields, text, kind, blamesCaller } = answer(
+  const { body, fields, text, className } = answer(
     native.read_answer(status, bytes, request.expected, ...tool),
   );
   if (body) return body;
 
-  const error = new (classOf({ ...fields, code: kind, status: blamesCaller ? 400 : 500 }))(fields);
+  const error = new (classOf(className))(fields);
   const { param, request_id: requestId, doc_url: docUrl, action } = fields;
   /** @type {(format: string, options?: unknown) => unknown} */
   const render = (format, options) => {

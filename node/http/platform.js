@@ -2,6 +2,7 @@
 "use strict";
 
 const { badOption, classes } = require("../lib/errors.js");
+const { quoted } = require("../lib/json.js");
 const { Registry } = require("../lib/registry.js");
 const { Connection, callRequest } = require("./connection.js");
 
@@ -84,11 +85,7 @@ class PlatformClient {
 
   /** @param {{ tool: string | null } | null} error */
   #logMiss(error) {
-    const name = JSON.stringify(error?.tool).replace(
-      /[^ -~]/g,
-      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
-    this.#logger.warn(`toolvet: unknown tool ${name}: ${error}`);
+    this.#logger.warn(`toolvet: unknown tool ${quoted(error?.tool ?? null)}: ${error}`);
   }
 }
 

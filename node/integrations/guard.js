@@ -6,11 +6,11 @@
 
 const { debuglog } = require("node:util");
 const { Registry, ToolvetError } = require("../index.js");
+const { quoted } = require("../lib/json.js");
 
 /** @import { GuardOptions } from "./types/options.js" */
 
 const debug = debuglog("toolvet");
-const OUTSIDE_ASCII = /[^ -~]/g;
 
 /** Remembers the last `size` things that were loaded. */
 class Cache {
@@ -125,20 +125,13 @@ const PROBE = new Registry([{ name: "probe" }]);
  * @param {string} name
  */
 function isPlain(name) {
-  return name.search(OUTSIDE_ASCII) < 0;
+  return !/[^ -~]/.test(name);
 }
 
 /** @param {unknown} value @returns {boolean} */
 function hasBigInt(value) {
   if (typeof value === "object" && value) return Object.values(value).some(hasBigInt);
   return typeof value === "bigint";
-}
-
-/** @param {string | null} name */
-function quoted(name) {
-  /** @param {string} unit */
-  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(name).replace(OUTSIDE_ASCII, escape);
 }
 
 module.exports = { Guard, isPlain };

@@ -36,9 +36,7 @@ class ToolvetError extends Error {
 
   /** @param {Refusal} refusal */
   static of(refusal) {
-    /** @type {Api.ErrorFields} */
-    const fields = JSON.parse(refusal[0]);
-    const error = new (classOf(fields))(fields);
+    const error = new (classOf(refusal[3]))(JSON.parse(refusal[0]));
     error.#refusal = refusal;
     return error;
   }
@@ -96,29 +94,12 @@ for (const [name, { prototype }] of Object.entries(classes)) {
   Object.defineProperty(prototype, "name", { value: name, writable: true, configurable: true });
 }
 
-/** @type {(fields: Api.ErrorFields) => typeof ToolvetError} */
-function classOf({ code, reason, status }) {
-  switch (code) {
-    case "unknown_tool":
-    case "tool_unknown":
-      return UnknownToolError;
-    case "invalid_arguments":
-      return InvalidArgumentsError;
-    case "validation_failed":
-      return ["empty", "too_long", "not_utf8"].includes(reason)
-        ? InvalidRequestError
-        : InvalidArgumentsError;
-    case "invalid_result":
-      return InvalidResultError;
-    case "tool_unavailable":
-      return ToolUnavailableError;
-    case "invalid_catalog":
-      return CatalogError;
-    case "invalid_option":
-      return OptionError;
-    default:
-      return status < 500 ? InvalidRequestError : ToolvetError;
-  }
+/**
+ * The class that the engine has named.
+ * @type {(name: string) => typeof ToolvetError}
+ */
+function classOf(name) {
+  return classes[/** @type {keyof typeof classes} */ (name)];
 }
 
 /**

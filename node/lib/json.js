@@ -92,4 +92,14 @@ function write(root, unfit) {
   return any(root);
 }
 
-module.exports = { isPlain, isText, write };
+/**
+ * A name for a log: in quotes, and all in printable ASCII.
+ * @type {(name: string | null) => string}
+ */
+function quoted(name) {
+  /** @param {string} unit */
+  const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(name).replace(/[^ -~]/g, escape);
+}
+
+module.exports = { isPlain, isText, quoted, write };

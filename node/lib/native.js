@@ -6,8 +6,8 @@ const { ADDON, PLATFORM } = require("./addon.js");
 /**
  * @typedef {string | Uint8Array} Text
  * @typedef {{ readonly registry: unique symbol }} Handle
- * @typedef {[fields: string, text: string, snapshot: string]} Refusal
- * @typedef {[text: Text] | []} Input JSON text, or nothing for the value on the tape.
+ * @typedef {[fields: string, text: string, snapshot: string, className: string]} Refusal
+ * @typedef {[text: Text] | [text: null, held: string[] | null]} Input JSON text, or the tape.
  * @typedef {string | number} Unescaped The strings that an outline could not point to, if any.
  * @typedef {string | Refusal} Json
  * @typedef {{
@@ -15,7 +15,7 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   check_result(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   has(registry: Handle, name: Text): number,
  *   parse(registry: Handle, name: Text, text: string): Unescaped | Refusal,
- *   parse_value(registry: Handle, name: Text): Json,
+ *   parse_value(registry: Handle, name: Text, held: string[] | null): Json,
  *   render(snapshot: string, format: string, id: string): Json,
  *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   resolve(registry: Handle, name: Text): number | Refusal,
@@ -40,7 +40,6 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   mount(slot: number, array: Uint8Array | Float64Array): number,
  *   forget_keys(): number,
  *   outline(json: string): Unescaped,
- *   append(string: string, offset: number): number,
  * }} Native
  */
 

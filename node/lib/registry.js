@@ -103,8 +103,7 @@ class Registry {
       if (!isUtf8(bytes)) this.check(name, bytes);
       return this.parse(name, bytes.toString());
     }
-    Tape.record(args, this.#limits);
-    const call = answer(native.parse_value(this.#handle, name));
+    const call = answer(native.parse_value(this.#handle, name, Tape.record(args, this.#limits)));
     return { tool: this.#referred(call.tool), arguments: call.arguments };
   }
 
@@ -142,8 +141,8 @@ class Registry {
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    Tape.record(value, this.#limits);
-    return this.#tool(native.check_result(this.#handle, name), name);
+    const held = Tape.record(value, this.#limits);
+    return this.#tool(native.check_result(this.#handle, name, null, held), name);
   }
 
   /** @type {Api.Registry["checkResultJson"]} */
@@ -214,16 +213,13 @@ class Registry {
   #verdict(name, args) {
     args ??= "";
     if (isText(args)) return native.check(this.#handle, name, this.#cut(args));
-    Tape.record(args, this.#limits);
-    return native.check(this.#handle, name);
+    return native.check(this.#handle, name, null, Tape.record(args, this.#limits));
   }
 
   /** @type {(args: unknown) => Input} */
   #input(args) {
     args ??= "";
-    if (isText(args)) return [this.#cut(args)];
-    Tape.record(args, this.#limits);
-    return [];
+    return isText(args) ? [this.#cut(args)] : [null, Tape.record(args, this.#limits)];
   }
 
   /**

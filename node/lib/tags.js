@@ -8,6 +8,7 @@ module.exports = {
   END: 3,
   NUMBER: 4,
   BIG_INTEGER: 5,
+  HELD: 5,
   LITERAL: 6,
   FAULT: 7,
 };

@@ -3,28 +3,30 @@
 //
 // `tokens` begins with its own length and that of `text`. Each token is `detail * 8 + tag`:
 //
-//   STRING, BIG_INTEGER  the next `detail` bytes of `text`; a key is a STRING before its value
-//   OBJECT, ARRAY        what follows, up to END
-//   NUMBER               the next token
-//   LITERAL              false, true or null, as `detail` is 0, 1 or 2
-//   FAULT                why the value has no JSON form; the tape ends here
+//   STRING         the next `detail` bytes of `text`, which is ASCII; a key comes before its value
+//   HELD           the next of the held strings, which has `detail` units
+//   OBJECT, ARRAY  what follows, up to END
+//   NUMBER         the next token or, if `detail` is 1, the digits in the string that follows
+//   LITERAL        false, true or null, as `detail` is 0, 1 or 2
+//   FAULT          why the value has no JSON form; the tape ends here
 "use strict";
 
 const { isPlain } = require("./json.js");
 const { KEPT, TAPE_TEXT, TAPE_TOKENS, native } = require("./native.js");
-const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL, FAULT } = require("./tags.js");
+const { STRING, OBJECT, ARRAY, END, NUMBER, HELD, LITERAL, FAULT } = require("./tags.js");
 
 const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
   0, 1, 2, 3, 4, 5, 6,
 ];
 
-/** Up to this length, a loop copies a string sooner than a call into Node does. */
-const SHORT = 48;
+// A longer string is held, not copied. The engine fetches every key, but few long values.
+const LONGEST_KEY = 64;
+const LONGEST_VALUE = 16;
 /** The least integer with more digits than the engine reads. */
 const HUGE = 10n ** 4300n;
 
 // V8 has many kinds of string, and would look the method up again for each character.
-const { charCodeAt } = String.prototype;
+const { charCodeAt, isWellFormed } = String.prototype;
 const { hasOwnProperty } = Object.prototype;
 
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
@@ -34,8 +36,10 @@ class Tape {
   #text = new Uint8Array(1 << 14);
   #count = 0;
   #length = 0;
+  /** @type {string[] | null} */
+  #held = null;
   #valuesLeft = 0;
-  #maxBytes = 0;
+  #heldLeft = 0;
   #maxDepth = 0;
   /** @type {object[]} */
   #ancestors = [];
@@ -46,7 +50,8 @@ class Tape {
   static #mounted = null;
 
   /**
-   * Reads each member once. The addon has the tape until the next is recorded.
+   * Reads each member once, and returns the held strings. The addon has the rest of the tape until
+   * the next is recorded.
    * @param {unknown} value
    * @param {Limits} limits
    */
@@ -57,7 +62,7 @@ class Tape {
     tape.#count = 2;
     tape.#length = 0;
     tape.#valuesLeft = limits.maxValues;
-    tape.#maxBytes = limits.maxBytes;
+    tape.#heldLeft = limits.maxBytes;
     tape.#maxDepth = limits.maxDepth;
     try {
       tape.#value(value);
@@ -69,6 +74,9 @@ class Tape {
     tape.#tokens[1] = tape.#length;
     if (Math.max(tape.#text.length, tape.#tokens.byteLength) <= KEPT) Tape.#spare = tape;
     if (Tape.#mounted !== tape) tape.#mount();
+    const held = tape.#held;
+    tape.#held = null;
+    return held;
   }
 
   #mount() {
@@ -83,7 +91,7 @@ class Tape {
   /** @type {(value: unknown) => boolean} */
   #value(value) {
     if (--this.#valuesLeft < 0) return false;
-    if (typeof value === "string") return this.#string(value, STRING);
+    if (typeof value === "string") return this.#string(value, LONGEST_VALUE);
     if (typeof value === "number") return this.#push(NUMBER) && this.#push(value);
     if (typeof value === "boolean") return this.#push(value ? LITERAL + 8 : LITERAL);
     if (typeof value === "bigint") return this.#bigInteger(value);
@@ -113,7 +121,13 @@ class Tape {
   /** @type {(array: unknown[]) => boolean} */
   #items(array) {
     for (let index = 0, { length } = array; index < length; index++) {
-      if (!this.#value(array[index])) return false;
+      const item = array[index];
+      // A fraction that is passed to a call is put on the heap.
+      if (typeof item === "number" && this.#valuesLeft > 0) {
+        this.#valuesLeft--;
+        this.#push(NUMBER);
+        this.#push(item);
+      } else if (!this.#value(item)) return false;
     }
     return this.#leave();
   }
@@ -123,7 +137,8 @@ class Tape {
     for (const key in object) {
       if (!hasOwnProperty.call(object, key)) continue;
       const value = object[key];
-      if (value !== undefined && !(this.#string(key, STRING) && this.#value(value))) return false;
+      if (value !== undefined && !(this.#string(key, LONGEST_KEY) && this.#value(value)))
+        return false;
     }
     return hasSymbolKey(object) ? this.#fault(SYMBOL_KEY) : this.#leave();
   }
@@ -131,41 +146,34 @@ class Tape {
   /** @type {(integer: bigint) => boolean} */
   #bigInteger(integer) {
     if (integer <= -HUGE || integer >= HUGE) return this.#fault(HUGE_NUMBER);
-    return this.#string(`${integer}`, BIG_INTEGER);
+    return this.#push(NUMBER + 8) && this.#string(`${integer}`, LONGEST_KEY);
   }
 
-  /** @type {(string: string, tag: number) => boolean} */
-  #string(string, tag) {
+  /** @type {(string: string, longest: number) => boolean} */
+  #string(string, longest) {
     const { length } = string;
+    if (length > longest) return this.#hold(string);
     const start = this.#length;
+    if (start + length > this.#text.length) this.#text = Tape.#doubled(this.#text);
     const text = this.#text;
-    if (length > SHORT || start + length > text.length) return this.#encoded(string, tag);
     let all = 0;
     for (let index = 0; index < length; index++) {
       const unit = charCodeAt.call(string, index);
       text[start + index] = unit;
       all |= unit;
     }
-    if (all > 0x7f) return this.#encoded(string, tag);
+    if (all > 0x7f) return this.#hold(string);
     this.#length = start + length;
-    return this.#push(length * 8 + tag);
+    return this.#push(length * 8 + STRING);
   }
 
-  /** @type {(string: string, tag: number) => boolean} */
-  #encoded(string, tag) {
-    const start = this.#length;
-    if (start + string.length > this.#maxBytes) return this.#fault(TOO_MANY_BYTES);
-    if (start + 3 * string.length > this.#text.length) {
-      const text = new Uint8Array(2 * start + 3 * string.length);
-      text.set(this.#text.subarray(0, start));
-      this.#text = text;
-      Tape.#mounted = null;
-    }
-    if (Tape.#mounted !== this) this.#mount();
-    const written = native.append(string, start);
-    if (written < 0) return this.#fault(LONE_SURROGATE);
-    this.#length += written;
-    return this.#push(written * 8 + tag);
+  /** @type {(string: string) => boolean} */
+  #hold(string) {
+    if ((this.#heldLeft -= string.length) < 0) return this.#fault(TOO_MANY_BYTES);
+    if (!isWellFormed.call(string)) return this.#fault(LONE_SURROGATE);
+    if (this.#held === null) this.#held = [string];
+    else this.#held.push(string);
+    return this.#push(string.length * 8 + HELD);
   }
 
   /** @type {(detail: number) => boolean} */
@@ -175,16 +183,17 @@ class Tape {
 
   /** @type {(token: number) => boolean} */
   #push(token) {
-    if (this.#count === this.#tokens.length) this.#grow();
+    if (this.#count === this.#tokens.length) this.#tokens = Tape.#doubled(this.#tokens);
     this.#tokens[this.#count++] = token;
     return true;
   }
 
-  #grow() {
-    const tokens = new Float64Array(2 * this.#tokens.length);
-    tokens.set(this.#tokens);
-    this.#tokens = tokens;
+  /** @type {<T extends Float64Array | Uint8Array>(array: T) => T} */
+  static #doubled(array) {
+    const larger = Reflect.construct(array.constructor, [2 * array.length]);
+    larger.set(array);
     Tape.#mounted = null;
+    return larger;
   }
 }
 

@@ -32,9 +32,9 @@ impl<E: Into<Refusal>> From<E> for Failure {
     }
 }
 
-/// The fields, the text for a model, and what `render` takes.
-pub(crate) fn parts(refusal: &Refusal) -> [String; 3] {
-    [refusal.to_json(), refusal.to_string(), refusal.snapshot()]
+/// The fields, the text for a model, what `render` takes, and the class.
+pub(crate) fn parts(refusal: &Refusal) -> [String; 4] {
+    [refusal.to_json(), refusal.to_string(), refusal.snapshot(), refusal.kind().class_name().into()]
 }
 
 #[inline(always)]

@@ -1,5 +1,5 @@
 //! The functions that judge a call. Each takes a registry and a name, and ends with the arguments:
-//! JSON text, or nothing if they are on the tape.
+//! JSON text or, if they are on the tape, `null` and its held strings.
 
 use toolvet::json::{Limits, Value};
 use toolvet::{Change, Refusal, RepairKind, Repaired, Vetted};
@@ -20,9 +20,9 @@ pub(crate) fn has(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> 
 #[inline(always)]
 pub(crate) fn check(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(2) {
-        true => registry.check(name, given.text(2, text)?)?,
-        false => registry.check_value(name, Tape::new(given.tape()))?,
+    rank(match given.has(3) {
+        false => registry.check(name, given.text(2, text)?)?,
+        true => registry.check_value(name, Tape::new(given, 3))?,
     })
 }
 
@@ -31,9 +31,9 @@ pub(crate) fn check_result(
     Scratch { name, text, .. }: &mut Scratch,
 ) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(2) {
-        true => registry.check_result_json(name, given.text(2, text)?)?,
-        false => registry.check_result(name, Tape::new(given.tape()))?,
+    rank(match given.has(3) {
+        false => registry.check_result_json(name, given.text(2, text)?)?,
+        true => registry.check_result(name, Tape::new(given, 3))?,
     })
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn parse(given: &Arguments<'_>, scratch: &mut Scratch) -> Outcome {
 }
 
 pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
-    let call = given.registry(0)?.parse_value(given.text(1, name)?, Tape::new(given.tape()))?;
+    let call = given.registry(0)?.parse_value(given.text(1, name)?, Tape::new(given, 2))?;
     json(Value::object([("tool", reference(call.tool)), ("arguments", call.arguments)]))
 }
 
@@ -53,9 +53,9 @@ pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scra
 pub(crate) fn repair(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
     let kinds = repair_kinds(&given.word(2)?)?;
-    repaired(match given.has(3) {
-        true => registry.repair(name, given.text(3, text)?, &kinds)?,
-        false => registry.repair_value(name, Tape::new(given.tape()), &kinds)?,
+    repaired(match given.has(4) {
+        false => registry.repair(name, given.text(3, text)?, &kinds)?,
+        true => registry.repair_value(name, Tape::new(given, 4), &kinds)?,
     })
 }
 

@@ -1,7 +1,7 @@
 //! What the HTTP clients send, and what they make of an answer.
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Code, HttpCall, Profile};
+use toolvet::{HttpCall, Profile};
 
 use crate::answer::{Failure, Outcome, json};
 use crate::napi::{Arguments, Scratch};
@@ -14,9 +14,9 @@ pub(crate) fn write_call(
 ) -> Outcome {
     let profile = if given.word(0)? == "actions" { Profile::Actions } else { Profile::Platform };
     let name = given.text(1, name)?;
-    let call = match given.has(2) {
-        true => HttpCall::new(profile, name, given.text(2, text)?)?,
-        false => HttpCall::from_value(profile, name, Tape::new(given.tape()))?,
+    let call = match given.has(3) {
+        false => HttpCall::new(profile, name, given.text(2, text)?)?,
+        true => HttpCall::from_value(profile, name, Tape::new(given, 3))?,
     };
     json(Value::object([("path", call.path.into()), ("body", call.body.into())]))
 }
@@ -37,8 +37,7 @@ pub(crate) fn read_answer(
         Err(error) => json(Value::object([
             ("fields", error.to_value()),
             ("text", error.to_string().into()),
-            ("kind", error.kind().map(Code::as_str).into()),
-            ("blamesCaller", error.blames_caller().into()),
+            ("className", error.class_name().into()),
         ])),
     }
 }

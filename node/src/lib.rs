@@ -46,5 +46,4 @@ const EXPORTS: &[Export] = &[
     export!(napi::mount),
     export!(outline::forget_keys),
     export!(outline::outline),
-    export!(tape::append),
 ];

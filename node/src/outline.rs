@@ -127,7 +127,7 @@ impl<'a> Writer<'a> {
         let value = match number {
             Number::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => value as f64,
             Number::Float(value) => value,
-            big => return self.aside(BIG_INTEGER, &big.to_string()),
+            big => return self.aside(BIG_INTEGER, big.to_string()),
         };
         self.token(NUMBER, 0);
         self.push(value);
@@ -135,7 +135,10 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn string(&mut self, text: Cow<'a, str>) {
-        let Cow::Borrowed(text) = text else { return self.aside(UNESCAPED, &text) };
+        let text = match text {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => return self.aside(UNESCAPED, text),
+        };
         let (rest, index) = self.counted;
         let gap = text.as_ptr().addr() - rest.as_ptr().addr();
         let (mut start, mut length) = (gap, text.len());
@@ -147,12 +150,13 @@ impl<'a> Writer<'a> {
         self.push(start as i64 as f64);
     }
 
-    fn aside(&mut self, tag: usize, text: &str) {
-        self.token(
-            tag,
-            if self.is_ascii && text.is_ascii() { text.len() } else { units(text.as_bytes()) },
-        );
-        self.unescaped.push_str(text);
+    fn aside(&mut self, tag: usize, text: String) {
+        self.token(tag, if text.is_ascii() { text.len() } else { units(text.as_bytes()) });
+        if self.unescaped.is_empty() {
+            self.unescaped = text;
+        } else {
+            self.unescaped.push_str(&text);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The arguments of one call from JavaScript.
 
+use std::cell::RefMut;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -87,6 +88,15 @@ impl Arguments<'_> {
             return Ok(buffer.bytes());
         }
         self.bytes(index, buffer)
+    }
+
+    /// A string in an array that the package has made. The last one must have been dropped.
+    pub(crate) fn string_in(&self, index: usize, item: u32) -> Option<RefMut<'_, Buffer>> {
+        // SAFETY: the array is live. It has this item, so no getter runs.
+        let string =
+            output(|out| unsafe { sys::napi_get_element(self.env, self.values[index], item, out) });
+        let mut buffer = self.instance.fetched.borrow_mut();
+        buffer.read(self.env, string.ok()?).then_some(buffer)
     }
 
     /// One of the package's own words, or a user's choice among the engine's.

@@ -26,6 +26,8 @@ struct Instance {
     handles: handles::Handles,
     shared: shared::Shared,
     scratch: RefCell<Scratch>,
+    /// The last string that a tape has fetched.
+    fetched: RefCell<Buffer>,
 }
 
 /// Memory that one call after another works in.
@@ -73,6 +75,7 @@ pub(crate) unsafe fn enter(
         let outcome = function(&arguments, scratch);
         scratch.name.shrink();
         scratch.text.shrink();
+        arguments.instance.fetched.borrow_mut().shrink();
         arguments.reply(outcome)
     }));
     let (throw, message): (unsafe fn(_, _, _) -> _, _) = match outcome {
@@ -116,12 +119,27 @@ impl Arguments<'_> {
     }
 
     fn new_string(&self, text: &str) -> Result<napi_value, Failure> {
-        let create = match text.is_ascii() {
-            true => sys::napi_create_string_latin1,
-            false => sys::napi_create_string_utf8,
-        };
-        // SAFETY: `env` is live, and the pointer and the length are a string's.
-        output(|out| unsafe { create(self.env, text.as_ptr().cast(), text.len() as _, out) })
+        // V8 is slow to read UTF-8.
+        let units = (!text.is_ascii()).then(|| {
+            let mut units = vec![0; text.len()];
+            let count = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+            units.truncate(count);
+            units
+        });
+        // SAFETY: `env` is live, and each pointer and length are those of one slice.
+        output(|out| unsafe {
+            match units {
+                None => sys::napi_create_string_latin1(
+                    self.env,
+                    text.as_ptr().cast(),
+                    text.len() as _,
+                    out,
+                ),
+                Some(units) => {
+                    sys::napi_create_string_utf16(self.env, units.as_ptr(), units.len() as _, out)
+                }
+            }
+        })
     }
 
     fn new_array(&self, texts: &[String]) -> Result<napi_value, Failure> {

@@ -65,16 +65,6 @@ impl Arguments<'_> {
         unsafe { (slice(text.start, text.length), slice(tokens.start, tokens.length)) }
     }
 
-    /// Does nothing if there is no room.
-    pub(crate) fn write_tape_text(&self, offset: usize, bytes: &[u8]) -> Option<()> {
-        let text = self.instance.shared.0[TAPE_TEXT].get();
-        let fits = offset.checked_add(bytes.len()).is_some_and(|end| end <= text.length);
-        // SAFETY: the range is within the array, which no call that writes to it has borrowed.
-        fits.then(|| unsafe {
-            bytes.as_ptr().copy_to(text.start.cast::<u8>().add(offset), bytes.len())
-        })
-    }
-
     #[inline(always)]
     pub(crate) fn outline(&self) -> &[Cell<f64>] {
         let outline = self.instance.shared.0[OUTLINE].get();
