@@ -70,3 +70,18 @@ if (tools.length > 1) {
   const times = race([() => new Registry(some), () => compile(some)], MILLISECONDS);
   report("Load a catalog, Node", input, "Ajv", times, some.length);
 }
+
+// The jobs that no peer does.
+if (input === "made-tools") {
+  const sent = calls.map(({ name, text }) => [
+    `functions.${name}`,
+    text.replaceAll(":true", ':"true"'),
+  ]);
+  for (const [job, count, pass] of [
+    ["Repair a call", sent.length, () => sent.map((call) => registry.repair(...call))],
+    ["List a tool", tools.length, () => registry.listTools("openai")],
+    ["Make a view", 1, () => registry.view({ deny: ["*__delete_*"] })],
+  ]) {
+    report(`${job}, Node`, input, null, race([pass], MILLISECONDS), count);
+  }
+}

@@ -1,7 +1,6 @@
 """Times `toolvet check` on a log of 1 GB, beside a script that does the same with the peers."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -20,10 +19,8 @@ print(sum(validators[call["name"]].is_valid(call["arguments"]) for call in calls
 
 def measure(command):
     start = time.perf_counter_ns()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter_ns() - start, usage.ru_maxrss * 1024
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter_ns() - start
 
 
 folder = WORKLOADS / "made-tools"
@@ -33,7 +30,7 @@ block = "".join(f"{line}\n" for line in lines).encode()
 with tempfile.NamedTemporaryFile() as log:
     log.writelines([block] * (10**9 // len(block) + 1))
     log.flush()
-    ours = measure(["toolvet", "check", folder / "catalog.json", log.name])
-    theirs = measure([sys.executable, "-c", PEER, folder / "catalog.json", log.name])
-print_row("Check a log, command", "1 GB", ours[0], "orjson + jsonschema-rs", theirs[0])
-print_row("Check a log, peak memory", "1 GB", ours[1], "orjson + jsonschema-rs", theirs[1], "B")
+    ours = ["toolvet", "check", folder / "catalog.json", log.name]
+    theirs = [sys.executable, "-c", PEER, folder / "catalog.json", log.name]
+    ours, theirs = map(min, zip(*[(measure(ours), measure(theirs)) for _ in range(2)], strict=True))
+print_row("Check a log, command", "1 GB", ours, "orjson + jsonschema-rs", theirs)

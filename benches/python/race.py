@@ -89,6 +89,19 @@ def load(source, tools):
     race("Load a catalog, Python", source, len(tools), lambda: toolvet.Registry(tools), *peer)
 
 
+def others(source, tools, calls):
+    """The jobs that no peer does."""
+    registry = toolvet.Registry(tools)
+    sent = [(f"functions.{c['name']}", c["arguments"].replace(":true", ':"true"')) for c in calls]
+    for job, operations, work in [
+        ("Repair a call", len(sent), lambda: [registry.repair(*call) for call in sent]),
+        ("List a tool", len(tools), lambda: registry.list_tools("openai")),
+        ("Make a view", 1, lambda: registry.view(deny=["*__delete_*"])),
+    ]:
+        best = min(warm_time(work) for _ in range(20))
+        print_row(f"{job}, Python", source, best / operations, None, None)
+
+
 def suggestions(names):
     names = sorted(set(names))
     names = (names + [f"{name}_v{n}" for n in range(2, 10) for name in names])[:4000]
@@ -123,6 +136,8 @@ def main():
         if not folder.name.startswith("large"):
             load(folder.name, tools)
             names += [tool["name"] for tool in tools]
+        if folder.name == "made-tools":
+            others(folder.name, tools, calls)
     suggestions(names)
     ours, theirs = import_time("toolvet"), import_time("jsonschema_rs")
     print_row("Import, Python", "a new process", ours, "jsonschema-rs", theirs)

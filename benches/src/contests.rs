@@ -22,7 +22,7 @@ pub fn for_each(group: Option<&str>, run: &mut dyn FnMut(Contest)) {
         if wants("load") && !workload.name.starts_with("large") {
             load(&workload, run);
         }
-        if wants("others") && workload.name.starts_with("made") {
+        if wants("others") && workload.name == "made-tools" {
             others(&workload, run);
         }
     }
@@ -104,8 +104,12 @@ fn others(workload: &Workload, run: &mut dyn FnMut(Contest)) {
         registry.repair(&call.name, &call.arguments, RepairKind::DEFAULT).is_ok()
     });
     let jobs = [
-        ("Repair a call", mangled.len(), repair),
-        ("List a tool", registry.len(), once(|| registry.list_tools(Format::Openai).to_json())),
+        ("Repair a call, Rust", mangled.len(), repair),
+        (
+            "List a tool, Rust",
+            registry.len(),
+            once(|| registry.list_tools(Format::Openai).to_json()),
+        ),
         (
             "Update an unchanged tool",
             registry.len(),
