@@ -94,11 +94,12 @@ export class Registry implements Iterable<Tool> {
     options?: Optional<{ kinds: List<RepairKind> }> | List<RepairKind>,
   ): Repaired;
   /** Checks a tool call as a provider's SDK returns it, after any repairs: none by default. */
-  vet(
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each SDK has its own reply type
+  vet<Reply = any>(
     format: Envelope,
     call: Text | object,
     options?: Optional<{ repair: List<RepairKind> }> | List<RepairKind>,
-  ): Vetted;
+  ): Vetted<Reply>;
   /** Checks a value, which may be a string, against the tool's `outputSchema`. */
   checkResult(name: Text, value: unknown): Tool;
   /** Checks JSON text against the tool's `outputSchema`. */
@@ -112,7 +113,7 @@ export class Registry implements Iterable<Tool> {
   updated(tools: Catalog | Servers): Registry;
   /** What has changed from this registry to `newer`. */
   diff(newer: Registry): Diff;
-  /** `diagnostics`, and the names that work but invite trouble. */
+  /** `diagnostics`, and the names and misspelt keywords that invite trouble. */
   lint(): Diagnostic[];
   /** A digest of the callable tools that ignores order and spacing. */
   get fingerprint(): string;
@@ -165,9 +166,9 @@ export interface Repaired extends Parsed {
 }
 
 /** What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back. */
-export type Vetted =
+export type Vetted<Reply = JsonObject> =
   | { ok: true; tool: Tool; arguments: JsonObject; changes: Change[]; error: null; reply: null }
-  | { ok: false; tool: null; arguments: null; changes: []; error: Refusal; reply: JsonObject };
+  | { ok: false; tool: null; arguments: null; changes: []; error: Refusal; reply: Reply };
 
 /** One change that a repair made. */
 export interface Change {

@@ -123,7 +123,7 @@ fn others(workload: &Workload, run: &mut dyn FnMut(Contest)) {
 
 fn by_name(count: usize, run: &mut dyn FnMut(Contest)) {
     let (names, input) = (names(count), format!("{count} names"));
-    let registry = Registry::from_json(&catalog_of(&names)).unwrap();
+    let registry = Registry::from_json(catalog_of(&names)).unwrap();
     let mut rng = fastrand::Rng::with_seed(11);
     let sent: Rc<[String]> =
         (0..count.clamp(20_000, 500_000)).map(|_| rng.choice(&names).unwrap().clone()).collect();

@@ -35,6 +35,9 @@ pub(crate) struct Loading {
     /// Withhold this name or glob; may be repeated
     #[arg(long, value_name = "NAME")]
     deny: Vec<String>,
+    /// Let --allow and --deny name a tool that is absent
+    #[arg(long)]
+    missing_ok: bool,
     /// Use names that this provider accepts: openai, anthropic, gemini, mcp or portable
     #[arg(long, value_name = "PROVIDER")]
     names: Option<Provider>,
@@ -55,6 +58,7 @@ impl Loading {
                 allow: self.allow.clone(),
                 deny: self.deny.clone(),
                 names: self.names,
+                missing_ok: self.missing_ok,
                 ..Filter::default()
             };
             registry = registry.view(filter)?;

@@ -12,6 +12,8 @@ use crate::catalog::Loading;
 use crate::lines::{Line, Lines};
 use crate::{Failure, Outcome, counted, note};
 
+const JSON_LINES: &str = "Calls must be JSON Lines: one object on each line, ended by LF or CRLF, with no array around them.";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A list of tools, or a tools/list reply, in any provider's format
@@ -35,7 +37,8 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
         note(&warning.replace("`diagnostics`", "`toolvet lint`"));
     }
     let path = args.calls.as_deref().filter(|path| *path != Path::new("-"));
-    let unreadable = |error| Failure::about(path.unwrap_or(Path::new("standard input")), error);
+    let shown = path.unwrap_or(Path::new("standard input"));
+    let unreadable = |error| Failure::about(shown, error);
     let (input, progress) = open(path).map_err(unreadable)?;
     // Text inside a string is longer than the arguments that it holds.
     let longest = registry.limits().max_bytes.saturating_mul(3).saturating_add(1 << 20);
@@ -49,6 +52,8 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
         match lines.next().map_err(unreadable)? {
             None => break,
             Some(Line::Text(b"")) => {}
+            // Each line of an indented array would be a finding of its own.
+            Some(Line::Text(b"[")) if number == 1 => return Err(Failure::about(shown, JSON_LINES)),
             Some(Line::Text(text)) => checker.line(number, text),
             Some(Line::TooLong) => {
                 checker.bad_line(number, &format!("The line is over the limit of {longest} bytes."))
@@ -122,7 +127,7 @@ impl Checker<'_> {
         let call = match Call::from_json(text) {
             Ok(call) => call,
             Err(_) if text.starts_with(b"[") || text.contains(&b'\r') => {
-                return self.bad_line(number, "Calls must be JSON Lines: one object on each line, ended by LF or CRLF, with no array around them.");
+                return self.bad_line(number, JSON_LINES);
             }
             Err(why) => {
                 return self.bad_line(number, &why.message().replace("line 1, column", "column"));

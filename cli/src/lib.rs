@@ -21,7 +21,7 @@ use clap::Parser;
 enum Command {
     /// Check a log of calls, and say how to fix each one that is refused
     Check(check::Args),
-    /// Find unusable schemas, look-alikes, collisions and names that a provider would reject
+    /// Find unusable schemas, misspelt keywords, look-alikes, collisions and names that a provider would reject
     Lint(lint::Args),
     /// List the tools that were added, removed or changed
     Diff(diff::Args),

@@ -68,7 +68,7 @@ impl<'a> Call<'a> {
         });
         call.flatten().ok_or_else(|| match Value::parse(json, Limits::NONE) {
             Err(why) => Refusal::bad_option(why.message()),
-            Ok(_) => Refusal::bad_option(r#"A call must be an object with one string under "name", and its arguments once, under "arguments"."#),
+            Ok(value) => Refusal::bad_option(no_call(&value)),
         })
     }
 
@@ -129,6 +129,15 @@ impl<'a> Call<'a> {
         self.id
             .and_then(|id| Value::parse(id.get().as_bytes(), Limits::NONE).ok())
             .unwrap_or_default()
+    }
+}
+
+fn no_call(value: &Value<'_>) -> &'static str {
+    let is_message = value.get("role").is_some() && value.get("name").is_none();
+    if is_message || matches!(value, Value::Array(_)) {
+        "This is a list or a whole message. Pass each tool call in it on its own."
+    } else {
+        r#"A call must be an object with one string under "name", and its arguments once, under "arguments", "input" or "args"."#
     }
 }
 

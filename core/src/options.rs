@@ -119,7 +119,8 @@ impl Options {
 
     /// Supplies the schema that references to `uri` lead to. Nothing is ever fetched.
     pub fn resource(mut self, uri: impl Into<String>, schema: &str) -> Result<Self, Refusal> {
-        let schema = RawValue::from_string(schema.to_owned()).map_err(|error| bad_json(&error))?;
+        let schema = RawValue::from_string(schema.to_owned())
+            .map_err(|error| Refusal::bad_option(cause(&error)))?;
         self.resources.get_or_insert_default().insert(uri.into(), schema);
         Ok(self)
     }
@@ -201,31 +202,33 @@ pub(crate) fn from_json_object<T: serde::de::DeserializeOwned>(json: &[u8]) -> R
     }
     serde_json::from_slice(json).map_err(|error| {
         let members: BTreeMap<String, &RawValue> = serde_json::from_slice(json).unwrap_or_default();
-        let is_at_fault = |member: &(&String, &&RawValue)| {
-            let alone = serde_json::to_vec(&BTreeMap::from([*member])).unwrap_or_default();
-            serde_json::from_slice::<T>(&alone).is_err()
+        let fault = |key: &str, value: &str| {
+            let alone = format!("{{{}:{value}}}", Value::from(key));
+            serde_json::from_str::<T>(&alone).err().map(|error| cause(&error))
         };
-        let refusal = bad_json(&error);
-        match members.iter().find(is_at_fault) {
-            Some((key, _)) if refusal.message().ends_with("expected a list.") => {
-                Refusal::bad_option(format!("`{key}` must be a list of strings, even for one."))
-            }
-            Some((key, _)) => {
-                Refusal::bad_option(format!("Option {}: {}", quoted(key), refusal.message()))
-            }
-            None => refusal,
+        let found = members.iter().find_map(|(key, value)| Some((key, fault(key, value.get())?)));
+        let Some((key, mut cause)) = found else {
+            return Refusal::bad_option(cause(&error));
+        };
+        // serde lists the words that an option takes only if it is given some other word.
+        if cause == "expected value." {
+            cause = fault(key, "\"\"").unwrap_or(cause).replace("unknown value ``, ", "");
         }
+        Refusal::bad_option(match cause.ends_with("expected a list.") {
+            true => format!("`{key}` must be a list of strings, even for one."),
+            false => format!("Option {}: {cause}", quoted(key)),
+        })
     })
 }
 
-fn bad_json(error: &serde_json::Error) -> Refusal {
+fn cause(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
     let cause = cause
         .replace("a sequence", "a list")
         .replace("usize", "a count")
         .replace("variant", "value");
-    Refusal::bad_option(format!("{}.", crate::refusal::escaped_up_to(&cause, 400)))
+    format!("{}.", crate::refusal::escaped_up_to(&cause, 400))
 }
 
 /// The one of `choices` that has this name.

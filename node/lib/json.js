@@ -47,7 +47,16 @@ function numeral(number) {
 function write(root, unfit) {
   /** @type {object[]} */
   const ancestors = [];
+  /** @type {(string | number)[]} The key or the index in each ancestor. */
+  const steps = [];
   let length = 0;
+
+  /** @type {(what: string) => Error} */
+  function foreign(what) {
+    const path = steps.slice(0, ancestors.length).join(".").slice(0, 200);
+    const advice = what.startsWith("Zod") ? '. Pass `z.toJSONSchema(schema, { io: "input" })`' : "";
+    return unfit(`holds a ${what}${path && ` at ${quoted(path)}`}, which is not JSON${advice}`);
+  }
 
   /** @type {(value: unknown) => string} */
   function any(value) {
@@ -58,8 +67,11 @@ function write(root, unfit) {
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
-    if (typeof value !== "object")
-      throw unfit(`holds a value of type ${typeof value}, which is not JSON`);
+    if (typeof value !== "object") throw foreign(`value of type ${typeof value}`);
+    if (!Array.isArray(value) && !isPlain(value)) {
+      const kind = String(value.constructor?.name).replace(/\W/g, "").slice(0, 64);
+      throw foreign(kind || "class instance");
+    }
     if (ancestors.includes(value)) throw unfit("contains itself");
     if (ancestors.length > MAX_DEPTH) return OUT_OF_RANGE;
     ancestors.push(value);
@@ -71,19 +83,19 @@ function write(root, unfit) {
   /** @type {(array: unknown[]) => string} */
   function items(array) {
     let text = "";
-    for (let index = 0; index < array.length; index++) text += (text && ",") + any(array[index]);
+    for (let index = 0; index < array.length; index++) {
+      steps[ancestors.length - 1] = index;
+      text += (text && ",") + any(array[index]);
+    }
     return `[${text}]`;
   }
 
   /** @type {(object: object) => string} */
   function members(object) {
-    if (!isPlain(object)) {
-      const kind = String(object.constructor?.name).replace(/\W/g, "").slice(0, 64);
-      throw unfit(`holds a ${kind || "class instance"}, which is not JSON`);
-    }
     let text = "";
     for (const key of Object.keys(object)) {
       const value = /** @type {Record<string, unknown>} */ (object)[key];
+      steps[ancestors.length - 1] = key;
       if (value !== undefined) text += `${text && ","}${any(key)}:${any(value)}`;
     }
     return `{${text}}`;

@@ -3,7 +3,7 @@
 
 const { isUtf8 } = require("node:buffer");
 const { readFileSync } = require("node:fs");
-const { ToolvetError, answer, soleOption, unfitArgument } = require("./errors.js");
+const { ToolvetError, answer, badOption, soleOption, unfitArgument } = require("./errors.js");
 const { catalogText, kindsText, optionsText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
 const { native } = require("./native.js");
@@ -117,6 +117,8 @@ class Registry {
 
   /** @type {Api.Registry["vet"]} */
   vet(format, call, options) {
+    if (typeof format !== "string")
+      throw badOption('`vet` takes a format first, such as "openai".');
     const kinds = kindsText(soleOption(options, "repair") ?? [], "repair");
     const text = isText(call) ? call : write(call, unfitArgument);
     const {
@@ -125,7 +127,7 @@ class Registry {
       changes,
       error,
       reply,
-    } = answer(native.vet(this.#handle, String(format), kinds, text));
+    } = answer(native.vet(this.#handle, format, kinds, text));
     if (tool)
       return {
         ok: true,

@@ -49,8 +49,8 @@ test("a catalog that JSON would change is refused, with the cause", () => {
   let doubled = ["x".repeat(1 << 20)];
   for (let level = 0; level < 60; level++) doubled = [doubled, doubled];
   const cases = [
-    [[{ name: "a", inputSchema: new ZodObject() }], /holds a ZodObject/],
-    [[{ name: "a", run() {} }], /type function/],
+    [[{ name: "a", inputSchema: new ZodObject() }], /ZodObject at "0.inputSchema".*toJSONSchema/],
+    [[{ name: "a", run() {} }], /type function at "0.run"/],
     [[cycle], /contains itself/],
     [doubled, /over the limit/],
     [undefined, /type undefined/],

@@ -42,6 +42,7 @@ try {
 const vetted = registry.vet("openai", {}, { repair: ["name"] });
 if (vetted.ok) is<Tool>()(vetted.tool);
 else is<string>()(vetted.error.hint);
+if (!vetted.ok) [{ role: "tool" as const }].push(vetted.reply);
 
 // @ts-expect-error: a bare string is not a list.
 registry.view({ deny: "a" });

@@ -80,6 +80,23 @@ test("a BigInt is compared exactly", () => {
   assert.equal(verdict({ n: 1n << 100_000_000n }), "too_large /n");
 });
 
+test("long strings and keys are read where the schema needs them, each in its place", () => {
+  const [a, b, key] = ["a".repeat(70), "é".repeat(70), "k".repeat(70)];
+  const pair = (first, second) => ({ properties: { [key]: first, ключ: second } });
+  const anyOf = [pair({ const: a }, { const: a }), pair({ pattern: "^é" }, { const: b })];
+  const strict = new Registry([{ name: "any", inputSchema: { properties: { v: { anyOf } } } }]);
+  for (const [first, second, fits] of [
+    [a, a, true],
+    [b, b, true],
+    [a, b, false],
+    [b, a, false],
+  ]) {
+    const value = { free: b, v: { skipped: a, [key]: first, more: b, ключ: second }, last: a };
+    assert.equal(verdict(value, strict) === null, fits);
+    assert.equal(verdict(value, strict), verdict(JSON.stringify(value), strict));
+  }
+});
+
 test("half of a surrogate pair is refused, and U+FFFD is not", () => {
   for (const padding of [0, 14, 15, 16, 100]) {
     for (const half of ["\ud83d", "\ude00", "\ude00\ud83d", "\ud83d😀"]) {

@@ -156,11 +156,12 @@ impl Writer {
 
     #[cold]
     fn model(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        let py = value.py();
-        let plain = py.import("toolvet._plain")?.call_method1("plain", (value,))?;
+        let module = value.py().import("toolvet._plain")?;
+        let plain = module.call_method1("plain", (value,))?;
         if plain.is_none() {
             let kind = toolvet::escaped(&value.get_type().name()?.to_string());
-            return self.fail(value, format!("holds a {kind}, which is not JSON"));
+            let advice = module.call_method1("advice", (value,))?;
+            return self.fail(value, format!("holds a {kind}, which is not JSON{advice}"));
         }
         self.value(&plain)
     }

@@ -324,7 +324,7 @@ impl Registry {
         records(py, "Diagnostic", self.inner.diagnostics().iter().map(Diagnostic::to_value))
     }
 
-    /// `diagnostics`, and the names that work but invite trouble.
+    /// `diagnostics`, and the names and misspelt keywords that invite trouble.
     fn lint<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         records(py, "Diagnostic", py.detach(|| self.inner.lint()).iter().map(Diagnostic::to_value))
     }

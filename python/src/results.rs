@@ -60,20 +60,22 @@ pub(crate) struct Vetted {
 
 #[pymethods]
 impl Vetted {
-    fn __bool__(&self) -> bool {
+    /// Whether the call may run.
+    #[getter]
+    fn ok(&self) -> bool {
         self.tool.is_some()
     }
 
+    fn __bool__(&self) -> bool {
+        self.ok()
+    }
+
     fn __repr__(&self, py: Python<'_>) -> String {
-        match &self.tool {
-            Some(tool) => format!("Vetted(tool={:?})", tool.bind(py).as_any()),
-            None => format!(
-                "Vetted(error={})",
-                self.error
-                    .as_ref()
-                    .map(|error| format!("{:?}", error.bind(py)))
-                    .unwrap_or_default()
-            ),
+        match (&self.tool, &self.error) {
+            (Some(tool), _) => format!("Vetted(tool={:?})", tool.bind(py).as_any()),
+            (_, error) => {
+                format!("Vetted(error={:?})", error.as_ref().unwrap_or(&py.None()).bind(py))
+            }
         }
     }
 }

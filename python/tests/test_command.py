@@ -23,7 +23,10 @@ def test_the_exit_status_tells_clean_from_findings_from_failure(catalog, tmp_pat
     (tmp_path / "broken.json").write_text('{"tools": [\n{"name": "a"},]}')
     assert run("check", catalog, stdin=GOOD.encode()) == (0, "1 call: 1 accepted, 0 refused\n", "")
     assert run("check", catalog, stdin=BAD.encode())[0] == 1
+    assert run("check", catalog, "--deny", "gone", "--missing-ok")[0] == 0
+    (tmp_path / "array.json").write_text(json.dumps([json.loads(GOOD)], indent=2))
     for arguments, cause in [
+        (["check", catalog, tmp_path / "array.json"], "JSON Lines"),
         (["check", tmp_path / "absent.json"], "absent.json"),
         (["check", catalog, tmp_path], "directory"),
         (["check", tmp_path / "broken.json"], "line 2, column 15"),

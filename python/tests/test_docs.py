@@ -23,7 +23,7 @@ def test_the_examples_print_what_the_page_shows(root, page):
     for code, shown in programs:
         assert output([sys.executable, "-c", code], root) == shown and "Traceback" not in shown
     for command, shown in consoles:
-        assert output(command.replace("cargo run -q --", "toolvet"), root, shell=True) == shown
+        assert output(command, root, shell=True) == shown
 
 
 def test_every_link_leads_somewhere(root):

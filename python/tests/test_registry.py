@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import toolvet
+from pydantic import BaseModel
 
 
 def test_each_code_has_its_class(example):
@@ -92,6 +93,19 @@ def test_a_file_saved_on_windows_loads(tmp_path, root, example):
     assert toolvet.Registry.from_file(path).fingerprint == example.fingerprint
     with pytest.raises(FileNotFoundError):
         toolvet.Registry.from_file(tmp_path / "absent.json")
+
+
+def test_a_file_or_a_model_in_place_of_a_catalog_is_named(root):
+    path, model = root / "examples" / "tools.json", type("Model", (BaseModel,), {})
+    with path.open() as file:
+        for catalog, advice in [
+            (path, "from_file"),
+            (file, "from_file"),
+            (str(path), "looks like a path"),
+            ([{"name": "a", "inputSchema": model}], "model_json_schema"),
+        ]:
+            with pytest.raises(toolvet.CatalogError, match=advice):
+                toolvet.Registry(catalog)
 
 
 def test_threads_answer_as_one_thread_does(example_tools):

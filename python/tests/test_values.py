@@ -158,3 +158,11 @@ def test_every_real_call_gets_its_verdict_as_text_and_as_a_value(corpus):
             found = answer(registry, call["name"], call["arguments"])
             assert (found is None) == call["valid"]
             assert found == answer(registry, call["name"], json.dumps(call["arguments"]))
+
+
+def test_parse_tells_apart_keys_that_begin_alike():
+    registry = toolvet.Registry([{"name": "any", "inputSchema": {"type": "object"}}])
+    keys = [f"{'k' * length}{end}" for length in range(70) for end in ("", "a", "b", "é", "\0")]
+    value = {key: [key, index] for index, key in enumerate(keys)}
+    for is_escaped in (False, True, False):
+        assert registry.parse("any", json.dumps(value, ensure_ascii=is_escaped)).arguments == value

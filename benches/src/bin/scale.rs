@@ -134,11 +134,11 @@ fn main() {
         cost(|| Registry::from_json(&catalog).unwrap())
     });
     growth("names searched on a miss", 100_000, |count| {
-        let registry = Registry::from_json(&catalog_of(&names(count))).unwrap();
+        let registry = Registry::from_json(catalog_of(&names(count))).unwrap();
         cost(|| registry.check("invoice7__lst_comment", "").is_ok())
     });
     growth("misses", 10_000, |count| {
-        let registry = Registry::from_json(&catalog_of(&names(1000))).unwrap();
+        let registry = Registry::from_json(catalog_of(&names(1000))).unwrap();
         cost(|| {
             (0..count).filter(|n| registry.check(format!("user{n}__get_fil"), "").is_ok()).count()
         })

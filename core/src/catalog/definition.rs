@@ -128,7 +128,7 @@ impl Definition {
     }
 
     /// The definition in MCP's keys, with its schemas as they are read.
-    pub(super) fn fields(&self) -> Value<'_> {
+    pub(crate) fn fields(&self) -> Value<'_> {
         let Neutral { mut fields, is_gemini, .. } = self.neutral();
         if fields.get(Role::Arguments.key()).is_none() {
             fields.set(Role::Arguments.key(), no_parameters());

@@ -6,7 +6,7 @@ use super::definition::Origin;
 use super::formats::Neutral;
 use super::split::{Outline, entries};
 use super::{Catalog, Definition, Diagnostic, Table};
-use crate::json::{Limits, Value};
+use crate::json::{Limits, Member, Value};
 use crate::options::Settings;
 use crate::refusal::{Reason, Refusal, quoted};
 use crate::schema::{PatternPool, with_load_stack};
@@ -131,30 +131,7 @@ impl Loader<'_> {
         let Some(local) =
             neutral.fields.get("name").and_then(Value::as_str).filter(|name| !name.is_empty())
         else {
-            // Gemini's own tools are objects of objects, such as `{"googleSearch": {}}`.
-            let is_builtin = |(key, value): &crate::json::Member<'_>| {
-                key != "inputSchema"
-                    && matches!(value, Value::Object(_))
-                    && value.get("name").is_none()
-            };
-            let fields = neutral.fields.members();
-            let why = if neutral.built_in.is_some()
-                || !fields.is_empty() && fields.iter().all(is_builtin)
-            {
-                Diagnostic::warning(
-                    None,
-                    "skipped",
-                    "",
-                    format!("{} is a provider's own tool, not a function", place()),
-                )
-            } else {
-                let fault = if is_object {
-                    "has no `name`, or one that is empty or not a string"
-                } else {
-                    "is not an object"
-                };
-                Diagnostic::error(None, "bad_name", "/name", format!("{} {fault}", place()))
-            };
+            let why = nameless(&neutral, is_object, &place());
             return Arc::new(Definition::disabled(
                 text,
                 origin.clone(),
@@ -223,4 +200,24 @@ impl Loader<'_> {
         let local_start = name.len() - local.len();
         (name, local_start)
     }
+}
+
+/// What an entry is that has no name. `place` says which one it is.
+fn nameless(neutral: &Neutral<'_>, is_object: bool, place: &str) -> Diagnostic {
+    // Gemini's own tools are objects of objects, such as `{"googleSearch": {}}`.
+    let is_geminis = |(key, value): &Member<'_>| {
+        key != "inputSchema" && matches!(value, Value::Object(_)) && value.get("name").is_none()
+    };
+    let (fields, kind) = (neutral.fields.members(), neutral.built_in.as_deref());
+    let fault = if !is_object {
+        "is not an object"
+    } else if kind == Some("object") || neutral.fields.get("properties").is_some() {
+        "is a schema, not a definition. Put it under `inputSchema`, beside a `name`"
+    } else if kind.is_some() || !fields.is_empty() && fields.iter().all(is_geminis) {
+        let message = format!("{place} is a provider's own tool, not a function");
+        return Diagnostic::warning(None, "skipped", "", message);
+    } else {
+        "has no `name`, or one that is empty or not a string"
+    };
+    Diagnostic::error(None, "bad_name", "/name", format!("{place} {fault}"))
 }

@@ -80,6 +80,9 @@ fn unreadable(text: &str, if_json: &str) -> Refusal {
     };
     let (line, column) = cause.position.unwrap_or_default();
     let detail = match cause.fault {
+        _ if text.ends_with(".json") && !text.contains(['{', '\n']) => {
+            "it looks like a path. Load the file by its path, or pass what it holds.".into()
+        }
         Fault::Truncated if text.trim().is_empty() => "it is empty.".into(),
         Fault::Truncated => format!("it is cut off at line {line}, column {column}."),
         Fault::MultipleValues => format!(

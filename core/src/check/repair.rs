@@ -303,7 +303,7 @@ pub(super) fn unquoted(
     finding: &Finding<'_, '_>,
     limits: Limits,
 ) -> Option<Value<'static>> {
-    let possible = shape.possible(finding.path.last().map_or(shape.root, |step| step.rule));
+    let possible = finding.possible(shape);
     let is_wrong_kind = matches!(finding.problem, Problem::Type(_) | Problem::Choice(..));
     let may_help = is_wrong_kind && possible.without(Kinds::STRING | Kinds::NULL) != Kinds::NONE;
     may_help

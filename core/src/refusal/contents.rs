@@ -1,6 +1,5 @@
 //! A refusal's fields, which may not have been worked out yet.
 
-use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
@@ -65,9 +64,3 @@ impl PartialEq for Contents {
 }
 
 impl Eq for Contents {}
-
-impl fmt::Debug for Contents {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Fields::fmt(self, out)
-    }
-}

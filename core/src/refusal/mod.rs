@@ -31,10 +31,10 @@ pub(crate) const MAX_ISSUES: usize = 20;
 /// Why a call may not run, and what to change. It never shows an argument's value.
 ///
 /// Its `Display` is all that a model needs: the message, each issue, and the hint.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Refusal(contents::Contents);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Fields {
     kind: Code,
     reason: Reason,
@@ -232,6 +232,13 @@ impl fmt::Display for Refusal {
             (hint, []) => write!(out, " {hint}"),
             (hint, _) => write!(out, "\n{hint}"),
         }
+    }
+}
+
+/// In words too, since this is what `?` in `main` and `unwrap` show.
+impl fmt::Debug for Refusal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} ({}): {self}", self.code(), self.reason())
     }
 }
 

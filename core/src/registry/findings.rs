@@ -6,6 +6,7 @@ use super::{Access, Filter, Registry};
 use crate::catalog::{Diagnostic, Tool, Unavailable};
 use crate::names::{Imitation, Provider, appearances, unstyled};
 use crate::refusal::quoted;
+use crate::schema::{slips, with_load_stack};
 
 impl Registry {
     /// What loading found, in the order of the tools' names. A view leaves out what it withholds.
@@ -71,8 +72,8 @@ impl Registry {
         })
     }
 
-    /// [`diagnostics`](Self::diagnostics), and then the names that work but invite trouble: those
-    /// that are easily taken for another, and those that a provider would reject.
+    /// [`diagnostics`](Self::diagnostics), and then what works but invites trouble: names that are
+    /// easily taken for another or that a provider would reject, and misspelt keywords.
     pub fn lint(&self) -> Vec<Diagnostic> {
         let mut found = self.diagnostics();
         let (mut by_look, mut by_letters) =
@@ -111,6 +112,10 @@ impl Registry {
                     ),
                 );
             }
+            let slips = with_load_stack(|| slips(&tool.definition.fields()));
+            found.extend(slips.into_iter().map(|(path, message)| {
+                Diagnostic::warning(Some(tool.name()), "slip", path, message)
+            }));
         }
         found
     }

@@ -10,8 +10,8 @@ use crate::refusal::{Issue, MAX_ISSUES, Reason, Refusal};
 impl Options {
     /// Loads a list of definitions, `{"tools": [...]}`, or a whole `tools/list` reply. The
     /// definitions may be MCP's, OpenAI's, Anthropic's or Gemini's.
-    pub fn load(self, catalog: &[u8]) -> Result<Registry, Refusal> {
-        Registry::plain(self.settle()?, &decode(catalog)?, None)
+    pub fn load(self, catalog: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
+        Registry::plain(self.settle()?, &decode(catalog.as_ref())?, None)
     }
 
     /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`.
@@ -24,14 +24,14 @@ impl Options {
     }
 
     /// [`load_servers`](Self::load_servers), from a JSON object with each catalog under its server.
-    pub fn load_servers_json(self, json: &[u8]) -> Result<Registry, Refusal> {
-        Registry::joined(self.settle()?, &servers(&decode(json)?)?, None)
+    pub fn load_servers_json(self, json: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
+        Registry::joined(self.settle()?, &servers(&decode(json.as_ref())?)?, None)
     }
 }
 
 impl Registry {
     /// [`Options::load`] with the default options.
-    pub fn from_json(catalog: &[u8]) -> Result<Self, Refusal> {
+    pub fn from_json(catalog: impl AsRef<[u8]>) -> Result<Self, Refusal> {
         Self::builder().load(catalog)
     }
 
@@ -49,8 +49,8 @@ impl Registry {
 
     /// A registry of a newer catalog, with this one's options and filters. What is unchanged is
     /// shared, not compiled again. If this one joined servers, `catalog` is an object of servers.
-    pub fn updated(&self, catalog: &[u8]) -> Result<Self, Refusal> {
-        let (text, old) = (decode(catalog)?, &*self.catalog);
+    pub fn updated(&self, catalog: impl AsRef<[u8]>) -> Result<Self, Refusal> {
+        let (text, old) = (decode(catalog.as_ref())?, &*self.catalog);
         let new = match &old.servers {
             None => Self::plain(old.settings.clone(), &text, Some(old))?,
             Some(known) => {

@@ -37,10 +37,10 @@ impl Registry {
     pub fn vet(
         &self,
         format: Envelope,
-        call: &[u8],
+        call: impl AsRef<[u8]>,
         repairs: &[RepairKind],
     ) -> Result<Vetted<'_>, Refusal> {
-        let call = Call::from_json(call)?;
+        let call = Call::from_json(call.as_ref())?;
         let arguments = match format {
             Envelope::Openai | Envelope::OpenaiResponses => call.arguments(),
             _ => call.arguments_as_sent(),

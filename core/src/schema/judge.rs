@@ -180,18 +180,17 @@ impl<'i> Keyword<'i, Ours> for PatternKeyword {
 /// jsonschema's check of one `format`.
 #[derive(Debug)]
 pub(crate) struct Format {
-    name: Box<str>,
+    is_regex: bool,
     validator: Validator<Ours>,
 }
 
 impl Format {
     pub(super) fn compile(name: &str, draft: Draft) -> Result<Self, Unusable> {
         let validator = options(true).with_draft(draft).build(&serde_json::json!({"format": name}));
-        Ok(Self { name: name.into(), validator: validator.map_err(|error| malformed(&error))? })
-    }
-
-    pub(crate) fn name(&self) -> &str {
-        &self.name
+        Ok(Self {
+            is_regex: name == "regex",
+            validator: validator.map_err(|error| malformed(&error))?,
+        })
     }
 
     pub(super) fn accepts(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
@@ -199,7 +198,7 @@ impl Format {
             SITTING.with(|sitting| sitting.budget.reset());
             self.validator.is_valid(Instance(&text.into()))
         };
-        if &*self.name == "regex" {
+        if self.is_regex {
             budget.spend(text.len().saturating_mul(1024))?;
             return Ok(super::with_load_stack(accepts));
         }

@@ -16,8 +16,8 @@ use crate::json::{Number, Scratch, Text, Value};
 pub(crate) enum Breach<'s> {
     Choices(&'s Choices),
     Length(Span, Ordering),
-    Pattern(&'s str),
-    Format(&'s str),
+    /// `pattern` or `format`.
+    Form(&'static str, &'s StringRules),
     Bound(&'s Bound),
     MultipleOf(&'s serde_json::Number),
 }
@@ -107,11 +107,13 @@ pub(crate) struct StringRules {
     pub(crate) length: Span,
     pub(crate) pattern: Option<Arc<Pattern>>,
     pub(crate) format: Option<Format>,
+    /// That of `format`, or of one that is not asserted and stands beside the pattern.
+    pub(crate) format_name: Option<Box<str>>,
 }
 
 impl Default for StringRules {
     fn default() -> Self {
-        Self { length: Span::ANY, pattern: None, format: None }
+        Self { length: Span::ANY, pattern: None, format: None, format_name: None }
     }
 }
 
@@ -159,12 +161,12 @@ impl Node {
         if let Some(pattern) = &rules.pattern
             && !pattern.is_match(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Pattern(pattern.source()));
+            report(Breach::Form("pattern", rules));
         }
         if let Some(format) = &rules.format
             && !format.accepts(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Format(format.name()));
+            report(Breach::Form("format", rules));
         }
         Ok(())
     }

@@ -14,19 +14,22 @@ mod references;
 mod resources;
 mod root;
 mod shape;
+mod slips;
+mod subschemas;
 
 use std::sync::{Arc, OnceLock};
 
 use self::compile::{Compiled, Halt};
 use self::judge::Judge;
 pub(crate) use self::keys::Keys;
-pub(crate) use self::keywords::{Bound, Breach, Choices, Span, first_repeat};
+pub(crate) use self::keywords::{Bound, Breach, Choices, Span, StringRules, first_repeat};
 pub(crate) use self::kinds::Kinds;
 pub(crate) use self::lenient::read_leniently;
 pub(crate) use self::pattern::PatternPool;
 pub(crate) use self::resources::Resources;
 pub(crate) use self::root::{Role, check_root};
 pub(crate) use self::shape::{Array, Declaring, Node, Object, Part, Rest, Rule, Shape, Union};
+pub(crate) use self::slips::slips;
 use crate::budget::Exhausted;
 use crate::json::{Limits, Value};
 use crate::options::{Settings, Undeclared};

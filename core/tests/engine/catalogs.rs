@@ -71,6 +71,7 @@ fn a_broken_catalog_says_where_and_why() {
         (b"{\"name\": \"a\"}\n{\"name\": \"b\"}", "a second value starts at line 2, column 1"),
         (b"[{\"name\": \"caf\xe9\"}]", "not UTF-8 at line 1, column 15"),
         (b"", "it is empty"),
+        (b"examples/tools.json", "it looks like a path"),
         (b"{\"name\": \"a\"}", "a list of tools"),
         (b"{\"tools\": {}}", "a list of tools"),
     ] {
@@ -93,6 +94,7 @@ fn a_bad_entry_spoils_no_other_unless_the_load_is_strict() {
         "null",
         r#"{"description": "no name"}"#,
         r#"{"name": 7}"#,
+        r#"{"type": "object", "properties": {"a": {"type": "string"}}}"#,
         r#"{"name": "bad", "inputSchema": {"type": "object", "type": "object"}}"#,
         r#"{"name": "bad", "description": "\ud800"}"#,
         r#"{"name": "bad", "inputSchema": {}, "parameters": {}}"#,
@@ -117,6 +119,36 @@ fn a_bad_entry_spoils_no_other_unless_the_load_is_strict() {
             1
         );
     }
+}
+
+#[test]
+fn lint_finds_the_slips_that_turn_a_check_off() {
+    let registry = load(&json!([{
+        "name": "t",
+        "required": ["city"],
+        "outputShema": {},
+        "inputSchema": {
+            "type": "object",
+            "required": ["citty", "other"],
+            "properties": {
+                "city": {"anyOf": [{"tpye": "string", "maxlength": 2, "example": "a", "x-type": 1}]},
+                "requried": {"default": {"tpye": 1}, "minContains": 1},
+            },
+        },
+    }]));
+    assert_eq!(registry.diagnostics(), []);
+    let mut found: Vec<_> = registry.lint().iter().map(ToString::to_string).collect();
+    found.sort();
+    assert_eq!(
+        found,
+        [
+            r#""t" at /inputSchema/properties/city/anyOf/0/maxlength: "maxlength" is no keyword, and is ignored. Did you mean "maxLength"?"#,
+            r#""t" at /inputSchema/properties/city/anyOf/0/tpye: "tpye" is no keyword, and is ignored. Did you mean "type"?"#,
+            r#""t" at /inputSchema/required: "citty" is required, but not declared. Did you mean "city"?"#,
+            r#""t" at /outputShema: "outputShema" is ignored. Did you mean "outputSchema"?"#,
+            r#""t" at /required: this is ignored here, and belongs inside the schema"#,
+        ]
+    );
 }
 
 #[test]
@@ -172,6 +204,7 @@ fn a_bad_option_is_named() {
     for (options, words) in [
         (r#"{"max_depht": 3}"#, "max_depht"),
         (r#"{"profile": "mpc"}"#, "platform"),
+        (r#"{"undeclared": false}"#, "expected one of `near_miss`"),
         (r#"{"prefixes": "a"}"#, "prefixes"),
         (r#"{"max_bytes": -1}"#, "max_bytes"),
         (r#"{"max_depth": 257}"#, "1 to 256"),

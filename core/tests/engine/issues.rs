@@ -20,6 +20,21 @@ fn issues(registry: &Registry, arguments: &Value) -> Vec<String> {
 fn each_keyword_says_what_it_expects() {
     for (schema, value, issue) in [
         (
+            json!({"type": "integer", "minimum": 1}),
+            json!(0),
+            "/v minimum: Expected an integer that is at least 1.",
+        ),
+        (
+            json!({"type": "integer", "minimum": 1, "maximum": 9_007_199_254_740_991u64}),
+            json!({}),
+            "/v type: Expected an integer that is at least 1, not an object.",
+        ),
+        (
+            json!({"format": "email", "pattern": "@"}),
+            json!("a"),
+            r#"/v pattern: Expected a string in the format "email" that matches /@/."#,
+        ),
+        (
             json!({"type": "integer"}),
             json!("3"),
             "/v type: Expected an integer, not a string. Send it without the quotes.",

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::json::Value;
+use crate::json::{Number, Value};
 use crate::refusal::{escaped, listed, push_quoted, quoted};
-use crate::schema::{Bound, Choices, Kinds, Node, Part, Rule, Shape, Span};
+use crate::schema::{Bound, Choices, Kinds, Node, Part, Rule, Shape, Span, StringRules};
 
 /// Enough alternatives for any real union. References can multiply them without end.
 const MAX_VISITS: usize = 2048;
@@ -147,14 +147,9 @@ impl<'s> Expected<'s> {
             if let Some(length) = span(rules.length, "character") {
                 add(&[" of ", &length]);
             }
-            if let Some(pattern) = &rules.pattern {
-                add(&[" that matches ", &regex(pattern.source())]);
-            }
-            if let Some(format) = &rules.format {
-                add(&[" in the format ", &quoted(format.name())]);
-            }
+            add(&[&form(rules)]);
         } else if let (true, Some(rules)) = (Kinds::NUMBER.contains(kind), &node.number) {
-            for (index, limit) in rules.bounds.iter().enumerate() {
+            for (index, limit) in rules.bounds.iter().filter(is_telling).enumerate() {
                 add(&[if index == 0 { " that is " } else { " and " }, &bound(limit)]);
             }
         } else if kind == Kinds::ARRAY {
@@ -182,16 +177,36 @@ fn takes_anything((kinds, node): &(Kinds, Option<&Node>)) -> bool {
 }
 
 fn type_names(kinds: Kinds) -> impl Iterator<Item = (Kinds, &'static str)> {
-    let number = if kinds.meets(Kinds::FRACTION) { "a number" } else { "an integer" };
     let names = [
         (Kinds::STRING, "a string"),
-        (Kinds::NUMBER, number),
+        (Kinds::NUMBER, number_name(kinds)),
         (Kinds::BOOL, "a boolean"),
         (Kinds::ARRAY, "an array"),
         (Kinds::OBJECT, "an object"),
         (Kinds::NULL, "null"),
     ];
     names.into_iter().filter(move |(kind, _)| kinds.meets(*kind))
+}
+
+pub(super) fn number_name(kinds: Kinds) -> &'static str {
+    if kinds.meets(Kinds::FRACTION) { "a number" } else { "an integer" }
+}
+
+/// Zod bounds every integer by JavaScript's safe ones, which says nothing until one is broken.
+fn is_telling(bound: &&Bound) -> bool {
+    !matches!(bound.limit, Number::Int(limit) if limit.unsigned_abs() == (1 << 53) - 1)
+}
+
+/// What follows "a string". The format comes first, since it says what a long pattern is for.
+pub(super) fn form(rules: &StringRules) -> String {
+    let mut phrase = String::new();
+    if let Some(name) = &rules.format_name {
+        phrase.extend([" in the format ", &quoted(name)]);
+    }
+    if let Some(pattern) = &rules.pattern {
+        phrase.extend([" that matches ", &regex(pattern.source())]);
+    }
+    phrase
 }
 
 /// A pattern between slashes, where its backslashes need no doubling.

@@ -68,6 +68,11 @@ pub(super) struct Finding<'s, 'v> {
 }
 
 impl Finding<'_, '_> {
+    /// The types that the schema does not rule out for the value.
+    pub(super) fn possible(&self, shape: &Shape) -> Kinds {
+        shape.possible(self.path.last().map_or(shape.root, |step| step.rule))
+    }
+
     pub(super) fn pointer(&self) -> String {
         let mut pointer = String::with_capacity(56);
         for step in &self.path {

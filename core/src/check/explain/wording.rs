@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::containers::presence;
-use super::expected::{Expected, bound, regex, span};
+use super::expected::{Expected, bound, form, number_name, regex, span};
 use super::{Counted, Finding, Problem};
 use crate::check::{Check, repair};
 use crate::json::Value;
@@ -27,7 +27,7 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
             (keyword, wrong_value(check, finding, &expected(rules), &mut suggestions))
         }
         Problem::Scalar(breach) => {
-            let (keyword, wanted) = scalar(breach);
+            let (keyword, wanted) = scalar(breach, finding.possible(shape));
             (keyword, ["Expected ", &wanted, ".", omit(finding)].concat())
         }
         Problem::Missing { key, rules, object, because } => {
@@ -111,7 +111,7 @@ fn wrong_value(
     }
     message.push('.');
 
-    let possible = shape.possible(finding.path.last().map_or(shape.root, |step| step.rule));
+    let possible = finding.possible(shape);
     if let Some(text) = value.as_str() {
         *suggestions = nearest(text, expected.words());
     }
@@ -180,14 +180,13 @@ fn did_you_mean(suggestions: &[String]) -> String {
     format!(" Did you mean {}?", quoted.join(" or "))
 }
 
-fn scalar(breach: &Breach<'_>) -> (&'static str, String) {
+fn scalar(breach: &Breach<'_>, possible: Kinds) -> (&'static str, String) {
     match *breach {
         Breach::Length(allowed, place) => {
             let keyword = if place.is_lt() { "minLength" } else { "maxLength" };
             (keyword, format!("a string of {}", span(allowed, "character").unwrap_or_default()))
         }
-        Breach::Pattern(source) => ("pattern", format!("a string that matches {}", regex(source))),
-        Breach::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
+        Breach::Form(keyword, rules) => (keyword, format!("a string{}", form(rules))),
         Breach::MultipleOf(divisor) => ("multipleOf", format!("a multiple of {divisor}")),
         Breach::Bound(limit) => {
             let keyword = match (limit.side.is_gt(), limit.exclusive) {
@@ -196,7 +195,7 @@ fn scalar(breach: &Breach<'_>) -> (&'static str, String) {
                 (false, false) => "maximum",
                 (false, true) => "exclusiveMaximum",
             };
-            (keyword, format!("a number that is {}", bound(limit)))
+            (keyword, format!("{} that is {}", number_name(possible), bound(limit)))
         }
         Breach::Choices(choices) => (choices.keyword, "one of the listed values".into()),
     }

@@ -123,10 +123,14 @@ impl<'d> Compiler<'d, '_> {
                 ));
             }
             ("pattern", Value::String(source)) => {
-                node.string.get_or_insert_default().pattern = Some(self.pattern(source)?);
+                let rules = node.string.get_or_insert_default();
+                rules.pattern = Some(self.pattern(source)?);
+                rules.format_name = schema.get("format").and_then(Value::as_str).map(Into::into);
             }
             ("format", Value::String(name)) if self.settings.formats => {
-                node.string.get_or_insert_default().format = Some(Format::compile(name, draft)?);
+                let rules = node.string.get_or_insert_default();
+                rules.format = Some(Format::compile(name, draft)?);
+                rules.format_name = Some(name.as_ref().into());
             }
             ("format", _) => self.understood &= value.as_str().is_some(),
 

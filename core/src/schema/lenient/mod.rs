@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use self::moves::{Moves, UNWRAPPED, is_resource};
 use super::Kinds;
 use super::pattern::respell;
+use super::subschemas::{Holding, holding};
 use crate::json::{Limits, Number, Value};
 use crate::refusal::pointer_step;
 
@@ -134,41 +135,24 @@ impl Rewriter {
     }
 
     fn subschemas(&mut self, keyword: &str, value: &mut Value<'_>) {
-        match (value, keyword) {
-            // Where OpenAPI keeps the schemas that it refers to.
-            (components, "components") => {
-                if let Some(schemas) = components.get_mut("schemas") {
-                    self.within(|| "/schemas".into(), |this| this.subschemas("$defs", schemas));
-                }
-            }
-            (
-                Value::Object(members),
-                "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
-                | "dependencies",
-            ) => {
+        match (holding(keyword, value), value) {
+            (Some(Holding::One), schema) => self.schema(schema),
+            (Some(Holding::Several), Value::Object(members)) => {
                 for (key, schema) in members {
                     self.within(|| pointer_step(key), |this| this.schema(schema));
                 }
             }
-            (Value::Array(schemas), "anyOf" | "oneOf" | "allOf" | "prefixItems" | "items") => {
+            (Some(Holding::Several), Value::Array(schemas)) => {
                 for (at, schema) in schemas.iter_mut().enumerate() {
                     self.within(|| format!("/{at}"), |this| this.schema(schema));
                 }
             }
-            (
-                schema @ Value::Object(_),
-                "items"
-                | "additionalProperties"
-                | "additionalItems"
-                | "propertyNames"
-                | "contains"
-                | "not"
-                | "if"
-                | "then"
-                | "else"
-                | "unevaluatedProperties"
-                | "unevaluatedItems",
-            ) => self.schema(schema),
+            // Where OpenAPI keeps the schemas that it refers to.
+            (_, components) if keyword == "components" => {
+                if let Some(schemas) = components.get_mut("schemas") {
+                    self.within(|| "/schemas".into(), |this| this.subschemas("$defs", schemas));
+                }
+            }
             _ => {}
         }
     }

@@ -1,0 +1,97 @@
+//! Finds the slips in a definition that JSON Schema ignores, each of which turns a check off.
+
+use jsonschema::Draft;
+
+use super::Role;
+use super::subschemas::{Holding, holding};
+use crate::budget::Budget;
+use crate::json::Value;
+use crate::names::NearMisses;
+use crate::refusal::{MAX_ISSUES, pointer_step, quoted};
+
+const CHECKING_KEYWORDS: &str = "type enum const properties required additionalProperties \
+    patternProperties propertyNames minProperties maxProperties dependentRequired items prefixItems \
+    minItems maxItems uniqueItems contains minLength maxLength pattern format minimum maximum \
+    exclusiveMinimum exclusiveMaximum multipleOf allOf anyOf oneOf";
+
+/// The pointer to each slip in a definition with MCP's keys, and what is wrong there.
+pub(crate) fn slips(definition: &Value<'_>) -> Vec<(String, String)> {
+    let mut search = Search { path: String::new(), found: Vec::new(), budget: Budget::new() };
+    let roles = [Role::Arguments, Role::Result].map(Role::key);
+    for (key, value) in definition.members() {
+        search.within(key, |search| {
+            if roles.contains(&key.as_ref()) {
+                search.schema(value);
+            } else if matches!(key.as_ref(), "required" | "additionalProperties") {
+                search.report("this is ignored here, and belongs inside the schema".into());
+            } else {
+                search.near_miss(key, roles.into_iter(), "is ignored");
+            }
+        });
+    }
+    search.found
+}
+
+struct Search {
+    path: String,
+    found: Vec<(String, String)>,
+    budget: Budget,
+}
+
+impl Search {
+    fn schema(&mut self, schema: &Value<'_>) {
+        for (keyword, value) in schema.members() {
+            self.within(keyword, |this| match holding(keyword, value) {
+                Some(Holding::One) => this.schema(value),
+                Some(Holding::Several) => {
+                    for (key, inner) in value.members() {
+                        this.within(key, |this| this.schema(inner));
+                    }
+                    for (at, inner) in value.items().iter().enumerate() {
+                        this.within(&at.to_string(), |this| this.schema(inner));
+                    }
+                }
+                None if keyword == "required" => this.required(value, schema),
+                None if Draft::default().is_known_keyword(keyword) || keyword.starts_with("x-") => {
+                }
+                None => {
+                    let known = CHECKING_KEYWORDS.split_ascii_whitespace();
+                    this.near_miss(keyword, known, "is no keyword, and is ignored");
+                }
+            });
+        }
+    }
+
+    fn required(&mut self, required: &Value<'_>, schema: &Value<'_>) {
+        let declared = schema.get("properties").map(Value::members).unwrap_or_default();
+        let declared = declared.iter().map(|(key, _)| key.as_ref());
+        for key in required.items().iter().filter_map(Value::as_str) {
+            let is_affordable = self.budget.spend(Budget::STEP * declared.len()).is_ok();
+            if is_affordable && declared.clone().all(|other| other != key) {
+                self.near_miss(key, declared.clone(), "is required, but not declared");
+            }
+        }
+    }
+
+    fn near_miss<'k>(&mut self, word: &str, mut known: impl Iterator<Item = &'k str>, fault: &str) {
+        let near_misses = NearMisses::of(word);
+        if let Some(meant) =
+            known.find(|known| near_misses.has(known, &self.budget).unwrap_or(false))
+        {
+            self.report(format!("{} {fault}. Did you mean {}?", quoted(word), quoted(meant)));
+        }
+    }
+
+    fn report(&mut self, message: String) {
+        if self.found.len() < MAX_ISSUES {
+            self.found.push((self.path.clone(), message));
+        }
+    }
+
+    fn within(&mut self, step: &str, search: impl FnOnce(&mut Self)) {
+        let length = self.path.len();
+        self.path += &pointer_step(step);
+        search(self);
+        self.path.truncate(length);
+    }
+}
