@@ -1,4 +1,4 @@
-// Checks two calls: cc check.c $(pkg-config --cflags --libs toolvet)
+// Checks two calls.
 
 #include <stdio.h>
 #include <string.h>

@@ -21,7 +21,7 @@ calls = {
 
 for format, call in calls.items():
     vetted = registry.vet(format, call, repair=["type"])
-    if vetted:
+    if vetted.ok:
         print(format, "runs:", handlers[vetted.tool.name](**vetted.arguments))
     else:
         print(format, "is sent:", json.dumps(vetted.reply))
