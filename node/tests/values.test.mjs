@@ -97,6 +97,24 @@ test("long strings and keys are read where the schema needs them, each in its pl
   }
 });
 
+test("nested unions do not read a long string without end", () => {
+  const branch = (key) => ({ type: "object", properties: { c: { $ref: "#" } }, required: [key] });
+  const unique = { type: "array", uniqueItems: true, items: { type: "number" } };
+  const long = "é".repeat(2_000_000);
+  for (const [others, leaf] of [
+    [[{ const: "a" }, { const: "b" }], long],
+    [[unique], [long]],
+  ]) {
+    const inputSchema = { anyOf: [branch("x"), branch("y"), ...others] };
+    let value = leaf;
+    for (let level = 0; level < 18; level++) value = { c: value, y: 1 };
+    const nested = new Registry([{ name: "any", inputSchema }]);
+    for (const form of [value, JSON.stringify(value)]) {
+      assert.equal(nested.diagnose("any", form).reason, "schema");
+    }
+  }
+});
+
 test("half of a surrogate pair is refused, and U+FFFD is not", () => {
   for (const padding of [0, 14, 15, 16, 100]) {
     for (const half of ["\ud83d", "\ude00", "\ude00\ud83d", "\ud83d😀"]) {

@@ -104,7 +104,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         let mut digests = None;
         while self.source.next_item(&mut cursor)? {
             if array.unique {
-                self.digest_item(digests.get_or_insert_default())?;
+                self.note_item(digests.get_or_insert_default())?;
             } else if count >= array.prefix.len().max(FEW_ITEMS)
                 && array.items.free.meets(Kinds::DIGITS)
                 && self.source.kind()? == Kind::Number
@@ -123,17 +123,22 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         require(array.length.place(count).is_eq())
     }
 
-    /// Looks ahead at an item for `uniqueItems`. All that are not strings or numbers digest alike.
     #[inline(never)]
-    fn digest_item(&mut self, digests: &mut Digests) -> Step {
-        let mark = self.source.mark();
-        digests.0.push(match self.source.kind()? {
-            Kind::String => digest(self.source.string()?.unescaped(&mut Scratch::new()).raw()),
+    fn note_item(&mut self, digests: &mut Digests) -> Step {
+        self.look_ahead(Self::digest_item).map(|digest| digests.0.push(digest))
+    }
+
+    /// For `uniqueItems`. All that are not strings or numbers digest alike.
+    fn digest_item(&mut self) -> Step<u64> {
+        Ok(match self.source.kind()? {
+            Kind::String => {
+                let text = self.source.string()?;
+                self.progress.count::<S>(text.raw().len(), &self.limits)?;
+                digest(text.unescaped(&mut Scratch::new()).raw())
+            }
             Kind::Number => (self.source.number()?.to_f64() + 0.0).to_bits(),
             _ => u64::MAX,
-        });
-        self.source.rewind(&mark);
-        Ok(())
+        })
     }
 }
 

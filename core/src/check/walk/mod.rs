@@ -85,7 +85,7 @@ struct Walk<'s, S> {
 #[derive(Clone, Copy)]
 struct Progress {
     values: usize,
-    /// The length of strings and keys. Text needs no count: its length is known.
+    /// The length of strings and keys, each time that they are read. Text needs no count.
     bytes: usize,
     depth_left: usize,
 }

@@ -170,10 +170,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
     }
 
-    fn look_ahead(
-        &mut self,
-        look: impl FnOnce(&mut Self) -> Step<Option<Rule>>,
-    ) -> Step<Option<Rule>> {
+    pub(super) fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
         let start = self.checkpoint();
         let found = look(self)?;
         self.count_rereading(start.weight, self.weight());
@@ -196,8 +193,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     fn branch(&mut self, branches: &Keys<Rule>) -> Step<Rule> {
-        let mut scratch = Scratch::new();
-        let found = branches.find(self.source.string()?.unescaped(&mut scratch));
+        let (mut scratch, text) = (Scratch::new(), self.source.string()?);
+        self.progress.count::<S>(text.raw().len(), &self.limits)?;
+        let found = branches.find(text.unescaped(&mut scratch));
         found.map(|(_, branch)| *branch).ok_or(Stop::Refuted)
     }
 
