@@ -16,8 +16,8 @@ use crate::json::{Number, Scratch, Text, Value};
 pub(crate) enum Breach<'s> {
     Choices(&'s Choices),
     Length(Span, Ordering),
-    /// `pattern` or `format`.
-    Form(&'static str, &'s StringRules),
+    Pattern(&'s StringRules),
+    Format(&'s str),
     Bound(&'s Bound),
     MultipleOf(&'s serde_json::Number),
 }
@@ -161,12 +161,12 @@ impl Node {
         if let Some(pattern) = &rules.pattern
             && !pattern.is_match(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Form("pattern", rules));
+            report(Breach::Pattern(rules));
         }
         if let Some(format) = &rules.format
             && !format.accepts(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Form("format", rules));
+            report(Breach::Format(rules.format_name.as_deref().unwrap_or_default()));
         }
         Ok(())
     }

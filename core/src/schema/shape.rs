@@ -35,7 +35,7 @@ impl Shape {
 
     pub(super) fn new(root: Rule, mut nodes: Vec<Node>) -> Self {
         let root_node = match root.node as usize {
-            at if at + 1 == nodes.len() => nodes.pop(),
+            at if Some(at) == nodes.len().checked_sub(1) => nodes.pop(),
             at => nodes.get_mut(at).map(std::mem::take),
         };
         nodes.shrink_to_fit();

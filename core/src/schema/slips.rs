@@ -21,7 +21,7 @@ pub(crate) fn slips(definition: &Value<'_>) -> Vec<(String, String)> {
     for (key, value) in definition.members() {
         search.within(key, |search| {
             if roles.contains(&key.as_ref()) {
-                search.schema(value);
+                search.schema(value, true);
             } else if matches!(key.as_ref(), "required" | "additionalProperties") {
                 search.report("this is ignored here, and belongs inside the schema".into());
             } else {
@@ -39,19 +39,23 @@ struct Search {
 }
 
 impl Search {
-    fn schema(&mut self, schema: &Value<'_>) {
+    /// `is_whole` is false for a branch, whose keys another subschema may declare.
+    fn schema(&mut self, schema: &Value<'_>, is_whole: bool) {
+        let combines = |key: &&str| schema.get(key).is_some();
+        let is_whole = is_whole && !["$ref", "allOf", "anyOf", "oneOf", "if"].iter().any(combines);
         for (keyword, value) in schema.members() {
+            let holds_whole = matches!(keyword.as_ref(), "properties" | "items") && is_whole;
             self.within(keyword, |this| match holding(keyword, value) {
-                Some(Holding::One) => this.schema(value),
+                Some(Holding::One) => this.schema(value, holds_whole),
                 Some(Holding::Several) => {
                     for (key, inner) in value.members() {
-                        this.within(key, |this| this.schema(inner));
+                        this.within(key, |this| this.schema(inner, holds_whole));
                     }
                     for (at, inner) in value.items().iter().enumerate() {
-                        this.within(&at.to_string(), |this| this.schema(inner));
+                        this.within(&at.to_string(), |this| this.schema(inner, holds_whole));
                     }
                 }
-                None if keyword == "required" => this.required(value, schema),
+                None if keyword == "required" && is_whole => this.required(value, schema),
                 None if Draft::default().is_known_keyword(keyword) || keyword.starts_with("x-") => {
                 }
                 None => {

@@ -19,6 +19,9 @@ pub(super) fn holding(keyword: &str, value: &Value<'_>) -> Option<Holding> {
         (Value::Object(_), "items" | "additionalProperties" | "additionalItems" | "contains")
         | (Value::Object(_), "propertyNames" | "not" | "if" | "then" | "else")
         | (Value::Object(_), "unevaluatedProperties" | "unevaluatedItems") => Some(Holding::One),
+        // Where OpenAPI keeps the schemas that it refers to.
+        (Value::Object(_), "components") => Some(Holding::One),
+        (Value::Object(_), "schemas") => Some(Holding::Several),
         _ => None,
     }
 }

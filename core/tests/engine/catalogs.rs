@@ -132,6 +132,7 @@ fn lint_finds_the_slips_that_turn_a_check_off() {
             "required": ["citty", "other"],
             "properties": {
                 "city": {"anyOf": [{"tpye": "string", "maxlength": 2, "example": "a", "x-type": 1}]},
+                "either": {"properties": {"file": {}}, "oneOf": [{"properties": {"files": {}}, "required": ["file"]}]},
                 "requried": {"default": {"tpye": 1}, "minContains": 1},
             },
         },

@@ -58,6 +58,8 @@ fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
             "allOf/0/properties/%C3%A9/items/1",
         ),
         (json!({"not": number, "$defs": {"a": string}, "nullable": true}), "$defs/a"),
+        (json!({"anyOf": [string, number], "not": number, "nullable": true}), "anyOf/0"),
+        (json!({"not": number, "$defs": {"a": string}, "nullable": true}), "%24defs/a"),
         (tuple.clone(), "additionalItems"),
     ] {
         let inner =
@@ -70,6 +72,25 @@ fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
             assert_eq!(verdicts, ["ok", "schema", "schema"], "{schema}");
         }
     }
+}
+
+#[test]
+fn a_rewrite_leaves_data_alone_and_sends_no_reference_astray() {
+    let union = json!({"anyOf": [{"type": "string"}, {"type": "number"}], "nullable": true});
+    let mut wrapped = union.clone();
+    wrapped["not"] = json!({"const": 0});
+    let with =
+        |a: &serde_json::Value, v| taking(json!({"$id": "urn:s", "properties": {"a": a, "v": v}}));
+    for keyword in ["$ref", "$dynamicRef"] {
+        let reference = json!({keyword: "urn:s#/properties/a/anyOf/0"});
+        let registry = with(&union, reference.clone());
+        assert_eq!([r#""a""#, "1"].map(|value| verdict_on_v(&registry, value)), ["ok", "schema"]);
+        assert_eq!(verdict_on_v(&with(&wrapped, reference), "1"), "bad_schema");
+    }
+    let data = json!({"$ref": "#/properties/a/anyOf/0"});
+    let registry = with(&wrapped, json!({"const": data}));
+    assert_eq!(verdict_on_v(&registry, &data.to_string()), "ok");
+    assert_eq!(verdict(registry.check("t", r#"{"a": null}"#)), "ok");
 }
 
 #[test]

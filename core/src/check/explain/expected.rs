@@ -189,12 +189,17 @@ fn type_names(kinds: Kinds) -> impl Iterator<Item = (Kinds, &'static str)> {
 }
 
 pub(super) fn number_name(kinds: Kinds) -> &'static str {
-    if kinds.meets(Kinds::FRACTION) { "a number" } else { "an integer" }
+    if kinds.meets(Kinds::DIGITS) && !kinds.meets(Kinds::FRACTION) {
+        "an integer"
+    } else {
+        "a number"
+    }
 }
 
 /// Zod bounds every integer by JavaScript's safe ones, which says nothing until one is broken.
 fn is_telling(bound: &&Bound) -> bool {
-    !matches!(bound.limit, Number::Int(limit) if limit.unsigned_abs() == (1 << 53) - 1)
+    const SAFE: i64 = (1 << 53) - 1;
+    bound.limit != Number::Int(if bound.side.is_lt() { SAFE } else { -SAFE })
 }
 
 /// What follows "a string". The format comes first, since it says what a long pattern is for.

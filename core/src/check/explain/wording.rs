@@ -186,7 +186,8 @@ fn scalar(breach: &Breach<'_>, possible: Kinds) -> (&'static str, String) {
             let keyword = if place.is_lt() { "minLength" } else { "maxLength" };
             (keyword, format!("a string of {}", span(allowed, "character").unwrap_or_default()))
         }
-        Breach::Form(keyword, rules) => (keyword, format!("a string{}", form(rules))),
+        Breach::Pattern(rules) => ("pattern", format!("a string{}", form(rules))),
+        Breach::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
         Breach::MultipleOf(divisor) => ("multipleOf", format!("a multiple of {divisor}")),
         Breach::Bound(limit) => {
             let keyword = match (limit.side.is_gt(), limit.exclusive) {

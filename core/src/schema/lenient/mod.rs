@@ -147,12 +147,6 @@ impl Rewriter {
                     self.within(|| format!("/{at}"), |this| this.schema(schema));
                 }
             }
-            // Where OpenAPI keeps the schemas that it refers to.
-            (_, components) if keyword == "components" => {
-                if let Some(schemas) = components.get_mut("schemas") {
-                    self.within(|| "/schemas".into(), |this| this.subschemas("$defs", schemas));
-                }
-            }
             _ => {}
         }
     }
@@ -173,17 +167,19 @@ impl Rewriter {
         }
         for at in 0..members.len() {
             let (keyword, value) = &members[at];
+            let target = value.as_str().and_then(|reference| reference.strip_prefix("#/defs/"));
             let spelling = standard_spelling(keyword).filter(|&standard| {
                 let fits = match standard {
-                    "$ref" => {
-                        value.as_str().is_some_and(|to| self.gemini || to.starts_with("#/defs/"))
-                    }
+                    "$ref" => self.gemini && value.as_str().is_some() || target.is_some(),
                     "$defs" => matches!(value, Value::Object(_)),
                     _ => true,
                 };
                 fits && self.undeclared_draft && members.iter().all(|(other, _)| other != standard)
             });
             if let Some(standard) = spelling {
+                if let ("$ref", Some(target)) = (standard, target) {
+                    members[at].1 = format!("#/$defs/{target}").into();
+                }
                 self.rename(&mut members[at].0, standard);
                 self.note(GEMINI);
             }
@@ -302,18 +298,13 @@ impl Rewriter {
         }
         self.note("OpenAPI's `nullable` is read as allowing null");
         schema.remove("nullable");
-        let combines = ["$ref", "allOf", "anyOf", "oneOf", "not", "if", "const"];
-        if combines.iter().any(|keyword| schema.get(keyword).is_some())
-            && let Value::Object(members) = schema
-        {
-            self.moves.get_or_insert_default().is_wrapped = true;
-            let moved =
-                members.extract_if(.., |(keyword, _)| !UNWRAPPED.contains(&keyword.as_ref()));
-            let branches =
-                vec![Value::Object(moved.collect()), Value::object([("type", "null".into())])];
-            return schema.set("anyOf", Value::Array(branches));
+        let combines = ["$ref", "allOf", "oneOf", "not", "if", "const"];
+        if combines.iter().any(|keyword| schema.get(keyword).is_some()) {
+            return self.wrap(schema);
         }
-        for (keyword, null) in [("type", Value::from("null")), ("enum", Value::Null)] {
+        for (keyword, null) in
+            [("type", "null".into()), ("enum", Value::Null), ("anyOf", only_null())]
+        {
             match schema.get_mut(keyword) {
                 Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
                 Some(single @ Value::String(_)) if keyword == "type" && *single != null => {
@@ -323,4 +314,26 @@ impl Rewriter {
             }
         }
     }
+
+    /// Makes the schema a branch beside `null`, under a keyword that it did not have: a pointer that
+    /// is not followed then leads nowhere, and never to another subschema.
+    fn wrap(&mut self, schema: &mut Value<'_>) {
+        let unused = ["anyOf", "allOf", "oneOf"].into_iter().find(|key| schema.get(key).is_none());
+        let (Some(outer), Value::Object(members)) = (unused, &mut *schema) else {
+            return;
+        };
+        let moved = members.extract_if(.., |(keyword, _)| !UNWRAPPED.contains(&keyword.as_ref()));
+        let mut branches = vec![Value::Object(moved.collect()), only_null()];
+        let mut way = format!("/{outer}/0");
+        if outer != "anyOf" {
+            branches = vec![Value::object([("anyOf", Value::Array(branches))])];
+            way += "/anyOf/0";
+        }
+        schema.set(outer, Value::Array(branches));
+        self.moves.get_or_insert_default().wrapping = way;
+    }
+}
+
+fn only_null() -> Value<'static> {
+    Value::object([("type", "null".into())])
 }

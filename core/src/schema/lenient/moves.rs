@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
 use crate::json::Value;
+use crate::schema::subschemas::{Holding, holding};
 
 /// The keywords that stay outside when a schema is wrapped.
 pub(super) const UNWRAPPED: [&str; 8] =
@@ -14,8 +15,8 @@ pub(super) const UNWRAPPED: [&str; 8] =
 pub(super) struct Moves {
     /// Each keyword's old name and its new one.
     pub(super) renamed: Vec<(String, &'static str)>,
-    /// Whether the keywords have become the first branch of an `anyOf`.
-    pub(super) is_wrapped: bool,
+    /// The steps to the branch that the keywords have become, if they have.
+    pub(super) wrapping: String,
     /// By the next step of a pointer, slash included.
     pub(super) inside: HashMap<String, Box<Moves>>,
 }
@@ -26,22 +27,30 @@ pub(super) fn is_resource(schema: &Value<'_>) -> bool {
 }
 
 impl Moves {
-    /// Rewrites the references in `value`, for pointers that start where these moves were made.
-    pub(super) fn follow(&self, value: &mut Value<'_>) {
-        if let Some(Value::String(reference)) = value.get_mut("$ref")
-            && let Some(pointer) = reference.strip_prefix("#/")
-        {
-            *reference = self.reference(pointer).into();
-        }
+    /// Rewrites the references in `schema`, for pointers that start where these moves were made.
+    pub(super) fn follow(&self, schema: &mut Value<'_>) {
         let visit = |inner: &mut Value<'_>| {
             if !is_resource(inner) {
                 self.follow(inner);
             }
         };
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(visit),
-            Value::Object(members) => members.iter_mut().map(|(_, member)| member).for_each(visit),
-            _ => {}
+        let Value::Object(members) = schema else {
+            return;
+        };
+        for (keyword, value) in members {
+            match (holding(keyword, value), value) {
+                (Some(Holding::One), inner) => visit(inner),
+                (Some(_), Value::Array(items)) => items.iter_mut().for_each(visit),
+                (Some(_), Value::Object(inner)) => {
+                    inner.iter_mut().for_each(|(_, inner)| visit(inner))
+                }
+                (_, Value::String(reference))
+                    if keyword == "$ref" && reference.starts_with("#/") =>
+                {
+                    *reference = self.reference(&reference[2..]).into();
+                }
+                _ => {}
+            }
         }
     }
 
@@ -49,13 +58,14 @@ impl Moves {
         let (mut here, mut reference) = (Some(self), String::from("#"));
         for mut step in pointer.split('/') {
             if let Some(moves) = here {
-                step =
-                    moves.renamed.iter().find(|(old, _)| old == step).map_or(step, |&(_, new)| new);
-                if moves.is_wrapped && !UNWRAPPED.contains(&step) {
-                    reference.push_str("/anyOf/0");
+                let mut key = percent_decode_str(step).decode_utf8_lossy();
+                if let Some(&(_, new)) = moves.renamed.iter().find(|(old, _)| *old == key) {
+                    (step, key) = (new, new.into());
                 }
-                let key = ["/", &percent_decode_str(step).decode_utf8_lossy()].concat();
-                here = moves.inside.get(&key).map(Box::as_ref);
+                if !UNWRAPPED.contains(&&*key) {
+                    reference.push_str(&moves.wrapping);
+                }
+                here = moves.inside.get(&["/", &key].concat()).map(Box::as_ref);
             }
             reference.extend(["/", step]);
         }
