@@ -39,7 +39,8 @@ fn with_text<T: Send>(py: Python<'_>, text: &[u8], work: impl FnOnce() -> T + Se
 pub(crate) fn text_or_value<'a, 'py>(
     arguments: Option<&'a Any<'py>>,
 ) -> Result<Cow<'a, [u8]>, &'a Any<'py>> {
-    arguments.map_or(Ok(Cow::Borrowed(b"")), |value| as_text(value).ok_or(value))
+    let Some(value) = arguments else { return Ok(Cow::Borrowed(b"")) };
+    as_text(value).ok_or(value)
 }
 
 fn options(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Options> {

@@ -14,7 +14,9 @@ impl Scanner<'_> {
     #[inline(always)]
     pub(super) fn numeral(&mut self) -> Result<Number, Fault> {
         let first = self.at;
-        let negative = self.eat(b'-');
+        // In a list of measurements the sign cannot be predicted, so nothing branches on it.
+        let negative = self.bytes.get(first) == Some(&b'-');
+        self.at += usize::from(negative);
         let start = self.at;
         let mut digits = self.digits(0)?;
         let whole = self.at - start;
@@ -30,11 +32,13 @@ impl Scanner<'_> {
             let _signed = self.eat(b'-') || self.eat(b'+');
             self.digits(0)?;
         } else if !has_fraction && length <= SMALL_DIGITS {
-            return Ok(Number::Int(if negative { -(digits as i64) } else { digits as i64 }));
+            return Ok(Number::Int(digits as i64 * (1 - 2 * i64::from(negative))));
         } else if has_fraction && length <= EXACT_DIGITS + 1 {
             // Both operands are exact, so the one rounding is the right one.
             let magnitude = digits as f64 / POWERS_OF_TEN[length - whole - 1];
-            return Ok(Number::Float(if negative { -magnitude } else { magnitude }));
+            return Ok(Number::Float(f64::from_bits(
+                magnitude.to_bits() | u64::from(negative) << 63,
+            )));
         }
         Number::parse(std::str::from_utf8(&self.bytes[first..self.at]).expect("a numeral is ASCII"))
     }
