@@ -4,7 +4,6 @@ mod catalog;
 mod check;
 mod diff;
 mod ledger;
-mod lines;
 mod lint;
 
 use std::ffi::OsString;

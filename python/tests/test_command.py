@@ -76,6 +76,16 @@ def test_files_as_people_save_them_give_the_same_result(catalog, tmp_path, encod
     assert run("check", "--json", saved_catalog, saved_calls) == clean
 
 
+def test_a_long_log_is_answered_in_order(catalog, tmp_path):
+    lines = [f"junk {n}" if n % 7 == 0 else GOOD for n in range(1, 30_001)]
+    (tmp_path / "calls.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    answers = run("check", "--json", catalog, tmp_path / "calls.jsonl")[1].splitlines()
+    numbers = [json.loads(answer).get("error", {}).get("line", 0) for answer in answers]
+    assert numbers == [n if n % 7 == 0 else 0 for n in range(1, 30_001)]
+    summary = run("check", catalog, tmp_path / "calls.jsonl")[1].splitlines()[-1]
+    assert summary == "25715 calls: 25715 accepted, 0 refused; 4285 bad lines"
+
+
 def test_names_and_keys_cannot_drive_the_terminal(catalog, tmp_path):
     evil = "\x1b]0;x\x07\x9b\u202e"
     calls = [{"name": evil}, {"name": "get_weather", "arguments": {evil: 1}}]

@@ -1,90 +1,17 @@
-//! `toolvet check`.
+//! Checks lines, and writes what there is to say of each.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use toolvet::json::{Value, write_string};
-use toolvet::{Call, Refusal, Registry, RepairKind, Repaired, escaped};
+use toolvet::{Call, Refusal, Registry, Repaired, escaped};
 
-use crate::catalog::Loading;
-use crate::lines::{Line, Lines};
-use crate::{Failure, Outcome, counted, note};
-
-const JSON_LINES: &str = "Calls must be JSON Lines: one object on each line, ended by LF or CRLF, with no array around them.";
-
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    /// A list of tools, or a tools/list reply, in any provider's format
-    catalog: PathBuf,
-    /// JSON Lines of "name" and "arguments" [default: standard input]
-    calls: Option<PathBuf>,
-    /// Print one line of JSON for each call
-    #[arg(long)]
-    json: bool,
-    /// Mend what has one clear meaning; KINDS are name, type, key, enum and drop_empty
-    #[arg(long, value_name = "KINDS", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
-    #[arg(default_missing_value = "name,type,key,enum")]
-    repair: Option<Vec<RepairKind>>,
-    #[command(flatten)]
-    loading: Loading,
-}
-
-pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure> {
-    let registry = args.loading.load(&args.catalog)?;
-    if let Some(warning) = registry.load_warning() {
-        note(&warning.replace("`diagnostics`", "`toolvet lint`"));
-    }
-    let path = args.calls.as_deref().filter(|path| *path != Path::new("-"));
-    let shown = path.unwrap_or(Path::new("standard input"));
-    let unreadable = |error| Failure::about(shown, error);
-    let (input, progress) = open(path).map_err(unreadable)?;
-    // Text inside a string is longer than the arguments that it holds.
-    let longest = registry.limits().max_bytes.saturating_mul(3).saturating_add(1 << 20);
-    let mut lines = Lines::new(progress.wrap_read(input), longest);
-    let mut checker =
-        Checker { registry: &registry, args, tally: Tally::default(), report: String::new() };
-    for number in 1.. {
-        if lines.is_drained() {
-            checker.flush(out, &progress)?;
-        }
-        match lines.next().map_err(unreadable)? {
-            None => break,
-            Some(Line::Text(b"")) => {}
-            // Each line of an indented array would be a finding of its own.
-            Some(Line::Text(b"[")) if number == 1 => return Err(Failure::about(shown, JSON_LINES)),
-            Some(Line::Text(text)) => checker.line(number, text),
-            Some(Line::TooLong) => {
-                checker.bad_line(number, &format!("The line is over the limit of {longest} bytes."))
-            }
-        }
-    }
-    progress.finish_and_clear();
-    let tally = checker.tally;
-    if !args.json {
-        writeln!(out, "{}", tally.summary())?;
-    }
-    Ok(Outcome::clean_if(tally.refused + tally.bad_lines == 0))
-}
-
-/// The calls, and a progress bar that shows on a terminal if they are a large file.
-fn open(path: Option<&Path>) -> io::Result<(Box<dyn Read>, ProgressBar)> {
-    let Some(path) = path else {
-        if io::stdin().is_terminal() {
-            note("reading calls from standard input, one JSON object a line; Ctrl-D ends");
-        }
-        return Ok((Box::new(io::stdin()), ProgressBar::hidden()));
-    };
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    let progress = if size > 32 << 20 { ProgressBar::new(size) } else { ProgressBar::hidden() };
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left");
-    Ok((Box::new(file), progress.with_style(style.expect("the template is valid"))))
-}
+use super::lines::Line;
+use super::{Args, JSON_LINES, longest_line};
+use crate::counted;
 
 #[derive(Default, Clone, Copy)]
-struct Tally {
+pub(super) struct Tally {
     accepted: usize,
     repaired: usize,
     refused: usize,
@@ -92,7 +19,18 @@ struct Tally {
 }
 
 impl Tally {
-    fn summary(self) -> String {
+    pub(super) fn add(&mut self, other: Self) {
+        self.accepted += other.accepted;
+        self.repaired += other.repaired;
+        self.refused += other.refused;
+        self.bad_lines += other.bad_lines;
+    }
+
+    pub(super) fn is_clean(self) -> bool {
+        self.refused + self.bad_lines == 0
+    }
+
+    pub(super) fn summary(self) -> String {
         let calls = counted(self.accepted + self.repaired + self.refused, "call");
         let repaired =
             if self.repaired > 0 { format!(", {} repaired", self.repaired) } else { String::new() };
@@ -105,20 +43,35 @@ impl Tally {
     }
 }
 
-struct Checker<'c> {
+/// What some lines come to.
+pub(super) struct Checker<'c> {
     registry: &'c Registry,
     args: &'c Args,
-    tally: Tally,
-    /// What has been found since the last flush.
+    pub(super) tally: Tally,
     report: String,
 }
 
-impl Checker<'_> {
-    fn flush(&mut self, out: &mut impl Write, progress: &ProgressBar) -> io::Result<()> {
+impl<'c> Checker<'c> {
+    pub(super) fn of(registry: &'c Registry, args: &'c Args, lines: &[Line<'_>]) -> Self {
+        let mut checker = Self { registry, args, tally: Tally::default(), report: String::new() };
+        for &Line { number, text } in lines {
+            match text {
+                Some(b"") => {}
+                Some(text) => checker.line(number, text),
+                None => {
+                    let limit = longest_line(registry);
+                    checker
+                        .bad_line(number, &format!("The line is over the limit of {limit} bytes."));
+                }
+            }
+        }
+        checker
+    }
+
+    pub(super) fn flush(&self, out: &mut impl Write, progress: &ProgressBar) -> io::Result<()> {
         if !self.report.is_empty() {
             let mut write = || out.write_all(self.report.as_bytes()).and_then(|()| out.flush());
             if io::stdout().is_terminal() { progress.suspend(write) } else { write() }?;
-            self.report.clear();
         }
         Ok(())
     }
