@@ -10,6 +10,24 @@ use self::vectors::Block;
 pub(super) use self::vectors::stops_in;
 use super::{Fault, Kind, Number, Source, Syntax, Text};
 
+/// The kind of value that each byte starts. A `match` would branch on a number's sign.
+const KINDS: [Option<Kind>; 256] = {
+    let (mut kinds, mut byte) = ([None; 256], 0);
+    while byte < 128 {
+        kinds[byte] = match byte as u8 {
+            b'"' => Some(Kind::String),
+            b'0'..=b'9' | b'-' => Some(Kind::Number),
+            b'{' => Some(Kind::Object),
+            b'[' => Some(Kind::Array),
+            b't' | b'f' => Some(Kind::Bool),
+            b'n' => Some(Kind::Null),
+            _ => None,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
 /// A cursor over JSON text. After a fault it stays where the fault is.
 #[derive(Clone)]
 pub struct Scanner<'a> {
@@ -142,15 +160,7 @@ impl<'a> Source<'a> for Scanner<'a> {
         if self.bytes.get(self.at) == Some(&b'"') {
             return Ok(Kind::String);
         }
-        Ok(match self.peek()? {
-            b'"' => Kind::String,
-            b'0'..=b'9' | b'-' => Kind::Number,
-            b'{' => Kind::Object,
-            b'[' => Kind::Array,
-            b't' | b'f' => Kind::Bool,
-            b'n' => Kind::Null,
-            _ => return Err(self.unexpected(Syntax::ExpectedValue)),
-        })
+        KINDS[usize::from(self.peek()?)].ok_or_else(|| self.unexpected(Syntax::ExpectedValue))
     }
 
     #[inline]

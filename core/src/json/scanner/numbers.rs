@@ -35,7 +35,7 @@ impl Scanner<'_> {
             return Ok(Number::Int(digits as i64 * (1 - 2 * i64::from(negative))));
         } else if has_fraction && length <= EXACT_DIGITS + 1 {
             // Both operands are exact, so the one rounding is the right one.
-            let magnitude = digits as f64 / POWERS_OF_TEN[length - whole - 1];
+            let magnitude = digits as i64 as f64 / POWERS_OF_TEN[length - whole - 1];
             return Ok(Number::Float(f64::from_bits(
                 magnitude.to_bits() | u64::from(negative) << 63,
             )));
