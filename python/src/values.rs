@@ -100,8 +100,7 @@ fn key_string<'py>(
         return new_string(py, &text);
     };
     let length = text.len();
-    let folded = head as u64 ^ ((head >> 64) as u64).rotate_left(29) ^ length as u64;
-    match &mut keys[(folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 52) as usize] {
+    match &mut keys[(key.head_hash() >> 52) as usize ^ length] {
         Some(known)
             if (known.head, known.length) == (head, length)
                 && (length <= size_of_val(&head) || utf8(known.string.bind(py)) == Some(text)) =>

@@ -42,6 +42,13 @@ impl<'s> Text<'s> {
         self.head
     }
 
+    /// A quick hash of the [`head`](Self::head), best in its high bits. It has no secret seed.
+    #[inline(always)]
+    pub fn head_hash(self) -> u64 {
+        let folded = self.head as u64 ^ ((self.head >> 64) as u64).rotate_left(29);
+        folded.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
+
     #[inline(always)]
     pub(crate) fn is_escaped(self) -> bool {
         self.escaped

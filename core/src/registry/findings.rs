@@ -75,6 +75,10 @@ impl Registry {
     /// [`diagnostics`](Self::diagnostics), and then what works but invites trouble: names that are
     /// easily taken for another or that a provider would reject, and misspelt keywords.
     pub fn lint(&self) -> Vec<Diagnostic> {
+        with_load_stack(|| self.lint_on_this_stack())
+    }
+
+    fn lint_on_this_stack(&self) -> Vec<Diagnostic> {
         let mut found = self.diagnostics();
         let (mut by_look, mut by_letters) =
             (HashMap::<_, &Tool>::default(), HashMap::<_, &Tool>::default());
@@ -112,7 +116,7 @@ impl Registry {
                     ),
                 );
             }
-            let slips = with_load_stack(|| slips(&tool.definition.fields()));
+            let slips = slips(&tool.definition.fields());
             found.extend(slips.into_iter().map(|(path, message)| {
                 Diagnostic::warning(Some(tool.name()), "slip", path, message)
             }));

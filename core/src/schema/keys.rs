@@ -139,6 +139,5 @@ impl<T> Keys<T> {
 /// A byte of a hash. It needs no secret: at worst, all of a few entries are compared.
 #[inline(always)]
 fn tag(key: Text<'_>) -> u8 {
-    let folded = key.head() as u64 ^ ((key.head() >> 64) as u64).rotate_left(29);
-    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8
+    (key.head_hash() >> 56) as u8
 }

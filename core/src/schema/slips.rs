@@ -7,7 +7,7 @@ use super::subschemas::{Holding, holding};
 use crate::budget::Budget;
 use crate::json::Value;
 use crate::names::NearMisses;
-use crate::refusal::{MAX_ISSUES, pointer_step, quoted};
+use crate::refusal::{MAX_ISSUES, push_step, quoted};
 
 const CHECKING_KEYWORDS: &str = "type enum const properties required additionalProperties \
     patternProperties propertyNames minProperties maxProperties dependentRequired items prefixItems \
@@ -94,7 +94,7 @@ impl Search {
 
     fn within(&mut self, step: &str, search: impl FnOnce(&mut Self)) {
         let length = self.path.len();
-        self.path += &pointer_step(step);
+        push_step(&mut self.path, step);
         search(self);
         self.path.truncate(length);
     }

@@ -132,8 +132,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn digest_item(&mut self) -> Step<u64> {
         Ok(match self.source.kind()? {
             Kind::String => {
-                let text = self.source.string()?;
-                self.progress.count::<S>(text.raw().len(), &self.limits)?;
+                let text = self.progress.string(&mut self.source, &self.limits)?;
                 digest(text.unescaped(&mut Scratch::new()).raw())
             }
             Kind::Number => (self.source.number()?.to_f64() + 0.0).to_bits(),

@@ -5,7 +5,7 @@ mod containers;
 mod parts;
 
 use crate::budget::{Budget, Exhausted};
-use crate::json::{Fault, Kind, Limits, Source, Value, longest_text};
+use crate::json::{Fault, Kind, Limits, Source, Text, Value, longest_text};
 use crate::schema::{Declaring, Kinds, Node, Role, Rule, Shape};
 
 /// How deep the walk goes on the caller's stack, in containers and in subschemas.
@@ -63,6 +63,7 @@ pub(super) fn shallow<'a>(
 
 /// Walks a value that has been read already, on a stack that the caller has made large enough.
 pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
+    // Whether arguments are an object has been checked, so any kind will do, as for a result.
     Walk::new(source, shape, Limits::NONE, usize::MAX).run(Role::Result)
 }
 
@@ -85,7 +86,7 @@ struct Walk<'s, S> {
 #[derive(Clone, Copy)]
 struct Progress {
     values: usize,
-    /// The length of strings and keys, each time that they are read. Text needs no count.
+    /// The length of strings and keys. Text needs no count: its length is known.
     bytes: usize,
     depth_left: usize,
 }
@@ -176,8 +177,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     /// Reads a string that must be one of the node's choices, and need be nothing more.
     #[inline(never)]
     fn word(&mut self, node: &Node) -> Step {
-        let text = self.source.string()?;
-        self.progress.count::<S>(text.raw().len(), &self.limits)?;
+        let text = self.progress.string(&mut self.source, &self.limits)?;
         require(node.choices.as_ref().is_some_and(|choices| choices.has_string(text)))
     }
 
@@ -203,8 +203,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             Kind::Object => return self.object(&node.object),
             Kind::Array => return self.array(&node.array),
             Kind::String => {
-                let text = self.source.string()?;
-                self.progress.count::<S>(text.raw().len(), &self.limits)?;
+                let text = self.progress.string(&mut self.source, &self.limits)?;
                 node.check_string(text, &self.budget, |_| holds = false)?;
             }
             Kind::Number => {
@@ -227,6 +226,17 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 }
 
 impl Progress {
+    /// Reads a string and counts it, as every reading must: the limits and the allowance rest on that.
+    #[inline(always)]
+    fn string<'t, 'a, S: Source<'a>>(
+        &mut self,
+        source: &'t mut S,
+        limits: &Limits,
+    ) -> Step<Text<'t>> {
+        let text = source.string()?;
+        self.count::<S>(text.raw().len(), limits).map(|()| text)
+    }
+
     #[inline(always)]
     fn count<'a, S: Source<'a>>(&mut self, bytes: usize, limits: &Limits) -> Step {
         if !S::IS_TEXT {

@@ -193,8 +193,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     fn branch(&mut self, branches: &Keys<Rule>) -> Step<Rule> {
-        let (mut scratch, text) = (Scratch::new(), self.source.string()?);
-        self.progress.count::<S>(text.raw().len(), &self.limits)?;
+        let mut scratch = Scratch::new();
+        let text = self.progress.string(&mut self.source, &self.limits)?;
         let found = branches.find(text.unescaped(&mut scratch));
         found.map(|(_, branch)| *branch).ok_or(Stop::Refuted)
     }
