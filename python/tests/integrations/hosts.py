@@ -226,9 +226,12 @@ class DynamicTools(AgentMiddleware):
 
 
 class Agent(LangChainHost):
+    position = 1
+
     def start(self, get_weather, options):
         self.dynamic = DynamicTools()
-        middleware = [self.dynamic, langchain_adapter.ToolvetMiddleware(**options)]
+        middleware = [self.dynamic]
+        middleware.insert(self.position, langchain_adapter.ToolvetMiddleware(**options))
         self.graph = create_agent(ScriptedChat(), [get_weather], middleware=middleware)
 
     def add(self, name, schema):
@@ -239,9 +242,18 @@ class AsyncAgent(Agent):
     is_async = True
 
 
-def graph_around(node):
+class AgentGuardedFirst(Agent):
+    position = 0
+
+
+class AsyncAgentGuardedFirst(AsyncAgent):
+    position = 0
+
+
+def graph_around(node, model=None):
+    model = model or ScriptedChat()
     graph = StateGraph(MessagesState)
-    graph.add_node("model", lambda state: {"messages": [ScriptedChat().invoke(state["messages"])]})
+    graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
     graph.add_node("tools", node)
     graph.add_edge(START, "model")
     graph.add_conditional_edges("model", langchain_adapter.tools_condition)
@@ -268,10 +280,10 @@ class AsyncGraph(Graph):
     is_async = True
 
 
-def scripted_model(name, arguments):
+def scripted_model(name, arguments, finish_reason=None):
     def respond(messages, info):
         if len(messages) == 1:
-            return ModelResponse(parts=[ToolCallPart(name, arguments)])
+            return ModelResponse(parts=[ToolCallPart(name, arguments)], finish_reason=finish_reason)
         return ModelResponse(parts=[TextPart(str(messages[-1].parts[0].content))])
 
     return FunctionModel(respond)
@@ -299,5 +311,5 @@ class PydanticAi(Host):
 
 
 MCP_HOSTS = [FastMcp, McpHighLevel, McpHighLevelWithoutMiddleware, McpLowLevel]
-LANGCHAIN_HOSTS = [Agent, AsyncAgent, Graph, AsyncGraph]
+LANGCHAIN_HOSTS = [Agent, AsyncAgent, AgentGuardedFirst, AsyncAgentGuardedFirst, Graph, AsyncGraph]
 HOSTS = [*MCP_HOSTS, *LANGCHAIN_HOSTS, PydanticAi]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call, wrap_tool_call
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import InjectedToolCallId, Tool, tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -154,3 +154,30 @@ def test_a_refused_call_has_one_answer_whatever_a_person_decides(decision):
     agent.invoke(asking_for(("double", '{"number"')), config)
     agent.invoke(Command(resume={"decisions": [{"type": decision}]}), config)
     assert [each.artifact["reason"] for each in answers({"messages": sent})] == ["truncated"]
+
+
+@pytest.mark.parametrize("position", range(4))
+def test_the_middleware_checks_what_the_others_pass_on(position):
+    @wrap_model_call
+    def retry_without_double(request, handler):
+        handler(request)
+        tools = [each for each in request.tools if each is not double]
+        return handler(request.override(model=ScriptedChat(), tools=tools))
+
+    @wrap_model_call
+    def pass_on(request, handler):
+        return handler(request)
+
+    @wrap_tool_call
+    def rename(request, handler):
+        arguments = {"number": request.tool_call["args"]["n"]}
+        return handler(request.override(tool_call=request.tool_call | {"args": arguments}))
+
+    middleware = [retry_without_double, pass_on, rename]
+    middleware.insert(position, ToolvetMiddleware())
+    tools = [double, double.model_copy(update={"name": "twice"})]
+    state = asking_for(("double", {"n": 1}), ("twice", {"n": 2}), ("twice", {"n": "many"}))
+    state = create_agent(ScriptedChat(), tools, middleware=middleware).invoke(state)
+    withheld, good, bad = answers(state)
+    assert (withheld.artifact["code"], good.text) == ("unknown_tool", "4")
+    assert bad.artifact["issues"][0]["path"] == "/number"

@@ -7,6 +7,8 @@ from typing import Annotated
 import pytest
 from pydantic import Strict
 from pydantic_ai import Agent, Tool
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
 from toolvet.integrations.pydantic_ai import ToolvetCapability
 
 from .hosts import PydanticAi, scripted_model
@@ -49,3 +51,23 @@ def test_a_tool_that_awaits_a_search_is_not_suggested():
     text = run("launch_rockt", "{}", tools=[deferred]).output
     assert "There is no tool" in text
     assert "launch_rocket" not in text
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+@pytest.mark.parametrize("arguments", [{"level": 1}, '{"level": 1}'])
+def test_the_call_in_which_the_output_ran_out_is_refused(arguments, reason):
+    host = PydanticAi()
+    result = host.agent.run_sync("Go.", model=scripted_model("set_volume", arguments, reason))
+    assert ("cut off" in result.output, host.ran) == (True, [])
+
+
+def test_a_call_runs_if_the_output_ran_out_after_it():
+    def respond(messages, info):
+        if len(messages) > 1:
+            return ModelResponse(parts=[TextPart("Done.")])
+        calls = [ToolCallPart("set_volume", {"level": level}) for level in (1, 2)]
+        return ModelResponse(parts=[*calls, TextPart("")], finish_reason="length")
+
+    host = PydanticAi()
+    host.agent.run_sync("Go.", model=FunctionModel(respond))
+    assert host.ran == [("set_volume", {"level": 1})]

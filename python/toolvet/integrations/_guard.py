@@ -24,6 +24,10 @@ Repairs: TypeAlias = "Collection[_RepairKind] | None"
 # The frameworks take "3" for an integer, so such calls must go on working.
 COERCION: "tuple[_RepairKind, ...]" = ("type",)
 ANY_OBJECT: Schema = {"type": "object"}
+# The text to check in place of a call in which the model's output ran out.
+CUT_OFF = "{"
+
+_PROBE = Registry([{"name": "probe", "inputSchema": ANY_OBJECT}])
 
 logger = logging.getLogger("toolvet")
 
@@ -38,7 +42,7 @@ class Guard:
         self._names = lru_cache(maxsize=32)(self._load_names)
         # A bad option should fail here, and not on some later call.
         self._load_names(())
-        Registry([{"name": "probe"}]).repair("probe", None, repair)
+        _PROBE.repair("probe", None, repair)
         self.repairs_names = "name" in self._kinds
 
     def passes(self, name: str, schema: Schema, arguments: object) -> bool:
@@ -79,6 +83,12 @@ class Guard:
 
     def _load_names(self, names: tuple[str, ...]) -> Registry:
         return Registry([{"name": name} for name in dict.fromkeys(names)], **self._options)
+
+
+def text_fault(text: str) -> str | None:
+    """The reason why `text` cannot be any tool's arguments, if there is one."""
+    error = _PROBE.diagnose("probe", text)
+    return error.reason if error else None
 
 
 def _logged(call: Repaired) -> Repaired:

@@ -5,15 +5,16 @@ from typing import Any
 
 from pydantic_ai import CallToolsNode, ModelRequestNode, ModelRetry, RunContext, ToolDefinition
 from pydantic_ai.capabilities import AbstractCapability
-from pydantic_ai.messages import ModelResponse, ToolCallPart, ToolReturnPart
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 
 from .. import ToolvetError
-from ._guard import COERCION, Guard, Repairs
+from ._guard import COERCION, CUT_OFF, Guard, Repairs
 
 __all__ = ["ToolvetCapability"]
 
 # How the framework starts to name the capabilities that the model has yet to load.
 _UNLOADED = " If the tool belongs to a capability"
+_EARLY_STOPS = ("length", "content_filter", "error")
 
 
 class ToolvetCapability(AbstractCapability[Any]):
@@ -34,6 +35,8 @@ class ToolvetCapability(AbstractCapability[Any]):
         args: str | dict[str, Any],
     ) -> str | dict[str, Any]:
         name, schema = tool_def.name, tool_def.parameters_json_schema
+        if _is_cut_off(ctx, call):
+            args = CUT_OFF
         if self._guard.passes(name, schema, args):
             return args
         try:
@@ -68,3 +71,16 @@ class ToolvetCapability(AbstractCapability[Any]):
         except ToolvetError as error:
             _, start, rest = str(part.content).partition(_UNLOADED)
             part.content = f"{error}{start}{rest}"
+
+
+def _is_cut_off(ctx: RunContext[Any], call: ToolCallPart) -> bool:
+    """Whether the model's output stopped early, and in this call."""
+    response = ctx.messages[-1] if ctx.messages else None
+    if not isinstance(response, ModelResponse) or response.finish_reason not in _EARLY_STOPS:
+        return False
+    said = (part for part in reversed(response.parts) if not _is_blank(part))
+    return getattr(next(said, None), "tool_call_id", None) == call.tool_call_id
+
+
+def _is_blank(part: object) -> bool:
+    return isinstance(part, TextPart) and not part.content

@@ -48,6 +48,11 @@ def vet_arguments(guard: Guard, call: ToolCall, tool: BaseTool) -> ToolCall:
     return {**call, "args": guard.arguments(tool.name, schema, sent)}
 
 
+def check_text(guard: Guard, name: str, text: str | None, offered: Mapping[str, object]) -> None:
+    """Raises the refusal of a call whose text LangChain has not read, or has misread."""
+    guard.arguments(guard.name(name, offered, repair=False), ANY_OBJECT, text, repair=False)
+
+
 def refuse_unparsed(
     guard: Guard, calls: Iterable[InvalidToolCall], offered: Mapping[str, object]
 ) -> list[ToolMessage]:
@@ -57,10 +62,7 @@ def refuse_unparsed(
         if call["id"] is None:
             continue
         try:
-            name = guard.name(call["name"] or "", offered, repair=False)
-            tool = offered[name]
-            schema = schema_of(tool) if isinstance(tool, BaseTool) else ANY_OBJECT
-            guard.arguments(name, schema, call["args"], repair=False)
+            check_text(guard, call["name"] or "", call["args"], offered)
         except ToolvetError as error:
             answers.append(refusal(call, error))
     return answers

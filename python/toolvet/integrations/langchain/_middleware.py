@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain.agents.structured_output import AutoStrategy, ToolStrategy
@@ -12,40 +12,61 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from ... import ToolvetError
 from .._guard import COERCION, Guard, Repairs
-from ._calls import AsyncExecute, Execute, Outcome, refusal, refuse_unparsed, vet_arguments
+from ._calls import (
+    AsyncExecute,
+    Execute,
+    Outcome,
+    check_text,
+    refusal,
+    refuse_unparsed,
+    vet_arguments,
+)
+from ._cut_off import StreamRecorder, misread_calls
+from ._innermost import innermost
+
+_Ask: TypeAlias = Callable[[ModelRequest[Any]], ModelResponse[Any]]
+_AsyncAsk: TypeAlias = Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
 
 
 class ToolvetMiddleware(AgentMiddleware[Any, Any]):
     """Answers the tool calls that toolvet refuses with an error `ToolMessage`.
 
-    Put it last in `middleware`, where it sees the tools that the model is really offered.
+    It may stand anywhere in `middleware`: its checks always run next to the model and the tool.
     `repair` names the kinds of repair to make. Other options are those of `Registry`.
     """
 
     def __init__(self, *, repair: Repairs = COERCION, **options: Any) -> None:
         self._guard = Guard(repair, options)
 
-    def wrap_model_call(
-        self,
-        request: ModelRequest[Any],
-        handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
-    ) -> ModelResponse[Any]:
-        return self._screen(request, handler(_answered_once(request)))
+    def wrap_model_call(self, request: ModelRequest[Any], handler: _Ask) -> ModelResponse[Any]:
+        return innermost(self._ask, handler)(request)
 
     async def awrap_model_call(
-        self,
-        request: ModelRequest[Any],
-        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+        self, request: ModelRequest[Any], handler: _AsyncAsk
     ) -> ModelResponse[Any]:
-        return self._screen(request, await handler(_answered_once(request)))
+        return await innermost(self._ask_async, handler)(request)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Execute) -> Outcome:
-        vetted = self._vet(request)
-        return vetted if isinstance(vetted, ToolMessage) else handler(vetted)
+        return innermost(self._run, handler)(request)
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: AsyncExecute) -> Outcome:
+        return await innermost(self._run_async, handler)(request)
+
+    def _ask(self, request: ModelRequest[Any], ask: _Ask) -> ModelResponse[Any]:
+        with StreamRecorder() as stream:
+            return self._screen(request, ask(_answered_once(request)), stream)
+
+    async def _ask_async(self, request: ModelRequest[Any], ask: _AsyncAsk) -> ModelResponse[Any]:
+        with StreamRecorder() as stream:
+            return self._screen(request, await ask(_answered_once(request)), stream)
+
+    def _run(self, request: ToolCallRequest, execute: Execute) -> Outcome:
         vetted = self._vet(request)
-        return vetted if isinstance(vetted, ToolMessage) else await handler(vetted)
+        return vetted if isinstance(vetted, ToolMessage) else execute(vetted)
+
+    async def _run_async(self, request: ToolCallRequest, execute: AsyncExecute) -> Outcome:
+        vetted = self._vet(request)
+        return vetted if isinstance(vetted, ToolMessage) else await execute(vetted)
 
     def _vet(self, request: ToolCallRequest) -> ToolCallRequest | ToolMessage:
         """Arguments are checked last of all, since other middleware or a person may edit them."""
@@ -58,20 +79,28 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
         return request if call is request.tool_call else request.override(tool_call=call)
 
     def _screen(
-        self, request: ModelRequest[Any], response: ModelResponse[Any]
+        self, request: ModelRequest[Any], response: ModelResponse[Any], stream: StreamRecorder
     ) -> ModelResponse[Any]:
         """Answers the calls that only this step can judge. The agent runs no answered call."""
         message, rest = next(iter(response.result), None), response.result[1:]
         if not isinstance(message, AIMessage):
             return response
+        misread = misread_calls(message, *stream.messages())
+        # The agent has already answered a call for structured output, even one that was cut off.
+        kept = [each for each in rest if getattr(each, "tool_call_id", "") not in misread]
+        if len(kept) < len(rest):
+            response, rest = replace(response, structured_response=None), kept
         answered = {each.tool_call_id for each in rest if isinstance(each, ToolMessage)}
         pending = [call for call in message.tool_calls if call["id"] not in answered]
-        if not message.invalid_tool_calls and all(_is_routine(call, request) for call in pending):
+        is_readable = not misread and not message.invalid_tool_calls
+        if is_readable and all(_is_routine(call, request) for call in pending):
             return response
 
         offered, calls, answers = _offered(request), [], []
         for call in message.tool_calls:
             try:
+                if call["id"] in misread:
+                    check_text(self._guard, call["name"], misread[call["id"]], offered)
                 calls.append(call if call["id"] in answered else self._address(call, offered))
             except ToolvetError as error:
                 calls.append(call)

@@ -11,7 +11,16 @@ from langgraph.prebuilt.tool_node import AsyncToolCallWrapper, ToolCallRequest, 
 
 from ... import ToolvetError
 from .._guard import COERCION, Guard, Repairs
-from ._calls import AsyncExecute, Execute, Outcome, refusal, refuse_unparsed, vet_arguments
+from ._calls import (
+    AsyncExecute,
+    Execute,
+    Outcome,
+    check_text,
+    refusal,
+    refuse_unparsed,
+    vet_arguments,
+)
+from ._cut_off import misread_calls
 
 
 class ToolvetNode(ToolNode):
@@ -71,7 +80,11 @@ class ToolvetNode(ToolNode):
         if tool is not None and tools.get(call["name"]) is not tool:
             tools = tools | {call["name"]: tool}
         offered = self._offered(request.state, tools)
+        message = _last_from_model(request.state, self._messages_key)
+        misread = misread_calls(message) if message else {}
         try:
+            if call["id"] in misread:
+                check_text(self._guard, call["name"], misread[call["id"]], offered)
             if call["name"] not in offered or not call["name"].isascii():
                 call = {**call, "name": self._guard.name(call["name"], offered)}
             tool = offered[call["name"]]
