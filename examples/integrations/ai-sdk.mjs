@@ -22,4 +22,5 @@ const model = new MockLanguageModelV3({
 const answer = (result) => result.response.messages[1].content[0].output.value;
 
 console.log("Before:", answer(await generateText({ model, prompt: "Louder.", tools })));
-console.log("After:", answer(await generateText({ model, prompt: "Louder.", ...guard(tools) })));
+const guarded = guard(tools, { model });
+console.log("After:", answer(await generateText({ prompt: "Louder.", ...guarded })));

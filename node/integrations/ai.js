@@ -1,14 +1,18 @@
-// Vercel's AI SDK: `generateText({ model, prompt, ...guard(tools) })`.
+// Vercel's AI SDK: `generateText({ prompt, ...guard(tools, { model }) })`.
 "use strict";
 
 const { asSchema, jsonSchema } = require("ai");
 const { ToolvetError } = require("../index.js");
-const { Guard, isPlain } = require("./guard.js");
+const { screened } = require("./ai-model.js");
+const { CUT_OFF, Guard, isPlain, textFault } = require("./guard.js");
 
 /** @import { Schema, Tool, ToolCallRepairFunction, ToolSet } from "ai" */
 
-/** @type {typeof import("./types/ai.js").guard} */
-function guard(tools, options = {}) {
+/** @type {WeakMap<object, string>} The text of the calls that `screen` has made unreadable. */
+const texts = new WeakMap();
+
+/** @type {(tools: ToolSet, options?: import("./types/ai.js").AiGuardOptions) => object} */
+function guard(tools, { model, ...options } = {}) {
   const checker = new Guard(options);
   /** @type {[name: string, original: Tool, checked: Tool][]} */
   let known = [];
@@ -31,8 +35,22 @@ function guard(tools, options = {}) {
       );
       return view;
     },
+    /** @type {ToolCallRepairFunction<ToolSet>} */
     experimental_repairToolCall: (failure) => repair(failure, checker),
+    ...(model && { model: screened(model, screen) }),
   };
+}
+
+/**
+ * Makes a call unreadable if the SDK would misread it, so that it comes to the repair hook.
+ * @type {import("./ai-model.js").Screen}
+ */
+function screen(call, isCutOff) {
+  const fault = textFault(call.input);
+  if (isCutOff ? fault === "truncated" : fault !== "duplicate_key") return call;
+  const unreadable = { ...call, input: CUT_OFF };
+  if (!isCutOff) texts.set(unreadable, call.input);
+  return unreadable;
 }
 
 /**
@@ -69,7 +87,7 @@ async function repair({ toolCall, tools, inputSchema, error }, checker) {
     const toolName = checker.name(toolCall.toolName, Object.keys(tools));
     if (tools[toolName].type === "provider") return null;
     const registry = checker.compile(toolName, await inputSchema({ toolName }));
-    const repaired = checker.repaired(registry, toolName, toolCall.input);
+    const repaired = checker.repaired(registry, toolName, texts.get(toolCall) ?? toolCall.input);
     // With nothing to change, the call has failed a check of the schema's own, such as `refine`.
     if (toolName === toolCall.toolName && !repaired) return null;
     return { ...toolCall, toolName, input: repaired ? JSON.stringify(repaired) : toolCall.input };

@@ -118,7 +118,18 @@ class Guard {
   }
 }
 
-const PROBE = new Registry([{ name: "probe" }]);
+const PROBE = new Registry([{ name: "probe", inputSchema: { type: "object" } }]);
+
+/** The text to check in place of a call in which the model's output ran out. */
+const CUT_OFF = "{";
+
+/**
+ * The reason why `text` cannot be any tool's arguments, if there is one.
+ * @param {string} text
+ */
+function textFault(text) {
+  return PROBE.diagnose("probe", text)?.reason;
+}
 
 /**
  * Only the whole list can tell whether a name outside ASCII imitates another.
@@ -134,4 +145,4 @@ function hasBigInt(value) {
   return typeof value === "bigint";
 }
 
-module.exports = { Guard, isPlain };
+module.exports = { CUT_OFF, Guard, isPlain, textFault };

@@ -11,6 +11,7 @@ const { Guard, isPlain } = require("./guard.js");
  * @import { Registry } from "../index.js"
  * @import { AnyServer, McpGuardOptions } from "./types/mcp.js"
  * @typedef {{ name: string, inputSchema: unknown }} Definition
+ * @typedef {Record<string, { enabled: boolean }>} Registered
  * @typedef {{ method: string, params?: Record<string, unknown> }} Request
  * @typedef {{ authInfo?: { token: string }, http?: Context, mcpReq?: object }} Context
  * @typedef {(request: Request, context: Context) => Promise<any>} Handler
@@ -22,6 +23,10 @@ const { Guard, isPlain } = require("./guard.js");
  *   use?: (method: string, middleware: Middleware) => unknown,
  * }} Protocol
  */
+
+const INVALID_PARAMS = -32602;
+const KEYS = ["name", "arguments", "_meta"];
+const MARKER = "(toolvet)";
 
 /** One answer to `tools/list`, whose tools are compiled as they are called. */
 class Listing {
@@ -62,10 +67,10 @@ class Listing {
 function guard(server, { listPerCall, ...options } = {}) {
   const checker = new Guard(options);
   const protocol = /** @type {Protocol} */ ("server" in server ? server.server : server);
-  const mustList = () =>
-    listPerCall ?? (!("server" in server) || !!protocol._middlewareFor?.("tools/list").length);
+  const registered = /** @type {{ _registeredTools?: Registered }} */ (server)._registeredTools;
+  const hasListMiddleware = () => !!protocol._middlewareFor?.("tools/list").length;
 
-  /** @type {{ token: string | undefined, listing?: Listing } | undefined} */
+  /** @type {{ token: unknown, handler: unknown, listing?: Listing } | undefined} */
   let kept;
   for (const each of new Set([server, protocol])) {
     const send = each.sendToolListChanged;
@@ -73,22 +78,79 @@ function guard(server, { listPerCall, ...options } = {}) {
   }
 
   intercept(protocol, async (request, context, next) => {
-    const { name, arguments: args } = request.params ?? {};
-    // The SDK refuses a malformed request before any tool sees it.
-    if (typeof name !== "string" || typeof args === "string") return next(request, context);
+    const { name, arguments: args } = wellFormed(request.params);
     const token = (context.http ?? context).authInfo?.token;
-    if (!kept || kept.token !== token || mustList()) kept = { token };
+    const handler = protocol._requestHandlers.get("tools/list");
+    const mustList = listPerCall ?? hasListMiddleware();
+    if (mustList || !kept || kept.token !== token || kept.handler !== handler) {
+      kept = { token, handler };
+    }
     // If the list changes while it is being read, this entry is no longer the one that is kept.
     const entry = kept;
-    entry.listing ??= new Listing(await listTools(protocol, request, context), checker);
+    let { listing } = entry;
+    if (!listing) {
+      const [tools, isRead] = watch(registered, () => listTools(protocol, request, context));
+      listing = new Listing(await tools, checker);
+      // Only `McpServer`'s own handler is sure to announce a change, and to list alike for all.
+      const isOwn = isRead && listing.tools.length === countEnabled(registered);
+      if (isOwn || listPerCall === false) entry.listing = listing;
+    }
     try {
-      request = entry.listing.vet(request, name, args);
+      request = listing.vet(request, name, args);
     } catch (error) {
       return answer(error);
     }
     return next(request, context);
   });
   return server;
+}
+
+/**
+ * The parameters of a call, or throws the protocol's error. Version 1 would report an internal one.
+ * @param {Request["params"]} params
+ */
+function wellFormed(params = {}) {
+  const { name, arguments: args = {} } = params;
+  // A server that ignores case would read `Name` for `name`.
+  for (const key in params) {
+    if (!KEYS.includes(key) && KEYS.includes(key.toUpperCase().toLowerCase())) {
+      throw malformed(
+        'The keys "name", "arguments" and "_meta" of "params" must be in lower case.',
+      );
+    }
+  }
+  if (typeof name === "string" && typeof args === "object" && args && !Array.isArray(args)) {
+    return { name, arguments: args };
+  }
+  throw malformed('"params" must have a string under "name", and an object under "arguments".');
+}
+
+/** @param {string} message */
+function malformed(message) {
+  return Object.assign(new Error(message), { code: INVALID_PARAMS });
+}
+
+/**
+ * What `list` returns, and whether it has read an `McpServer`'s private table of tools. That tells
+ * the SDK's own list handler from one that has replaced it.
+ * @template T @param {Registered | undefined} registered @param {() => T} list
+ * @returns {[T, boolean]}
+ */
+function watch(registered, list) {
+  if (!registered) return [list(), false];
+  let isRead = false;
+  const get = () => ((isRead = true), { enabled: false });
+  Object.defineProperty(registered, MARKER, { get, enumerable: true, configurable: true });
+  try {
+    return [list(), isRead];
+  } finally {
+    delete registered[MARKER];
+  }
+}
+
+/** @param {Registered} registered */
+function countEnabled(registered = {}) {
+  return Object.values(registered).filter((tool) => tool.enabled).length;
 }
 
 /** @param {Protocol} protocol @param {Middleware} middleware */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ToolLoopAgent, generateText, jsonSchema, tool } from "ai";
+import { ToolLoopAgent, generateText, jsonSchema, stepCountIs, streamText, tool } from "ai";
 import { InvalidArgumentsError } from "toolvet";
 import { guard } from "toolvet/integrations/ai";
 import { z } from "zod";
@@ -57,3 +57,46 @@ test("an agent takes the same settings", async () => {
   const { text } = await new ToolLoopAgent({ model, ...guard(tools) }).generate({ prompt: "Go." });
   assert.equal(JSON.parse(text).value, 2);
 });
+
+for (const generate of [generateText, streamText]) {
+  /** Runs the model's calls to a tool that takes `{}`, and gives the first step. */
+  async function firstStep(model, settings) {
+    const ran = [];
+    const inputSchema = z.object({ path: z.string().optional() });
+    const tools = { wipe: tool({ inputSchema, execute: (input) => ran.push(input), ...settings }) };
+    const run = { prompt: "Go.", stopWhen: stepCountIs(2), ...guard(tools, { model }) };
+    const steps = await (await generate(run)).steps;
+    const reasons = steps[0].toolCalls.map((call) => call.error?.cause.reason);
+    return { ran, reasons, steps, types: steps[0].content.map((part) => part.type) };
+  }
+
+  test(`${generate.name}: the call in which the output ran out is refused`, async () => {
+    for (const stop of ["length", "content-filter"]) {
+      for (const text of ["", '{"path": "a"}', '{"path": "a", "dryRun": tr']) {
+        const { ran, reasons, steps } = await firstStep(scriptedModel("wipe", text, { stop }));
+        assert.deepEqual([ran, reasons], [[], ["truncated"]]);
+        assert.match(steps[1].text, /cut off/);
+      }
+    }
+  });
+
+  test(`${generate.name}: nobody is asked to approve a cut-off call`, async () => {
+    const model = scriptedModel("wipe", "{}", { stop: "length" });
+    const { types } = await firstStep(model, { needsApproval: true });
+    assert.deepEqual(types, ["tool-call", "tool-error"]);
+  });
+
+  test(`${generate.name}: only the last call was cut off`, async () => {
+    const after = [{ type: "tool-call", toolCallId: "2", toolName: "wipe", input: "{}" }];
+    const { reasons } = await firstStep(scriptedModel("wipe", "{}", { stop: "length", after }));
+    assert.deepEqual(reasons, [undefined, "truncated"]);
+  });
+
+  test(`${generate.name}: a repeated key is refused, and a sound call runs`, async () => {
+    const twice = await firstStep(scriptedModel("wipe", '{"path": "a", "path": "b"}'));
+    assert.deepEqual([twice.ran, twice.reasons], [[], ["duplicate_key"]]);
+    assert.deepEqual((await firstStep(scriptedModel("wipe", '{"path": "a"}'))).ran, [
+      { path: "a" },
+    ]);
+  });
+}

@@ -55,6 +55,16 @@ function mcpHost(sdk, server, add) {
       }
       return client.callTool({ name, arguments: args });
     },
+    /** Sends `params` as they are, which a client would not, and gives the JSON-RPC response. */
+    async send(params) {
+      const [near, far] = sdk.InMemoryTransport.createLinkedPair();
+      await server.close();
+      await server.connect(far);
+      return new Promise((resolve) => {
+        near.onmessage = resolve;
+        near.send({ jsonrpc: "2.0", id: 7, method: "tools/call", params });
+      });
+    },
     call: (name, args) =>
       host.result(name, args).then(
         (result) => ({ text: result.content[0].text, isError: result.isError === true }),
@@ -91,15 +101,15 @@ export const lowLevel = (sdk) => (options) => {
 };
 
 /** Makes one call, and then repeats the answer that it was sent. */
-export function scriptedModel(toolName, input) {
+export function scriptedModel(toolName, input, { stop = "tool-calls", after = [] } = {}) {
   const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
   const doGenerate = async ({ prompt }) => {
     const output = prompt.at(-1).content[0].output;
     const part = output
       ? { type: "text", text: JSON.stringify(output) }
       : { type: "tool-call", toolCallId: "1", toolName, input };
-    const finishReason = { unified: output ? "stop" : "tool-calls" };
-    return { content: [part], finishReason, usage, warnings: [] };
+    const finishReason = { unified: output ? "stop" : stop };
+    return { content: output ? [part] : [part, ...after], finishReason, usage, warnings: [] };
   };
   const doStream = async (request) => {
     const { content, finishReason } = await doGenerate(request);

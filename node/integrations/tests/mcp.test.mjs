@@ -22,10 +22,21 @@ for (const [name, make] of Object.entries(MCP_HOSTS)) {
   test(`${name}: an inherited name is unknown`, async () =>
     assert.match((await make().call("constructor", {})).text, /^There is no tool/));
 
-  test(`${name}: a string is not taken for the arguments`, async () => {
+  test(`${name}: a malformed request gets the protocol's error`, async () => {
     const host = make();
-    assert.ok((await host.call("set_volume", '{"level": 1}')).isError);
+    const sound = { name: "set_volume", arguments: { level: 1 } };
+    for (const params of [
+      undefined,
+      {},
+      { name: 5 },
+      { name: "" },
+      ...['{"level": 1}', 5, [], null].map((args) => ({ ...sound, arguments: args })),
+      ...["Name", "ARGUMENTS", "argument\u017f", "_Meta"].map((key) => ({ ...sound, [key]: {} })),
+    ]) {
+      assert.equal((await host.send(params)).error?.code, -32602, JSON.stringify(params));
+    }
     assert.deepEqual(host.ran, []);
+    assert.ok((await host.send({ ...sound, other: 1 })).result);
   });
 }
 
@@ -45,15 +56,28 @@ for (const [version, sdk] of Object.entries({ 1: V1, 2: V2 })) {
     assert.match((await host.call("dim", { percent: 1 })).text, /^There is no tool/);
   });
 
+  test(`McpServer ${version}: a tool that a replaced list handler hides does not run`, async () => {
+    const host = highLevel(sdk)();
+    await host.call("set_volume", { level: 1 });
+    let names = ["get_weather", "set_volume"];
+    const list = () => ({
+      tools: names.map((name) => ({ name, inputSchema: { type: "object" } })),
+    });
+    host.server.server.setRequestHandler(sdk.list, list);
+    await host.call("set_volume", { level: 2 });
+    names = ["get_weather"];
+    assert.match((await host.call("set_volume", { level: 3 })).text, /^There is no tool/);
+    assert.equal(host.ran.length, 2);
+  });
+
   test(`McpServer ${version}: the list is read once, unless asked otherwise`, async () => {
     for (const [options, expected] of [
       [{}, 1],
       [{ listPerCall: true }, 3],
     ]) {
       const host = highLevel(sdk)(options);
-      const tools = [{ name: "set_volume", inputSchema: { type: "object" } }];
       let lists = 0;
-      host.server.server.setRequestHandler(sdk.list, () => (lists++, { tools }));
+      Object.defineProperty(host.add("dim", VOLUME), "title", { get: () => void lists++ });
       for (const level of [1, 2, 3]) await host.call("set_volume", { level });
       assert.deepEqual([lists, host.ran.length], [expected, 3]);
     }

@@ -18,3 +18,4 @@ guard(new Server(info), { repair: ["typo"] });
 const tools = { dim: tool({ inputSchema: z.object({ level: z.number() }), execute: () => "" }) };
 const result = await generateText({ model: "any", prompt: "Go.", ...guardTools(tools) });
 result.staticToolCalls[0].input.level satisfies number;
+await generateText({ prompt: "Go.", ...guardTools(tools, { model: "any" }) });

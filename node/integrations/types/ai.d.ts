@@ -1,7 +1,12 @@
-import type { ToolCallRepairFunction, ToolSet } from "ai";
+import type { LanguageModel, ToolCallRepairFunction, ToolSet } from "ai";
 import type { GuardOptions } from "./options.js";
 
 export type { GuardOptions };
+
+export type AiGuardOptions = GuardOptions & {
+  /** The model, whose stop reason and raw text show whether a call was cut off. */
+  model?: LanguageModel | undefined;
+};
 
 /** Settings to spread into `generateText`, `streamText` or an agent. */
 export interface Guarded<Tools extends ToolSet> {
@@ -12,4 +17,11 @@ export interface Guarded<Tools extends ToolSet> {
 }
 
 /** Settings under which the tool calls that toolvet refuses do not run. */
-export function guard<Tools extends ToolSet>(tools: Tools, options?: GuardOptions): Guarded<Tools>;
+export function guard<Tools extends ToolSet>(
+  tools: Tools,
+  options: Omit<AiGuardOptions, "model"> & { model: LanguageModel },
+): Guarded<Tools> & { model: LanguageModel };
+export function guard<Tools extends ToolSet>(
+  tools: Tools,
+  options?: AiGuardOptions,
+): Guarded<Tools>;

@@ -3,7 +3,7 @@ import type { GuardOptions } from "./options.js";
 export type McpGuardOptions = GuardOptions & {
   /**
    * Whether to run `tools/list` for every call. By default a low-level `Server` does, and so does
-   * an `McpServer` with `tools/list` middleware. Set it if you replace an `McpServer`'s handler.
+   * an `McpServer` with `tools/list` middleware or with a list handler of yours.
    */
   listPerCall?: boolean | undefined;
 };

@@ -26,10 +26,23 @@ class HideVolume(Middleware):
         return [tool for tool in await call_next(context) if tool.name != "set_volume"]
 
 
+class HideVolumeOnRequest(Middleware):
+    async def on_request(self, context, call_next):
+        if context.method != "tools/list":
+            return await call_next(context)
+        return await HideVolume().on_list_tools(context, call_next)
+
+
+@pytest.mark.parametrize("mounts", [0, 1, 2])
+@pytest.mark.parametrize("hide", [HideVolume, HideVolumeOnRequest])
 @pytest.mark.parametrize("position", [0, 99])
-def test_a_tool_that_only_a_middleware_hides_does_not_run(position):
+def test_a_tool_that_only_a_middleware_hides_does_not_run(position, hide, mounts):
     host = FastMcp()
-    host.server.middleware.insert(position, HideVolume())
+    host.server.middleware.insert(position, hide())
+    for _ in range(mounts):
+        child, host.server = host.server, FastMCP("parent", middleware=[ToolvetMiddleware()])
+        child.middleware = [each for each in child.middleware if isinstance(each, hide)]
+        host.server.mount(child)
     assert "There is no tool" in host.call("set_volume", {"level": 1}).text
     assert not host.call("get_weather", {"city": "Oslo"}).is_error
     assert [name for name, _ in host.ran] == ["get_weather"]

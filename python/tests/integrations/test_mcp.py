@@ -2,9 +2,12 @@
 
 import asyncio
 
+import anyio
 import mcp
 import pytest
 from mcp.server import MCPServer
+from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCNotification, JSONRPCRequest
 from toolvet.integrations.mcp import guard
 
 from .hosts import MCP_HOSTS, McpHighLevel, McpHighLevelWithoutMiddleware, hide_admin
@@ -22,6 +25,47 @@ def test_each_refusal_takes_the_channel_that_the_protocol_gives_it(make, mode):
     result = asyncio.run(host.result("get_weather", {"city": 1}, mode=mode))
     assert (result.is_error, result.structured_content) == (True, None)
     assert result.meta["dev.toolvet/error"]["issues"][0]["path"] == "/city"
+
+
+async def send(server, params):
+    """Sends `params` as they are, which a client would not, and gives the JSON-RPC response."""
+    server = getattr(server, "_mcp_server", None) or getattr(server, "_lowlevel_server", server)
+    requests, incoming = anyio.create_memory_object_stream(4)
+    outgoing, responses = anyio.create_memory_object_stream(4)
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+    async with anyio.create_task_group() as group, requests, responses:
+        group.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
+        for message in [
+            JSONRPCRequest(jsonrpc="2.0", id=1, method="initialize", params=hello),
+            JSONRPCNotification(jsonrpc="2.0", method="notifications/initialized"),
+            JSONRPCRequest(jsonrpc="2.0", id=2, method="tools/call", params=params),
+        ]:
+            await requests.send(SessionMessage(message))
+            if isinstance(message, JSONRPCRequest):
+                response = await responses.receive()
+    return response.message
+
+
+SOUND = {"name": "set_volume", "arguments": {"level": 1}}
+
+
+@pytest.mark.parametrize("make", MCP_HOSTS)
+def test_a_malformed_request_gets_the_error_of_the_protocol(make):
+    host = make()
+    for params in [
+        None,
+        {},
+        {"name": 5},
+        {"name": ""},
+        {"name": "\ud800"},
+        {"name": "set_volum", "_meta": 5},
+        *({**SOUND, "arguments": wrong} for wrong in ['{"level": 1}', 5, []]),
+        *({**SOUND, key: {}} for key in ["Name", "ARGUMENTS", "argument\u017f", "_Meta"]),
+    ]:
+        assert asyncio.run(send(host.server, params)).error.code == -32602, params
+    assert host.ran == []
+    assert not asyncio.run(send(host.server, {**SOUND, "other": 1})).result.get("isError")
 
 
 def test_middleware_added_after_the_guard_also_hides():

@@ -1,5 +1,6 @@
 """FastMCP: `server.add_middleware(ToolvetMiddleware())`."""
 
+from functools import lru_cache
 from typing import Any
 
 from fastmcp import FastMCP
@@ -8,6 +9,7 @@ from fastmcp.server.middleware import AuthMiddleware, CallNext, Middleware, Midd
 from fastmcp.server.middleware.authorization import _requested_version
 from fastmcp.server.middleware.tool_injection import ToolInjectionMiddleware
 from fastmcp.server.providers.addressing import parse_hashed_backend_name
+from fastmcp.server.providers.fastmcp_provider import FastMCPProviderTool
 from fastmcp.server.transforms import Visibility
 from fastmcp.tools import Tool, ToolResult
 from fastmcp.utilities.versions import dedupe_with_versions
@@ -15,12 +17,14 @@ from mcp.types import CallToolRequestParams, CallToolResult
 
 from .. import ToolvetError
 from ._guard import COERCION, Guard, Repairs, Schema
-from ._mcp import answer
+from ._mcp import answer, refuse_case_twins
 
 __all__ = ["ToolvetMiddleware"]
 
 # The middleware that has a say in which tool a name leads to.
 _CHOOSERS = (AuthMiddleware, ToolInjectionMiddleware)
+# The hooks through which a middleware can take a tool out of the list.
+_LIST_HOOKS = ("on_list_tools", "on_request", "on_message", "__call__")
 
 
 class ToolvetMiddleware(Middleware):
@@ -28,7 +32,7 @@ class ToolvetMiddleware(Middleware):
 
     `repair` names the kinds of repair to make; a server with `strict_input_validation` gets none.
     `list_per_call` says whether to run `tools/list` for every call, so that a tool which only a
-    middleware hides cannot run. By default it does if some middleware has its own `on_list_tools`.
+    middleware hides cannot run. By default it does if some middleware of yours sees that list.
     Other options are those of `Registry`.
     """
 
@@ -47,8 +51,12 @@ class ToolvetMiddleware(Middleware):
         if context.fastmcp_context is None:
             raise RuntimeError("ToolvetMiddleware can only run inside a FastMCP server.")
         server, call = context.fastmcp_context.fastmcp, context.message
+        if request := context.fastmcp_context.request_context:
+            refuse_case_twins(request._srctx.params or {})
         must_list = _edits_list(server) if self._list_per_call is None else self._list_per_call
-        tool = None if must_list else await _find_local(server, call) or await _find(server, call)
+        tool = (
+            None if must_list else await _find_local(server, call) or await self._find(server, call)
+        )
         if tool and self._guard.passes(call.name, tool.parameters, call.arguments):
             try:
                 return await call_next(context)
@@ -66,7 +74,7 @@ class ToolvetMiddleware(Middleware):
     async def _vet(
         self, server: FastMCP[Any], call: CallToolRequestParams
     ) -> CallToolRequestParams:
-        tool = await _find(server, call)
+        tool = await self._find(server, call)
         listed = dedupe_with_versions(await server.list_tools(), lambda tool: tool.name)
         offered: dict[str, Schema] = {tool.name: tool.parameters for tool in listed}
         if tool and (call.name in offered or not await _is_hidden(server, call.name)):
@@ -81,6 +89,25 @@ class ToolvetMiddleware(Middleware):
             return call
         arguments = self._guard.arguments(name, schema, call.arguments, repair=repair)
         return call.model_copy(update={"arguments": arguments})
+
+    async def _find(self, server: FastMCP[Any], call: CallToolRequestParams) -> Tool | None:
+        tool = await _find(server, call)
+        is_hidden = self._list_per_call is not False and await _is_hidden_by_its_mount(tool)
+        return None if is_hidden else tool
+
+
+async def _is_hidden_by_its_mount(tool: Tool | None) -> bool:
+    """Whether a middleware of the mounted server that `tool` comes from leaves it unlisted."""
+    while parent := getattr(tool, "parent_tool", None):
+        tool = parent
+    if not isinstance(tool, FastMCPProviderTool):
+        return False
+    server, name = tool._server, tool._original_name or tool.name
+    if _edits_list(server):
+        is_listed = any(each.name == name for each in await server.list_tools())
+        if not is_listed and await _is_hidden(server, name):
+            return True
+    return len(server.providers) > 1 and await _is_hidden_by_its_mount(await server.get_tool(name))
 
 
 async def _is_hidden(server: FastMCP[Any], unlisted: str) -> bool:
@@ -111,8 +138,11 @@ async def _find_local(server: FastMCP[Any], call: CallToolRequestParams) -> Tool
 
 
 def _edits_list(server: FastMCP[Any]) -> bool:
-    # Whatever FastMCP's own middleware hides, it also refuses to call.
-    return any(
-        not getattr(each, "on_list_tools", Middleware).__module__.startswith("fastmcp.")
-        for each in server.middleware
-    )
+    return any(map(_has_list_hook, map(type, server.middleware)))
+
+
+@lru_cache(maxsize=256)
+def _has_list_hook(kind: type) -> bool:
+    # FastMCP's own middleware refuses to call whatever it hides, so it needs no list.
+    hooks = (getattr(kind, name, Middleware) for name in _LIST_HOOKS)
+    return any(not getattr(hook, "__module__", "").startswith("fastmcp.") for hook in hooks)

@@ -11,7 +11,7 @@ from mcp.types import ListToolsResult, PaginatedRequestParams, Tool
 
 from .. import ToolvetError
 from ._guard import COERCION, Guard, Repairs, Schema
-from ._mcp import answer
+from ._mcp import answer, refuse_case_twins
 
 __all__ = ["guard"]
 
@@ -52,6 +52,7 @@ class _Middleware:
     async def __call__(self, ctx: _Context, call_next: CallNext) -> HandlerResult:
         if ctx.method != "tools/call" or ctx.params is None:
             return await call_next(ctx)
+        refuse_case_twins(ctx.params)
         name, arguments = ctx.params.get("name"), ctx.params.get("arguments")
         if not isinstance(name, str) or not isinstance(arguments, dict | None):
             # The SDK refuses a malformed request before any tool sees it.
