@@ -2,59 +2,42 @@
 //! run out every value seems to have no type, so that jsonschema soon finishes.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
 use std::slice::Iter;
+use std::sync::Arc;
 
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
 
 use super::Kinds;
+use super::pattern::StandIns;
 use crate::budget::Budget;
 use crate::json::{Member, Number, Value};
 
 /// The state of the judgement under way. It is thread-local because jsonschema passes no context
 /// to the values it reads.
-pub(super) struct Sitting {
+pub(super) struct Judgement {
     pub(super) budget: Budget,
     /// Whether an integer beyond 64 bits was read as a double.
     pub(super) rounded: Cell<bool>,
-    pub(super) key_cost: Cell<KeyCost>,
-}
-
-/// What `patternProperties`, which jsonschema matches itself, may cost for each key.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct KeyCost {
-    pub(super) linear_width: usize,
-    pub(super) backtracking_width: usize,
-}
-
-impl KeyCost {
-    pub(super) const STEPS: usize = 1000;
-
-    fn of(self, key: &str) -> usize {
-        let backtracking =
-            super::pattern::backtracking_cost(Self::STEPS, self.backtracking_width, key.len());
-        backtracking.saturating_add(self.linear_width.saturating_mul(key.len() + 1))
-    }
 }
 
 thread_local! {
-    pub(super) static SITTING: Sitting = const {
-        Sitting {
-            budget: Budget::new(),
-            rounded: Cell::new(false),
-            key_cost: Cell::new(KeyCost { linear_width: 0, backtracking_width: 0 }),
-        }
-    };
+    pub(super) static JUDGEMENT: Judgement =
+        const { Judgement { budget: Budget::new(), rounded: Cell::new(false) } };
+    /// Those of the schema in hand, if it has `patternProperties`.
+    pub(super) static STAND_INS: RefCell<Option<Arc<StandIns>>> = const { RefCell::new(None) };
 }
 
 fn afford(units: usize) -> bool {
-    SITTING.with(|sitting| sitting.budget.spend(units).is_ok())
+    JUDGEMENT.with(|judgement| judgement.budget.spend(units).is_ok())
 }
 
-pub(super) struct Ours;
+/// Names our values as a representation of JSON, for jsonschema's generic types.
+pub(super) struct BudgetedJson;
 
-impl Json for Ours {
+impl Json for BudgetedJson {
     type Node<'a> = Instance<'a>;
     type PreparedKey = Box<str>;
     type StringBuffer = ();
@@ -76,15 +59,16 @@ impl Json for Ours {
 pub(super) struct Instance<'a>(pub(super) &'a Value<'a>);
 
 impl<'a> Instance<'a> {
+    /// The value, if the budget can pay for looking at it.
     fn look(self) -> Option<&'a Value<'a>> {
         afford(Budget::STEP).then_some(self.0)
     }
 }
 
-impl<'a> Node<'a, Ours> for Instance<'a> {
+impl<'a> Node<'a, BudgetedJson> for Instance<'a> {
     type Object = Members<'a>;
     type Array = Items<'a>;
-    type Number = Figure<'a>;
+    type Number = InstanceNumber<'a>;
 
     fn as_object(&self) -> Option<Members<'a>> {
         match self.look()? {
@@ -104,9 +88,9 @@ impl<'a> Node<'a, Ours> for Instance<'a> {
         self.look()?.as_str().filter(|text| afford(text.len() / 4)).map(Cow::Borrowed)
     }
 
-    fn as_number(&self) -> Option<Figure<'a>> {
+    fn as_number(&self) -> Option<InstanceNumber<'a>> {
         match self.look()? {
-            Value::Number(number) => afford(number.extra_bytes()).then_some(Figure(number)),
+            Value::Number(number) => afford(number.extra_bytes()).then_some(InstanceNumber(number)),
             _ => None,
         }
     }
@@ -173,13 +157,13 @@ impl<'a> Node<'a, Ours> for Instance<'a> {
 
 fn note_rounding(value: &Value<'_>) {
     if matches!(value, Value::Number(number) if number.to_exact_serde().is_none()) {
-        SITTING.with(|sitting| sitting.rounded.set(true));
+        JUDGEMENT.with(|judgement| judgement.rounded.set(true));
     }
 }
 
-pub(super) struct Figure<'a>(&'a Number);
+pub(super) struct InstanceNumber<'a>(&'a Number);
 
-impl JsonNumber for Figure<'_> {
+impl JsonNumber for InstanceNumber<'_> {
     fn as_u64(&self) -> Option<u64> {
         self.0.to_exact_serde()?.as_u64()
     }
@@ -198,7 +182,7 @@ impl JsonNumber for Figure<'_> {
 
     fn to_number(&self) -> Cow<'_, serde_json::Number> {
         Cow::Owned(self.0.to_exact_serde().unwrap_or_else(|| {
-            SITTING.with(|sitting| sitting.rounded.set(true));
+            JUDGEMENT.with(|judgement| judgement.rounded.set(true));
             self.0.to_serde()
         }))
     }
@@ -215,9 +199,9 @@ impl JsonNumber for Figure<'_> {
 #[derive(Clone)]
 pub(super) struct Members<'a>(Iter<'a, Member<'a>>);
 
-impl<'a> Object<'a, Ours> for Members<'a> {
+impl<'a> Object<'a, BudgetedJson> for Members<'a> {
     type Node = Instance<'a>;
-    type MemberName = &'a str;
+    type MemberName = Cow<'a, str>;
     type MembersIter = Self;
 
     fn len(&self) -> usize {
@@ -233,23 +217,41 @@ impl<'a> Object<'a, Ours> for Members<'a> {
     fn members(&self) -> Self {
         self.clone()
     }
+
+    /// `propertyNames` must see the keys as they were sent, without tags.
+    fn try_for_each_name_node<B>(
+        &self,
+        (): &mut (),
+        mut visit: impl FnMut(Instance<'_>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let keys = self.0.clone().map(|(key, _)| key.as_ref());
+        keys.take_while(|key| afford_key(key)).try_for_each(|key| visit(Instance(&key.into())))
+    }
 }
 
 impl<'a> Iterator for Members<'a> {
-    type Item = (&'a str, Instance<'a>);
+    type Item = (Cow<'a, str>, Instance<'a>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (key, value) = self.0.next()?;
-        let patterns = SITTING.with(|sitting| sitting.key_cost.get().of(key));
-        afford(patterns.saturating_add(2 * Budget::STEP + key.len() / 4))
-            .then_some((key, Instance(value)))
+        let (key, value) = self.0.next().filter(|(key, _)| afford_key(key))?;
+        let shown = STAND_INS.with_borrow(|stand_ins| match stand_ins {
+            Some(stand_ins) => {
+                JUDGEMENT.with(|judgement| stand_ins.tagged(key, &judgement.budget).ok())
+            }
+            None => Some(Cow::Borrowed(key.as_ref())),
+        });
+        Some((shown?, Instance(value)))
     }
+}
+
+fn afford_key(key: &str) -> bool {
+    afford(2 * Budget::STEP + key.len() / 4)
 }
 
 #[derive(Clone)]
 pub(super) struct Items<'a>(Iter<'a, Value<'a>>);
 
-impl<'a> Array<'a, Ours> for Items<'a> {
+impl<'a> Array<'a, BudgetedJson> for Items<'a> {
     type Node = Instance<'a>;
     type ElementsIter = Self;
 

@@ -1,13 +1,16 @@
 //! jsonschema, asked only for a yes or a no: its error reporting can exhaust memory.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use jsonschema::json::Node as _;
-use jsonschema::{Draft, Keyword, PatternOptions, ValidationError, ValidationOptions, Validator};
+use jsonschema::{
+    Draft, Keyword, PatternOptions, Registry, Retrieve, Uri, ValidationError, ValidationOptions,
+    Validator,
+};
 
-use super::instance::{Instance, KeyCost, Ours, SITTING};
-use super::pattern::{self, CACHE_BYTES, MAX_COMPILED_BYTES, Pattern};
-use super::resources::Survey;
+use super::instance::{BudgetedJson, Instance, JUDGEMENT, STAND_INS};
+use super::pattern::{Pattern, PatternPool, StandIns};
+use super::resources::{Resources, Survey};
 use super::{Shape, Unjudged, Unusable, references};
 use crate::budget::{Budget, Exhausted};
 use crate::json::Value;
@@ -19,15 +22,16 @@ use crate::refusal::escaped;
 const MAX_OBJECTS_IF_DYNAMIC: usize = 1024;
 const MAX_IDS_IF_DYNAMIC: usize = 6;
 
-/// What is charged for a pattern that at most a dynamic reference reaches.
-const UNKNOWN_WIDTH: usize = 256;
+/// What jsonschema's regex engine may hold for a stand-in as it runs.
+const REGEX_CACHE_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(super) struct Judge {
-    validator: Validator<Ours>,
-    key_cost: KeyCost,
+    validator: Validator<BudgetedJson>,
+    /// Present if the schema may have `patternProperties`.
+    stand_ins: Option<Arc<StandIns>>,
     /// Whether rounding an integer beyond 64 bits could change a verdict.
-    minds_rounding: bool,
+    rounding_matters: bool,
     hops: usize,
 }
 
@@ -36,10 +40,11 @@ impl Judge {
         document: &Value<'_>,
         shape: &Shape,
         settings: &Settings,
+        pool: &mut PatternPool,
     ) -> Result<Self, Unusable> {
         let (own, supplied) = (Survey::of([document]), settings.resources.survey());
         // Rounding keeps order, so it matters only beside a number that it could land on.
-        let minds_rounding = [&own, supplied]
+        let rounding_matters = [&own, supplied]
             .iter()
             .any(|survey| survey.has_multiple_of || !survey.large.is_empty());
         let is_dynamic = own.has_dynamic_anchor;
@@ -49,43 +54,52 @@ impl Judge {
             )));
         }
         let objects = if is_dynamic || supplied.has_dynamic_anchor { own.objects } else { 0 };
-        let key_cost = key_cost(document, shape)?;
-        let patterns = shape.patterns.clone();
-        let mut options = options(settings.formats).with_retriever(settings.resources.clone());
-        options = options.with_keyword("pattern", move |_, source, _| {
-            let source = source.as_str().unwrap_or_default();
-            let known = patterns.iter().find(|pattern| pattern.source() == source).cloned();
-            let pattern = known.map_or_else(|| Pattern::compile(source).map(Arc::new), Ok);
-            let pattern = pattern.map_err(|unusable| ValidationError::schema(unusable.cause))?;
-            Ok(Box::new(PatternKeyword(pattern)))
-        });
-        options = if key_cost.backtracking_width == 0 {
-            let engine = PatternOptions::regex().size_limit(MAX_COMPILED_BYTES);
-            options.with_pattern_options(engine.dfa_size_limit(CACHE_BYTES))
+        let mut root = document.to_serde();
+        let has_key_patterns = supplied.objects > 0
+            || document.descendants().any(|value| value.get("patternProperties").is_some());
+        let stand_ins = Arc::new(if has_key_patterns {
+            pool.adopt(&shape.patterns);
+            let names =
+                shape.nodes().flat_map(|node| node.object.keys.iter()).map(|(name, _)| name.into());
+            StandIns::new(&mut with_resources(&root, &settings.resources), names, pool)?
         } else {
-            let engine = PatternOptions::fancy_regex().backtrack_limit(KeyCost::STEPS);
-            options.with_pattern_options(
-                engine.size_limit(MAX_COMPILED_BYTES).dfa_size_limit(CACHE_BYTES),
-            )
-        };
-        let validator = options.build(&document.to_serde()).map_err(|error| malformed(&error))?;
+            StandIns::default()
+        });
+        stand_ins.put_into(&mut root);
+        let (resources, shared) = (settings.resources.clone(), stand_ins.clone());
+        let retriever = Intercepted(resources, move |document: &mut _| shared.put_into(document));
+        let patterns = shape.patterns.clone();
+        let validator = options(settings.formats)
+            .with_retriever(retriever)
+            .with_pattern_options(PatternOptions::regex().dfa_size_limit(REGEX_CACHE_BYTES))
+            .with_keyword("pattern", move |_, source, _| {
+                let source = StandIns::decoded(source.as_str().unwrap_or_default());
+                let known = patterns.iter().find(|pattern| pattern.source() == source).cloned();
+                let pattern = known.map_or_else(|| PatternPool::default().get(&source), Ok);
+                let pattern =
+                    pattern.map_err(|unusable| ValidationError::schema(unusable.cause))?;
+                Ok(Box::new(PatternKeyword(pattern)))
+            })
+            .build(&root)
+            .map_err(|error| malformed(&error, &stand_ins))?;
         Ok(Self {
             validator,
-            key_cost,
-            minds_rounding,
+            stand_ins: has_key_patterns.then_some(stand_ins),
+            rounding_matters,
             hops: shape.hops + objects.min(MAX_OBJECTS_IF_DYNAMIC),
         })
     }
 
     pub(super) fn is_valid(&self, value: &Value<'_>) -> Result<bool, Unjudged> {
         let judge = || {
-            SITTING.with(|sitting| {
-                sitting.budget.reset();
-                sitting.rounded.set(false);
-                sitting.key_cost.set(self.key_cost);
+            JUDGEMENT.with(|judgement| {
+                judgement.budget.reset();
+                judgement.rounded.set(false);
+                STAND_INS.set(self.stand_ins.clone());
                 let is_valid = self.validator.is_valid(Instance(value));
-                sitting.budget.spend(0)?;
-                if self.minds_rounding && sitting.rounded.get() {
+                STAND_INS.set(None);
+                judgement.budget.spend(0)?;
+                if self.rounding_matters && judgement.rounded.get() {
                     return Err(Unjudged::Rounded);
                 }
                 Ok(is_valid)
@@ -97,53 +111,57 @@ impl Judge {
 
 /// Holds a document to its meta-schema.
 pub(super) fn check_form(document: &Value<'_>) -> Result<(), Unusable> {
-    jsonschema::meta::validate(&document.to_serde()).map_err(|error| malformed(&error))
+    let mut root = document.to_serde();
+    let stand_ins = StandIns::inert(&mut root);
+    stand_ins.put_into(&mut root);
+    jsonschema::meta::validate(&root).map_err(|error| malformed(&error, &stand_ins))
 }
 
-fn options(formats: bool) -> ValidationOptions<'static, Arc<dyn jsonschema::Retrieve>, Ours> {
+fn options(formats: bool) -> ValidationOptions<'static, Arc<dyn Retrieve>, BudgetedJson> {
     // Draft 7 lets a validator assert the content keywords. Others do not, so neither do we.
-    let options =
-        jsonschema::options_for::<Ours>().without_content_media_type_support("application/json");
+    let options = jsonschema::options_for::<BudgetedJson>()
+        .without_content_media_type_support("application/json");
     let encodings = ["base64", "base64url", "base32", "base32hex", "base16"];
     let options =
         encodings.into_iter().fold(options, ValidationOptions::without_content_encoding_support);
     options.should_validate_formats(formats)
 }
 
-fn key_cost(document: &Value<'_>, shape: &Shape) -> Result<KeyCost, Unusable> {
-    // The document has some that the shape has found no use for, and the shape those of resources.
-    let written = document.descendants().filter_map(|value| value.get("patternProperties"));
-    let written = written
-        .map(|patterns| patterns.members().iter().map(|(source, _)| source.as_ref()).collect());
-    let applied = shape.nodes().map(|node| {
-        node.object.patterns.iter().map(|(pattern, _)| pattern.source()).collect::<Vec<_>>()
-    });
-    let (mut cost, mut has_boundary) = (KeyCost::default(), false);
-    for sources in written.chain(applied) {
-        let (mut linear, mut backtracking) = (0, 0);
-        for source in sources {
-            let known = shape.patterns.iter().find(|pattern| pattern.source() == source);
-            let width = if pattern::backtracks(source) { &mut backtracking } else { &mut linear };
-            *width += known.map_or(UNKNOWN_WIDTH, |pattern| pattern.width()) + Budget::STEP;
-            has_boundary |= pattern::with_ascii_boundaries(source) != source;
-        }
-        cost.linear_width = cost.linear_width.max(linear);
-        cost.backtracking_width = cost.backtracking_width.max(backtracking);
+/// The resources, with a function that sees each document on its way to jsonschema.
+struct Intercepted<F>(Resources, F);
+
+impl<F: Fn(&mut serde_json::Value) + Send + Sync> Retrieve for Intercepted<F> {
+    fn retrieve(
+        &self,
+        uri: &Uri<String>,
+    ) -> Result<serde_json::Value, Box<dyn std::error::Error + Send + Sync>> {
+        let mut document = self.0.retrieve(uri)?;
+        (self.1)(&mut document);
+        Ok(document)
     }
-    if has_boundary && cost.backtracking_width > 0 {
-        return Err(Unusable::new(
-            "`patternProperties` cannot use both word boundaries and lookaround",
-        ));
-    }
-    Ok(cost)
+}
+
+/// A document, and every resource that jsonschema will ask for because of it.
+fn with_resources(root: &serde_json::Value, resources: &Resources) -> Vec<serde_json::Value> {
+    let documents = Arc::new(Mutex::new(vec![root.clone()]));
+    let shared = documents.clone();
+    let note = move |document: &mut serde_json::Value| {
+        shared.lock().expect("no holder panics").push(document.clone());
+    };
+    let draft = Draft::default().detect(root);
+    let registry = Registry::new().retriever(Intercepted(resources.clone(), note)).draft(draft);
+    // If a reference leads nowhere, building the validator will say so.
+    let registry = registry.add("json-schema:///", draft.create_resource_ref(root));
+    drop(registry.and_then(|registry| registry.prepare()));
+    std::mem::take(&mut documents.lock().expect("no holder panics"))
 }
 
 /// jsonschema's verdict on a schema, in our words so that an update cannot change them.
-fn malformed(error: &ValidationError<'_>) -> Unusable {
+fn malformed(error: &ValidationError<'_>, stand_ins: &StandIns) -> Unusable {
     if let jsonschema::error::ValidationErrorKind::Referencing(error) = error.kind() {
         return references::unresolved(error);
     }
-    let path = error.instance_path().as_str().to_owned();
+    let path = stand_ins.original_path(error.instance_path().as_str());
     let mut steps = path.rsplit('/');
     let cause = match (steps.next().unwrap_or_default(), steps.next()) {
         (_, Some("properties" | "$defs" | "definitions")) | ("", _) => "a schema must be an object",
@@ -166,9 +184,10 @@ fn malformed(error: &ValidationError<'_>) -> Unusable {
 /// Gives jsonschema our `pattern`, so that one engine and one budget serve both.
 struct PatternKeyword(Arc<Pattern>);
 
-impl<'i> Keyword<'i, Ours> for PatternKeyword {
+impl<'i> Keyword<'i, BudgetedJson> for PatternKeyword {
     fn is_valid(&self, instance: Instance<'i>) -> bool {
-        let is_match = |text: &str| SITTING.with(|sitting| self.0.is_match(text, &sitting.budget));
+        let is_match =
+            |text: &str| JUDGEMENT.with(|judgement| self.0.is_match(text, &judgement.budget));
         instance.as_string().is_none_or(|text| is_match(&text).unwrap_or(false))
     }
 
@@ -181,7 +200,7 @@ impl<'i> Keyword<'i, Ours> for PatternKeyword {
 #[derive(Debug)]
 pub(crate) struct Format {
     is_regex: bool,
-    validator: Validator<Ours>,
+    validator: Validator<BudgetedJson>,
 }
 
 impl Format {
@@ -189,13 +208,13 @@ impl Format {
         let validator = options(true).with_draft(draft).build(&serde_json::json!({"format": name}));
         Ok(Self {
             is_regex: name == "regex",
-            validator: validator.map_err(|error| malformed(&error))?,
+            validator: validator.map_err(|error| malformed(&error, &StandIns::default()))?,
         })
     }
 
     pub(super) fn accepts(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
         let accepts = || {
-            SITTING.with(|sitting| sitting.budget.reset());
+            JUDGEMENT.with(|judgement| judgement.budget.reset());
             self.validator.is_valid(Instance(&text.into()))
         };
         if self.is_regex {

@@ -96,9 +96,13 @@ impl Schema {
         if flat.is_some() {
             judge::check_form(document)?;
         }
-        let judge =
-            Some(Box::new(Judge::compile(flat.as_ref().unwrap_or(document), &shape, settings)?))
-                .into();
+        let judge = Some(Box::new(Judge::compile(
+            flat.as_ref().unwrap_or(document),
+            &shape,
+            settings,
+            patterns,
+        )?))
+        .into();
         Ok(Self { shape, judge })
     }
 
@@ -119,7 +123,9 @@ impl Schema {
             with_load_stack(|| {
                 let text = document();
                 let document = Value::parse(text.as_bytes(), Limits::NONE).ok()?;
-                Judge::compile(&document, &self.shape, settings).ok().map(Box::new)
+                Judge::compile(&document, &self.shape, settings, &mut PatternPool::default())
+                    .ok()
+                    .map(Box::new)
             })
         });
         judge.as_ref().ok_or(Exhausted)?.is_valid(value)

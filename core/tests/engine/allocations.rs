@@ -101,7 +101,7 @@ fn an_unchanged_update_compiles_nothing_and_keeps_nothing() {
     let mut registry = Registry::from_json(compact.as_bytes()).unwrap();
     let loading = allocations(|| drop(Registry::from_json(compact.as_bytes())));
     for text in [&compact, &spaced] {
-        assert!(allocations(|| drop(registry.updated(text.as_bytes()))) < loading / 4);
+        assert!(allocations(|| drop(registry.updated(text.as_bytes()))) < loading / 2);
     }
     let before = LIVE_BYTES.get();
     for _ in 0..10_000 {

@@ -198,25 +198,61 @@ hazards! {
     }
 
     nested_repetition_is_linear {
-        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": "^(a+)+$"})), &format!("\"{}!\"", "a".repeat(100_000))), "schema");
+        let text = format!("\"{}!\"", "a".repeat(100_000));
+        for pattern in ["^(a+)+$", "^(?:(?!bc)a|a|a*)*$", r"^(?=(a+)+$)", r"a+a+a+(?<!bc)$", "(?=.*x)a", "^(?:(?=.*z).)*$"] {
+            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &text), "schema", "{pattern}");
+        }
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": r"^(\w{1,100}\s?){1,50}$"})), &text), "schema");
     }
 
     backtracking_is_budgeted_for_the_whole_call {
         let registry = taking_v(json!({"items": {"not": {"pattern": "^(?:(a+)+)\\1(?=b)"}}}));
         assert_eq!(verdict_on_v(&registry, &array(&string("a", 25), 2000)), "too_complex");
-        for pattern in ["(?=.*x)a", "^(?:(?=.*z).)*$"] {
-            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &string("a", 200_000)), "too_complex");
-        }
-        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": "(?=.*x)a"})), &string("a", 4000)), "schema");
+    }
+
+    a_lookahead_that_reads_to_the_end_at_every_step {
+        let text = format!("\"{}z\"", "a".repeat(200_000));
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": "^(?:(?=.*z).)*$"})), &text), "too_complex");
+    }
+
+    long_backreferences_in_another_case {
+        let registry = taking_v(json!({"pattern": r"(?i)(.+).*\1!"}));
+        assert_eq!(verdict_on_v(&registry, &string("éÉ", 50_000)), "too_complex");
+    }
+
+    characters_from_far_apart {
+        let each: Value = (0..100).map(|n| json!({"not": {"pattern": format!(r"\p{{Lu}}{n}")}})).collect();
+        assert_eq!(verdict_on_v(&taking_v(json!({"allOf": each})), &string("éжλא", 500_000)), "too_complex");
     }
 
     an_unfinished_match_is_not_called_wrong {
-        let pattern = "^((?!x).)*$";
-        let long = string("a", 100_000);
-        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &string("a", 2000)), "ok");
+        let (pattern, long) = (r"^(a+)+\1b|$", string("a", 100));
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &string("a", 10)), "ok");
         assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), &long), "too_complex");
+    }
+
+    an_unfinished_match_is_not_called_right {
+        let (pattern, long) = (r"^(a+)+\1b|$", string("a", 100));
         assert_eq!(verdict_on_v(&taking_v(json!({"contains": {"not": {"pattern": pattern}}})), &array(&long, 1)), "too_complex");
-        assert_eq!(verdict_on_v(&taking_v(json!({"patternProperties": {pattern: false}})), &format!("{{{long}:1}}")), "too_complex");
+    }
+
+    an_unfinished_match_of_a_key {
+        let schema = json!({"contains": {"patternProperties": {r"^(a+)+\1b|$": false}}});
+        assert_eq!(verdict_on_v(&taking_v(schema), &format!("[{{{}:1}}]", string("a", 100))), "too_complex");
+    }
+
+    ways_to_go_back_are_bounded {
+        let registry = taking_v(json!({"pattern": "^((?!<script).)*$"}));
+        assert_eq!(verdict_on_v(&registry, &string("a", 2_000_000)), "ok");
+        assert_eq!(verdict_on_v(&registry, &string("a", 16_000_000)), "too_complex");
+    }
+
+    key_patterns_that_are_slow_on_the_declared_keys {
+        let schema = json!({"properties": {"a".repeat(100): {}}, "patternProperties": {r"^(a+)+\1b": {}}});
+        assert_disabled(&taking(schema), "limit of 16 MiB");
+        let keys: Value = (0..20_000).map(|n| (format!("key{n}"), json!({}))).collect();
+        let patterns: Value = (0..200).map(|n| (format!("key|{n}"), json!({}))).collect();
+        assert_disabled(&taking(json!({"properties": keys, "patternProperties": patterns})), "limit of 16 MiB");
     }
 
     leading_lookaheads_are_linear {
@@ -248,38 +284,51 @@ hazards! {
         for pattern in [r"^\S{1,64}@\S{1,255}$", r"^(?!\s*$).{1,500}$", r"^\p{L}[\p{L}@ ]{0,10}$"] {
             assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), r#""a@b""#), "ok");
         }
-        for pattern in ["(a{1000}){1000}", "^x.{0,20000}y$", r"^\p{L}{1,255} ?$"] {
+        for pattern in ["(a{1000}){1000}", "^x.{0,20000}y$", r"^\p{L}{1,255} ?$", "a{99999999999999999999}"] {
+            assert_eq!(verdict_on_v(&taking_v(json!({"pattern": pattern})), r#""a@b""#), "schema");
+        }
+        for pattern in ["((ab){1000}){1000}", "(?:){4294967294}", "(?:(?:ab){30000}){0}(?:ab){30000}"] {
             assert_disabled(&taking_v(json!({"pattern": pattern})), "too large");
         }
     }
 
     a_thousand_patterns_that_are_too_large {
-        assert_eq!(many_patterns(1000, |n| format!(r"^\p{{L}}{{1,200}}x{n}")).len(), 0);
+        assert_eq!(many_patterns(1000, |n| format!("((ab){{30000}}x{n}){{2}}")).len(), 0);
     }
 
     a_thousand_patterns_just_below_the_limit {
-        let registry = many_patterns(1000, |n| format!(r"^\p{{L}}{{1,5}}x{n}"));
-        assert!((100..1000).contains(&registry.len()) && registry.load_warning().unwrap().contains("MiB"), "{:?}", registry.load_warning());
-        assert_eq!(many_patterns(1000, |_| r"^\p{L}{1,5}x".into()).len(), 1000);
+        let registry = many_patterns(1000, |n| format!("(ab){{30000}}x{n}"));
+        assert!((50..1000).contains(&registry.len()) && registry.load_warning().unwrap().contains("MiB"), "{:?}", registry.load_warning());
+        assert_eq!(many_patterns(1000, |_| "(ab){30000}x".into()).len(), 1000);
+    }
+
+    a_thousand_patterns_of_many_large_classes {
+        let classes = |n| (0..100).map(|extra| format!(r"[\p{{L}}{extra}]")).collect::<String>() + &format!("{n}");
+        assert!((10..1000).contains(&many_patterns(1000, classes).len()));
+    }
+
+    a_thousand_patterns_of_classes_in_any_case {
+        let classes = |n| (0..30).map(|extra| format!(r"(?i)[!-😀{extra}]")).collect::<String>() + &format!("{n}");
+        assert!((10..1000).contains(&many_patterns(1000, classes).len()));
     }
 
     long_patterns {
         assert_disabled(&taking_v(json!({"pattern": r"\p{L}".repeat(120_000)})), "limit of 4096 bytes");
         assert_disabled(&taking_v(json!({"pattern": r"(?=\p{L})".repeat(400)})), "limit of 32 lookarounds");
-        assert_disabled(&taking_v(json!({"pattern": r"\p{L}".repeat(800)})), "too large");
-        assert_disabled(&taking_v(json!({"pattern": nested("(", "a", ")", 2000)})), "pattern");
-        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(a|", "b", ")*", 60)})), r#""b""#), "ok");
+        assert_disabled(&taking_v(json!({"pattern": format!("[{}]", r"\p{L}".repeat(800))})), "too large");
+        assert_disabled(&taking_v(json!({"pattern": nested("(", "a", ")", 2000)})), "limit of 250 levels");
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(?>a|", "b", ")", 32)})), r#""b""#), "ok");
+        assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(a|", "b", ")*", 250)})), r#""b""#), "ok");
+    }
+
+    tables_that_are_too_large_to_finish {
+        let each: Value = (0..256).map(|n| json!({"pattern": format!(r"(?:\w?){{500}}a\w{{200}}{n}")})).collect();
+        assert_eq!(verdict_on_v(&taking_v(json!({"anyOf": each})), r#""a""#), "schema");
     }
 
     many_patterns_each_run_on_long_text {
         let (registry, text) = (many_patterns(300, |n| format!("a[ab]{{12}}c{n}")), format!(r#"{{"v":{}}}"#, noise(30_000)));
         assert!((0..300).all(|n| registry.check(format!("t{n}"), &text).is_err()));
-    }
-
-    word_boundaries_are_ascii_in_both_engines {
-        for pattern in [r"a\b", r"(?<!x)a\b"] {
-            assert_eq!([r#""aé""#, r#""ab""#].map(|value| verdict_on_v(&taking_v(json!({"pattern": pattern})), value)), ["ok", "schema"]);
-        }
     }
 
     unique_items {

@@ -24,9 +24,6 @@ fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
             r#"["a", 1]"#,
         ),
         (json!({"type": "string", "description": null}), r#""a""#, "1"),
-        (json!({"pattern": "^\\<a\\>$"}), r#""<a>""#, r#""a""#),
-        (json!({"pattern": "^[\\w-.]+$"}), r#""a-b.c""#, r#""a,b""#),
-        (json!({"pattern": "^{a}$"}), r#""{a}""#, r#""a""#),
     ] {
         let registry = taking_v(schema.clone());
         assert_eq!(
@@ -131,8 +128,6 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
         (with_v(json!({"type": "str"})), "/properties/v/type", "JSON types"),
         (with_v(json!({"minimum": "1"})), "/properties/v/minimum", "minimum"),
         (with_v(json!({"pattern": "("})), "/properties/v/pattern", "ECMA-262"),
-        (with_v(json!({"pattern": "a{,3}"})), "/properties/v/pattern", "read differently"),
-        (with_v(json!({"pattern": "a\\Z"})), "/properties/v/pattern", "ECMA-262"),
         (with_v(json!({"$ref": "#/$defs/gone"})), "", "/$defs/gone"),
         (with_v(json!({"$ref": "file:///etc/passwd"})), "", "nothing is fetched"),
     ] {

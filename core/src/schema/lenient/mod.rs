@@ -253,7 +253,7 @@ impl Rewriter {
         let mut rewrite = |pattern: &mut Cow<'_, str>| {
             if let Some(plain) = respell(pattern) {
                 *pattern = plain.into();
-                self.note("a pattern is read as JavaScript reads it without the `u` flag");
+                self.note("a loose or foreign spelling in a pattern is read as standard ECMA-262");
             }
         };
         if let Some(Value::String(pattern)) = schema.get_mut("pattern") {

@@ -1,77 +1,60 @@
-//! ECMA-262 patterns, matched in linear time wherever they can be, and always on a budget.
+//! Regular expressions, for `pattern` and `patternProperties`.
+//!
+//! A pattern is parsed to a tree and compiled to a program over a small alphabet. Most programs
+//! become a table on first use, and the backtracker matches the rest. Both charge the budget for the
+//! steps that they take, which is why they are ours: no regex library reports that number.
 
-mod engines;
-mod syntax;
+mod alphabet;
+mod backtrack;
+mod parse;
+mod program;
+mod sets;
+mod stand_ins;
+mod table;
+mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use jsonschema_regex::{RepeatedClass, Search};
 
-use self::engines::{Backtracking, Linear};
-pub(super) use self::engines::{CACHE_BYTES, MAX_COMPILED_BYTES, backtracking_cost};
-pub(super) use self::syntax::{backtracks, respell, with_ascii_boundaries};
+use self::alphabet::{Alphabet, Reader};
+pub(super) use self::parse::respell;
+use self::program::{Compiler, Program};
+pub(super) use self::stand_ins::StandIns;
+use self::table::Table;
 use super::Unusable;
 use crate::budget::{Budget, Exhausted};
 
-const MAX_PATTERN_BYTES: usize = 4096;
-const MAX_LOOKAROUNDS: usize = 32;
 const MAX_POOL_BYTES: usize = 128 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Pattern {
     source: Box<str>,
-    matcher: Matcher,
+    alphabet: Alphabet,
+    conditions: Box<[Condition]>,
 }
 
+/// A program that must match, or must not, for its pattern to match.
 #[derive(Debug)]
-enum Matcher {
-    /// `^X{m,n}$`, which needs no automaton however large the counts.
-    Counted(RepeatedClass),
-    /// Each must give the answer beside it. Lookaheads at an anchored start become parts.
-    Linear(Vec<(Linear, bool)>),
-    Backtracking(Box<Backtracking>),
+struct Condition {
+    program: Program,
+    must_match: bool,
+    table: OnceLock<Option<Table>>,
 }
 
 impl Pattern {
-    pub(super) fn compile(source: &str) -> Result<Self, Unusable> {
-        if source.len() > MAX_PATTERN_BYTES {
-            let cause = format!("the pattern is over the limit of {MAX_PATTERN_BYTES} bytes");
-            return Err(Unusable::new(cause));
-        }
-        if syntax::lookarounds(source) > MAX_LOOKAROUNDS {
-            let cause = format!("the pattern is over the limit of {MAX_LOOKAROUNDS} lookarounds");
-            return Err(Unusable::new(cause));
-        }
-        if syntax::has_ambiguous_count(source) {
-            return Err(Unusable::new(
-                "the pattern has a count, such as {,3}, that engines read differently",
-            ));
-        }
-        let parts = syntax::split_lookaheads(source);
-        let matcher = if parts.iter().any(|(part, _)| backtracks(part)) {
-            Matcher::Backtracking(Box::new(Backtracking::compile(source)?))
-        } else {
-            Self::linear(&parts)?
-        };
-        let source = source.into();
-        Ok(Self { source, matcher })
-    }
-
-    fn linear(parts: &[(String, bool)]) -> Result<Matcher, Unusable> {
-        let mut compiled = Vec::new();
-        for (source, expected) in parts {
-            let translated = engines::translate(source)?;
-            let linear = match jsonschema_regex::search_form(source, &translated) {
-                Some(Search::RepeatedClass(class)) if parts.len() == 1 => {
-                    return Ok(Matcher::Counted(class));
-                }
-                Some(Search::Collapsed(shorter)) => Linear::compile(&shorter),
-                _ => Linear::compile(&translated),
-            };
-            compiled.push((linear?, *expected));
-        }
-        Ok(Matcher::Linear(compiled))
+    fn compile(source: &str, compiler: &mut Compiler) -> Result<Self, Fault> {
+        let programs = compiler.compile(parse::parse(source)?)?.into_iter();
+        let conditions = programs.map(|(program, must_match)| Condition {
+            program,
+            must_match,
+            table: OnceLock::new(),
+        });
+        Ok(Self {
+            source: source.into(),
+            alphabet: compiler.alphabet()?,
+            conditions: conditions.collect(),
+        })
     }
 
     pub(crate) fn source(&self) -> &str {
@@ -79,36 +62,59 @@ impl Pattern {
     }
 
     pub(crate) fn is_match(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
-        budget.spend(Budget::STEP)?;
-        match &self.matcher {
-            Matcher::Counted(class) => budget.spend(text.len()).map(|()| class.is_match(text)),
-            Matcher::Backtracking(engine) => engine.is_match(text, budget),
-            Matcher::Linear(parts) => {
-                for (part, expected) in parts {
-                    if part.is_match(text, budget)? != *expected {
-                        return Ok(false);
-                    }
+        for Condition { program, must_match, table } in &self.conditions {
+            let mut reader = Reader::new(&self.alphabet, text);
+            let is_match = match table.get_or_init(|| Table::build(program, &self.alphabet)) {
+                Some(table) => {
+                    let is_match = table.is_match(&mut reader);
+                    budget.spend(Budget::STEP + reader.work).map(|()| is_match)
                 }
-                Ok(true)
+                None => backtrack::is_match(program, reader, budget),
+            };
+            if is_match? != *must_match {
+                return Ok(false);
             }
         }
+        Ok(true)
     }
 
-    /// The most work for each byte of text.
-    pub(super) fn width(&self) -> usize {
-        match &self.matcher {
-            Matcher::Counted(_) => 1,
-            Matcher::Linear(parts) => parts.iter().map(|(part, _)| part.width).sum(),
-            Matcher::Backtracking(engine) => engine.width,
-        }
-    }
-
+    /// The bytes that it holds, with the most that its tables can come to.
     fn memory(&self) -> usize {
-        match &self.matcher {
-            Matcher::Counted(_) => 8 << 10,
-            Matcher::Linear(parts) => parts.iter().map(|(part, _)| part.memory()).sum(),
-            Matcher::Backtracking(engine) => engine.memory,
-        }
+        let conditions = self.conditions.iter().map(|Condition { program, .. }| {
+            let table = Table::allowance(program, &self.alphabet);
+            size_of::<Condition>() + size_of_val(&*program.code) + table
+        });
+        size_of::<Self>() + self.source.len() + self.alphabet.memory() + conditions.sum::<usize>()
+    }
+}
+
+/// Why a pattern cannot be used.
+#[derive(Debug, Clone, Copy)]
+enum Fault {
+    /// It is valid in no dialect that is read here, for this reason.
+    Malformed(&'static str),
+    /// It has this, which means one thing to JavaScript and another to other engines.
+    Unclear(&'static str),
+    UnknownEscape(char),
+    UnknownProperty,
+    /// It is over a limit of so many of these.
+    TooLarge(usize, &'static str),
+}
+
+impl From<Fault> for Unusable {
+    fn from(fault: Fault) -> Self {
+        let malformed = "the pattern is not an ECMA-262 regular expression";
+        Self::new(match fault {
+            Fault::Malformed(cause) => format!("{malformed}: {cause}"),
+            Fault::Unclear(what) => {
+                format!("the pattern has {what}, which engines read differently")
+            }
+            Fault::UnknownEscape(letter) => format!("{malformed}: `\\{letter}` is no escape here"),
+            Fault::UnknownProperty => format!("{malformed}: a `\\p` names no Unicode property"),
+            Fault::TooLarge(limit, what) => {
+                format!("the pattern is too large: it is over the limit of {limit} {what}")
+            }
+        })
     }
 }
 
@@ -126,17 +132,13 @@ impl PatternPool {
         }
         if self.is_full() {
             let limit = MAX_POOL_BYTES >> 20;
-            return Err(Unusable::new(format!(
-                "the catalog's patterns are over the limit of {limit} MiB"
-            )));
+            let cause = format!("the catalog's patterns are over the limit of {limit} MiB");
+            return Err(Unusable::new(cause));
         }
-        let pattern = Pattern::compile(source).map(Arc::new);
-        // A failure counts too, or a catalog of them would take unbounded time.
-        self.bytes += match &pattern {
-            Ok(pattern) => pattern.memory(),
-            Err(unusable) if unusable.cause == engines::too_large().cause => MAX_COMPILED_BYTES,
-            Err(_) => CACHE_BYTES,
-        };
+        let mut compiler = Compiler::default();
+        let pattern = Pattern::compile(source, &mut compiler).map(Arc::new).map_err(Unusable::from);
+        // Work counts too, even if it fails, or a short catalog could take very long to load.
+        self.bytes += compiler.work() + pattern.as_ref().map_or(0, |pattern| pattern.memory());
         self.known.insert(source.into(), pattern.clone());
         pattern
     }

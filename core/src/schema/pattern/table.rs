@@ -1,0 +1,167 @@
+//! A program as a deterministic automaton: one look into a table for each character. Most patterns
+//! have one. It is built whole or not at all, so that no match depends on the matches before it.
+
+use foldhash::{HashMap, HashSet};
+
+use super::alphabet::{Alphabet, Reader, SetId, Symbol};
+use super::program::{Instruction, Program};
+use super::tree::{Direction, Look, UNBOUNDED};
+
+/// Where a state's row starts in the table, or one of the two verdicts.
+type Entry = u16;
+const MATCH: Entry = Entry::MAX;
+const NO_MATCH: Entry = Entry::MAX - 1;
+
+const MAX_ENTRIES: usize = 8192;
+/// A table may have these states, and two more for each character that its program can count.
+const SPARE_STATES: usize = 32;
+/// Building is given up after following this many instructions for each entry allowed.
+const WORK_PER_ENTRY: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Table {
+    /// A row for each state: an entry for the end of the text, and then one for each symbol.
+    entries: Box<[Entry]>,
+}
+
+impl Table {
+    /// The most bytes that the program's table may take, or 0 if it can have none.
+    pub(super) fn allowance(program: &Program, alphabet: &Alphabet) -> usize {
+        let mut steps = 0usize;
+        for instruction in &program.code {
+            steps = steps.saturating_add(match *instruction {
+                Instruction::Look(..) | Instruction::Atomic(_) => return 0,
+                Instruction::Backreference(..) => return 0,
+                Instruction::Run { min, max: UNBOUNDED, .. } => (min as usize).max(1),
+                Instruction::Run { max, .. } => max as usize,
+                Instruction::One(..) | Instruction::Peek(..) | Instruction::Match => 1,
+                _ => 0,
+            });
+        }
+        let width = alphabet.len() + 1;
+        if steps.saturating_mul(width) > 2 * MAX_ENTRIES {
+            return 0;
+        }
+        ((SPARE_STATES + 2 * steps) * width).min(MAX_ENTRIES) * size_of::<Entry>()
+    }
+
+    pub(super) fn build(program: &Program, alphabet: &Alphabet) -> Option<Self> {
+        let max_entries = Self::allowance(program, alphabet) / size_of::<Entry>();
+        let mut builder = Builder::new(program, alphabet, max_entries * WORK_PER_ENTRY);
+        let symbols = [None].into_iter().chain((0..alphabet.len() as Symbol).map(Some));
+        let width = alphabet.len() + 1;
+        let mut states = vec![State { threads: vec![(0, 0)], behind: None }];
+        let (mut rows, mut entries) = (HashMap::default(), Vec::new());
+        while let Some(state) = states.get(entries.len() / width).cloned() {
+            if states.len() * width > max_entries {
+                return None;
+            }
+            for symbol in symbols.clone() {
+                entries.push(match builder.advance(&state, symbol)? {
+                    Outcome::Match => MATCH,
+                    Outcome::State(next) if next.threads.is_empty() => NO_MATCH,
+                    Outcome::State(next) => *rows.entry(next).or_insert_with_key(|next| {
+                        states.push(next.clone());
+                        ((states.len() - 1) * width) as Entry
+                    }),
+                });
+            }
+        }
+        Some(Self { entries: entries.into() })
+    }
+
+    #[inline]
+    pub(super) fn is_match(&self, reader: &mut Reader<'_>) -> bool {
+        let (mut row, mut at) = (0, 0);
+        while let Some((symbol, next)) = reader.read(at, Direction::Forward) {
+            let entry = usize::from(self.entries[row + 1 + usize::from(symbol)]);
+            at = next;
+            if entry >= NO_MATCH.into() {
+                reader.work += at;
+                return entry == usize::from(MATCH);
+            }
+            row = entry;
+        }
+        reader.work += at;
+        self.entries[row] == MATCH
+    }
+}
+
+/// An instruction, and how many characters it has passed if it is a `Run`.
+type Thread = (u32, u32);
+
+/// Every place that a match can have reached.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct State {
+    threads: Vec<Thread>,
+    /// A symbol that is like the last one read, as far as the program looks behind.
+    behind: Option<Symbol>,
+}
+
+enum Outcome {
+    Match,
+    State(State),
+}
+
+struct Builder<'a> {
+    code: &'a [Instruction],
+    alphabet: &'a Alphabet,
+    /// The sets that the program peeks at behind it.
+    sets_behind: Vec<SetId>,
+    /// The first symbol that was found in just these of those sets.
+    alike: HashMap<Vec<bool>, Symbol>,
+    seen: HashSet<Thread>,
+    work_left: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn new(program: &'a Program, alphabet: &'a Alphabet, work_left: usize) -> Self {
+        let sets_behind = program.code.iter().filter_map(|instruction| match instruction {
+            Instruction::Peek(set, Look { direction: Direction::Backward, .. }) => Some(*set),
+            _ => None,
+        });
+        let sets_behind = HashSet::from_iter(sets_behind).into_iter().collect();
+        let (alike, seen) = Default::default();
+        Self { code: &program.code, alphabet, sets_behind, alike, seen, work_left }
+    }
+
+    /// What follows a state on a symbol, or on the end of the text. `None` if the work has run out.
+    fn advance(&mut self, state: &State, ahead: Option<Symbol>) -> Option<Outcome> {
+        let is_in =
+            |symbol: Option<Symbol>, set| symbol.is_some_and(|it| self.alphabet.is_in(it, set));
+        let (mut pending, mut threads) = (state.threads.clone(), Vec::new());
+        self.seen.clear();
+        while let Some((place, count)) = pending.pop() {
+            self.work_left = self.work_left.checked_sub(1)?;
+            if !self.seen.insert((place, count)) {
+                continue;
+            }
+            let by = |offset: i32| (place.wrapping_add_signed(offset), 0);
+            match self.code[place as usize] {
+                Instruction::Match => return Some(Outcome::Match),
+                Instruction::One(set, _) => threads.extend(is_in(ahead, set).then(|| by(1))),
+                Instruction::Run { set, min, max, .. } => {
+                    pending.extend((count >= min).then(|| by(1)));
+                    if count < max && is_in(ahead, set) {
+                        let count = if max == UNBOUNDED { min.min(count + 1) } else { count + 1 };
+                        threads.push(if count == max { by(1) } else { (place, count) });
+                    }
+                }
+                Instruction::Peek(set, Look { direction, is_negated }) => {
+                    let symbol = if direction == Direction::Forward { ahead } else { state.behind };
+                    pending.extend((is_in(symbol, set) != is_negated).then(|| by(1)));
+                }
+                Instruction::Fork(first, second) => pending.extend([by(first), by(second)]),
+                Instruction::Jump(offset) => pending.push(by(offset)),
+                // Only registers are left, and without backreferences they change no verdict.
+                _ => pending.push(by(1)),
+            }
+        }
+        threads.sort_unstable();
+        threads.dedup();
+        self.work_left = self.work_left.checked_sub(self.sets_behind.len())?;
+        let sets = self.sets_behind.iter().map(|&set| is_in(ahead, set)).collect();
+        let behind = ahead.map(|symbol| *self.alike.entry(sets).or_insert(symbol));
+        Some(Outcome::State(State { threads, behind }))
+    }
+}
