@@ -7,10 +7,10 @@ use crate::ledger::{self, Action, Attempt, Ledger, Query};
 use crate::request::{Operation, Request};
 use crate::response::{Problem, Responder, Response};
 
-/// Room for what an `actions` body holds besides the arguments: two keys and a name in escapes.
+/// Room for what an `actions` body holds besides the arguments: two keys, and a fully escaped name.
 const ENVELOPE_BYTES: usize = 4096;
 
-/// The API of a registry's profile. It costs nothing to make, so make one from each caller's view.
+/// The API of a registry's profile. A gateway is cheap to create, so create one for each caller's view.
 #[derive(Debug, Clone)]
 pub struct Gateway {
     registry: Registry,
@@ -20,7 +20,7 @@ pub struct Gateway {
 /// What the host is to do next.
 #[derive(Debug)]
 pub enum Step<'a> {
-    /// Send this.
+    /// Send this response.
     Answer(Response),
     /// Run the tool, tell the permit how that ended, and send what it returns.
     Run {
@@ -28,7 +28,7 @@ pub enum Step<'a> {
         tool: Tool,
         /// The arguments that were checked.
         arguments: Value<'a>,
-        /// If it is dropped, the action stays unfinished.
+        /// Records the outcome. If it is dropped, the action stays unfinished.
         permit: Box<Permit>,
     },
 }
@@ -47,7 +47,8 @@ impl Gateway {
         Err(Refusal::bad_option(fault))
     }
 
-    /// The most of a body that the host need read. Past that, it sends [`too_large`](Self::too_large).
+    /// The largest body that the host needs to read. It answers a larger one with
+    /// [`too_large`](Self::too_large).
     pub fn max_body_bytes(&self) -> usize {
         self.registry.limits().max_bytes.saturating_add(ENVELOPE_BYTES)
     }
@@ -57,13 +58,18 @@ impl Gateway {
         Responder::new(&self.registry).problem(Problem::too_large(self.max_body_bytes()), None)
     }
 
+    /// The answer to a request whose body the host has stopped waiting for.
+    pub fn timed_out(&self) -> Response {
+        Responder::new(&self.registry).problem(Problem::timed_out(), None)
+    }
+
     /// The answer to a request whose caller the host does not know.
     pub fn unauthorized(&self) -> Response {
         Responder::new(&self.registry).problem(Problem::unauthorized(), None)
     }
 
     /// Handles a request from a caller that the host has identified. With a ledger, it blocks until
-    /// the record is durable.
+    /// the record is durable. `HEAD` is answered like `GET`, and the host leaves out the body.
     pub fn handle<'a>(&self, caller: &str, request: &Request<'a>) -> Step<'a> {
         if caller.is_empty() {
             return Step::Answer(self.unauthorized());
@@ -129,7 +135,7 @@ impl Gateway {
     }
 }
 
-/// Another caller's action is, to this one, an action that never was.
+/// The action of this id, if it is the caller's. Another caller's action looks like a missing one.
 fn own_action(ledger: &Ledger, caller: &str, id: &str) -> Result<Option<Action>, ledger::Error> {
     Ok(ledger.action(id)?.filter(|action| action.caller == caller))
 }
@@ -158,9 +164,9 @@ fn page(
     ])))
 }
 
-/// Leave to run one call, which is in the ledger already.
+/// Permission to run one tool call, which the ledger has recorded. Finishing it records the outcome.
 ///
-/// If its end cannot be recorded, the caller is still told the truth, with the action unfinished: a
+/// If the outcome cannot be recorded, the caller still gets it, with the action unfinished: a
 /// 503 would invite it to run the tool twice.
 #[derive(Debug)]
 pub struct Permit {
@@ -169,7 +175,7 @@ pub struct Permit {
 }
 
 impl Permit {
-    /// The id that the caller will see, for the host's log.
+    /// The request id that the caller will see, for the host's log.
     pub fn request_id(&self) -> &str {
         &self.responder.request_id
     }

@@ -5,7 +5,8 @@ use ulid::Ulid;
 
 /// `prefix`, an underscore and a lower-case ULID.
 pub(crate) fn new_id(prefix: &str) -> String {
-    // Asked of the system each time: forked workers would share a generator's state, and its ids.
+    // The system supplies each id's randomness, because forked workers would share a generator's
+    // state and so repeat each other's ids.
     let mut random = [0; 16];
     getrandom::fill(&mut random).expect("the system has a source of randomness");
     let now = Timestamp::now().as_millisecond().unsigned_abs();

@@ -18,11 +18,11 @@ const BODY_HINT: &str = r#"Send {"tool": "connector.tool", "args": {...}}, with 
 /// An HTTP request, as it came over the wire.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
-    /// In upper case.
+    /// The method, in upper case.
     pub method: &'a str,
-    /// Still percent-encoded, so that a slash in a name is not taken for a step.
+    /// The path, still percent-encoded.
     pub path: &'a [u8],
-    /// What follows the `?`.
+    /// The query string, without the `?`.
     pub query: &'a [u8],
     /// The whole body.
     pub body: &'a [u8],
@@ -30,6 +30,7 @@ pub struct Request<'a> {
 
 /// What a well-formed request asks for.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Operation<'a> {
     /// The tools that the caller is offered.
     ListTools,
@@ -60,25 +61,29 @@ impl<'a> Request<'a> {
         let root = if is_actions { HttpCall::ACTIONS } else { HttpCall::TOOLS };
         let item = match self.path.strip_prefix(root.as_bytes()) {
             Some([]) => None,
-            Some([b'/', item @ ..]) if !item.contains(&b'/') => Some(percent_decode(item)),
+            // Under `platform` the rest of the path is a tool's name, even if it has a slash.
+            Some([b'/', item @ ..]) if !(is_actions && item.contains(&b'/')) => {
+                Some(percent_decode(item))
+            }
             _ => return Err(Problem::no_route(root)),
         };
         match (is_actions, item, self.method) {
-            (false, None, "GET") => Ok(Operation::ListTools),
+            (false, None, "GET" | "HEAD") => Ok(Operation::ListTools),
             (false, Some(name), "POST") => {
                 Ok(Operation::Call { name: name.into(), arguments: self.body })
             }
             (false, Some(_), _) => Err(Problem::wrong_method("POST")),
             (true, None, "POST") => call(self.body),
-            (true, None, "GET") => page(self.query).map(Operation::ListActions),
-            (true, None, _) => Err(Problem::wrong_method("GET, POST")),
-            (true, Some(id), "GET") => Ok(Operation::GetAction(id.decode_utf8_lossy())),
-            _ => Err(Problem::wrong_method("GET")),
+            (true, None, "GET" | "HEAD") => page(self.query).map(Operation::ListActions),
+            (true, None, _) => Err(Problem::wrong_method("GET, HEAD, POST")),
+            (true, Some(id), "GET" | "HEAD") => Ok(Operation::GetAction(id.decode_utf8_lossy())),
+            _ => Err(Problem::wrong_method("GET, HEAD")),
         }
     }
 }
 
-/// An unknown key is refused: with `arguments` taken for no `args`, the tool would run without them.
+/// The body of `POST /v1/actions`. An unknown key is refused: if a caller wrote `arguments` for
+/// `args`, the tool would otherwise run with no arguments.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Body<'a> {
@@ -100,7 +105,7 @@ fn call(body: &[u8]) -> Result<Operation<'_>, Problem> {
         let name = serde_json::from_str::<String>(tool.get()).ok()?.into_bytes().into();
         Some(Operation::Call { name, arguments: args.get().as_bytes() })
     };
-    // No such name resolves, and the registry has the words for it.
+    // A name that is not UTF-8 goes to the registry, which refuses it with the right message.
     let undecodable = || {
         let name = Call::from_json(body).ok()?.name(".").into_owned();
         str::from_utf8(&name)

@@ -14,7 +14,7 @@ use crate::ledger;
 pub struct Response {
     /// The HTTP status.
     pub status: u16,
-    /// All but `content-length`, with names in lower case.
+    /// Every header except `content-length`, with names in lower case.
     pub headers: Vec<(&'static str, String)>,
     /// JSON text.
     pub body: String,
@@ -22,7 +22,7 @@ pub struct Response {
     pub fault: Option<ledger::Error>,
 }
 
-/// An error that is not the registry's.
+/// An error in the request or the server, as opposed to the registry's refusal of a call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
     status: u16,
@@ -80,6 +80,11 @@ impl Problem {
         }
     }
 
+    pub(crate) fn timed_out() -> Self {
+        let hint = "Nothing was run. Send the request again.";
+        Self::new(408, "request_timeout", "The body did not arrive in time.", hint)
+    }
+
     pub(crate) fn too_large(limit: usize) -> Self {
         let message = format!("The body is over the limit of {limit} bytes.");
         Self::new(413, "body_too_large", message, "Send less at a time.")
@@ -108,7 +113,7 @@ impl Responder {
         Self { registry: registry.clone(), request_id: new_id("req") }
     }
 
-    /// `action` is shown where the profile has a place for it.
+    /// The answer to a call that ran. Only profile `actions` shows the action.
     pub(crate) fn result(&self, result: Value<'_>, action: Option<&ledger::Action>) -> Response {
         self.ok(&Value::object(self.shown(action).into_iter().chain([("result", result)])))
     }
@@ -142,6 +147,7 @@ impl Responder {
         let mut response = self.error(status, Value::object(error), action);
         response.headers.extend(allowed_methods.map(|methods| ("allow", methods.into())));
         response.headers.extend((status == 401).then(|| ("www-authenticate", "Bearer".into())));
+        response.headers.extend((status == 408).then(|| ("connection", "close".into())));
         response
     }
 

@@ -40,11 +40,15 @@ impl Gateway {
         self.inner.too_large().into()
     }
 
+    fn timed_out(&self) -> Response {
+        self.inner.timed_out().into()
+    }
+
     fn unauthorized(&self) -> Response {
         self.inner.unauthorized().into()
     }
 
-    /// A `Response` to send, or a `Permit` to run a tool. It may wait for the disk.
+    /// A `Response` to send, or a `Permit` to run a tool. It may wait for the ledger.
     fn handle<'py>(
         &self,
         py: Python<'py>,
@@ -67,7 +71,7 @@ impl Gateway {
     }
 }
 
-/// Leave to run one call.
+/// Permission to run one tool call. Finishing it records the outcome.
 #[pyclass(frozen, module = "toolvet._native")]
 pub(crate) struct Permit {
     #[pyo3(get)]

@@ -1,9 +1,12 @@
 import asyncio
 import contextvars
 import math
+import select
+import socket
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import fastapi
@@ -185,6 +188,38 @@ def test_a_body_is_read_no_further_than_need_be(platform):
         messages = iter([{"type": "http.request", **chunk}] * 1000)
         assert drive(platform.app, headers, messages) == [status]
         assert 1000 - len(list(messages)) == read
+
+
+@pytest.mark.parametrize(("drip", "status"), [(b"", 408), (b" ", 408), (b" " * 1000, 200)])
+def test_an_upload_that_stalls_is_dropped(platform, monkeypatch, drip, status):
+    monkeypatch.setattr("toolvet.http.app.STALL_SECONDS", 1)
+    monkeypatch.setattr("toolvet.http.app.STALL_BYTES", 1000)
+    head = f"POST {FEED} HTTP/1.1\r\nHost: a\r\nAuthorization: alice\r\nContent-Length: 15002"
+    with socket.create_connection(("127.0.0.1", platform.base_url.port), timeout=10) as upload:
+        upload.sendall(f"{head}\r\n\r\n{{}}".encode())
+        for _ in range(15):
+            time.sleep(0.1)
+            if select.select([upload], [], [], 0)[0]:
+                break
+            upload.sendall(drip)
+        answer = upload.recv(4096).decode()
+    assert answer.startswith(f"HTTP/1.1 {status}")
+    assert ("connection: close" in answer) == (platform.ran == []) == (status == 408)
+
+
+def test_head_works_where_get_does(platform, actions):
+    id = actions.post("/v1/actions", json=ECHO).json()["action"]["id"]
+    for client, path, status in [
+        (platform, "/api/platform/v1/tools", 200),
+        (platform, FEED, 405),
+        (actions, "/v1/actions", 200),
+        (actions, f"/v1/actions/{id}", 200),
+        (actions, "/v1/actions/act_0", 404),
+    ]:
+        head, length = client.head(path), len(client.get(path).content)
+        assert (head.status_code, head.content) == (status, b"")
+        assert head.headers["content-length"] == str(length)
+    assert (platform.ran, actions.ran) == ([], ["fake.echo"])
 
 
 def test_half_a_request_does_not_run(platform):

@@ -71,15 +71,14 @@ def test_a_bad_body_is_never_an_unknown_tool(platform, body):
     assert platform.ran == []
 
 
-@pytest.mark.parametrize(
-    "path", ["/", "/api/platform/v2/tools/wuuuh_feed", f"{TOOLS}x", f"{TOOLS}/wuuuh_feed/x"]
-)
+@pytest.mark.parametrize("path", ["/", "/api/platform/v2/tools/wuuuh_feed", f"{TOOLS}x"])
 def test_a_missing_route_is_never_an_unknown_tool(platform, path):
     error_of(platform.post(path, json={}), 404, "not_found")
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "allowed"), [("POST", TOOLS, "GET"), ("GET", f"{TOOLS}/wuuuh_feed", "POST")]
+    ("method", "path", "allowed"),
+    [("POST", TOOLS, "GET, HEAD"), ("GET", f"{TOOLS}/wuuuh_feed", "POST")],
 )
 def test_a_wrong_method(platform, method, path, allowed):
     response = platform.request(method, path)
@@ -87,7 +86,9 @@ def test_a_wrong_method(platform, method, path, allowed):
     assert response.headers["allow"] == allowed and platform.ran == []
 
 
-@pytest.mark.parametrize("name", ["", "a" * 201, "%FF", "a%2Fb", "wuuuh_feed%00", "a%0D%0Ab"])
+@pytest.mark.parametrize(
+    "name", ["", "a" * 201, "%FF", "a%2Fb", "a/b", "wuuuh_feed/", "wuuuh_feed%00", "a%0D%0Ab"]
+)
 def test_what_is_no_name_is_an_unknown_tool(platform, name):
     error_of(platform.post(f"{TOOLS}/{name}", json={}), 404, "unknown_tool")
 

@@ -5,6 +5,8 @@ import contextvars
 import inspect
 import json
 import logging
+import os
+import time
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -23,6 +25,9 @@ T = TypeVar("T")
 log = logging.getLogger("toolvet.http")
 
 THREADS = 64
+# An upload is dropped if its next STALL_BYTES, or its end, take longer than STALL_SECONDS to arrive.
+STALL_SECONDS = 20
+STALL_BYTES = 16 * 1024
 
 
 def create_app(
@@ -47,9 +52,9 @@ class App:
             raise TypeError("`run` and `authorize` must be functions")
         self._gateway = Gateway(registry, ledger)
         self._run, self._authorize, self._ledger = run, authorize, ledger
-        # Apart, so that slow tools cannot keep a request from being refused or recorded.
-        self._tool_threads = ThreadPoolExecutor(THREADS, "toolvet-run")
-        self._own_threads = ThreadPoolExecutor(THREADS, "toolvet")
+        # Tools have their own threads, so that slow ones cannot delay refusals and records.
+        self._tool_threads = _Threads("toolvet-run")
+        self._own_threads = _Threads("toolvet")
 
     @property
     def registry(self) -> Registry:
@@ -71,7 +76,8 @@ class App:
                 log.error("%s", response.fault)
             start = {"status": response.status, "headers": response.headers}
             await send({"type": "http.response.start", **start})
-            await send({"type": "http.response.body", "body": response.body})
+            body = b"" if scope["method"] == "HEAD" else response.body
+            await send({"type": "http.response.body", "body": body})
 
     async def _respond(self, scope: Message, receive: Receive) -> Response | None:
         """The response, or `None` if the client left before it had sent the whole request."""
@@ -80,22 +86,15 @@ class App:
             return gateway.unauthorized()
         caller, gateway = identified
         length = headers.get("content-length", "")
-        # `int` raises on thousands of digits.
+        # `float` is used because `int` raises on thousands of digits.
         if length.isdecimal() and float(length) > gateway.max_body_bytes:
             return gateway.too_large()
 
-        body, has_more = bytearray(), True
-        while has_more:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return None
-            body += message.get("body", b"")
-            if len(body) > gateway.max_body_bytes:
-                return gateway.too_large()
-            has_more = message.get("more_body", False)
-
-        request = scope["method"], _path(scope), scope.get("query_string", b""), bytes(body)
-        step = await _in_thread(self._own_threads, gateway.handle, caller, *request)
+        body = await _read_body(gateway, receive)
+        if not isinstance(body, bytes):
+            return body
+        request = scope["method"], _path(scope), scope.get("query_string", b""), body
+        step = await self._own_threads.run(gateway.handle, caller, *request)
         return await self._execute(step) if isinstance(step, Permit) else step
 
     async def _identify(
@@ -116,10 +115,30 @@ class App:
     async def _execute(self, permit: Permit) -> Response:
         call = _call(self._tool_threads, self._run, permit.tool, permit.arguments)
         try:
-            return await _in_thread(self._own_threads, _seal, permit, await _in_task(call))
+            return await self._own_threads.run(_seal, permit, await _in_task(call))
         except Exception:
             log.exception("the tool %r failed in %s", permit.tool.name, permit.request_id)
-            return await _in_thread(self._own_threads, permit.failed)
+            return await self._own_threads.run(permit.failed)
+
+
+async def _read_body(gateway: Gateway, receive: Receive) -> bytes | Response | None:
+    """The whole body, or the response that refuses it, or `None` if the client has left."""
+    body, has_more = bytearray(), True
+    deadline, awaited_length = 0.0, 0
+    while has_more:
+        if len(body) >= awaited_length:
+            deadline, awaited_length = time.monotonic() + STALL_SECONDS, len(body) + STALL_BYTES
+        try:
+            message = await asyncio.wait_for(receive(), deadline - time.monotonic())
+        except asyncio.TimeoutError:
+            return gateway.timed_out()
+        if message["type"] == "http.disconnect":
+            return None
+        body += message.get("body", b"")
+        if len(body) > gateway.max_body_bytes:
+            return gateway.too_large()
+        has_more = message.get("more_body", False)
+    return bytes(body)
 
 
 def _seal(permit: Permit, result: object) -> Response:
@@ -134,30 +153,39 @@ def _as_data(value: object) -> object:
     return data
 
 
-async def _in_thread(threads: ThreadPoolExecutor, function: Callable[..., T], *arguments: Any) -> T:
-    def work() -> T:
-        try:
-            return context.run(function, *arguments)
-        except StopIteration as error:  # A future cannot carry it, and would never finish.
-            raise RuntimeError("the function raised StopIteration") from error
+class _Threads:
+    """A thread pool that also works in a forked child, which inherits none of the threads."""
 
-    context = contextvars.copy_context()
-    return await asyncio.get_running_loop().run_in_executor(threads, work)
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._process, self._pool = os.getpid(), ThreadPoolExecutor(THREADS, name)
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        def work() -> T:
+            try:
+                return context.run(function, *arguments)
+            except StopIteration as error:  # A future cannot carry it, and would never finish.
+                raise RuntimeError("the function raised StopIteration") from error
+
+        if self._process != os.getpid():
+            self._pool, self._process = ThreadPoolExecutor(THREADS, self._name), os.getpid()
+        context = contextvars.copy_context()
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work)
 
 
-async def _call(threads: ThreadPoolExecutor, function: Callable[..., Any], *arguments: Any) -> Any:
+async def _call(threads: _Threads, function: Callable[..., Any], *arguments: Any) -> Any:
     """Calls one of the host's functions, sync or async, without blocking the loop."""
     try:
         if inspect.iscoroutinefunction(function):
             return await function(*arguments)
-        result = await _in_thread(threads, function, *arguments)
+        result = await threads.run(function, *arguments)
         return await result if inspect.isawaitable(result) else result
-    except SystemExit as error:  # Out of a task, it would stop the loop.
+    except SystemExit as error:  # If it escaped from a task, it would stop the loop.
         raise RuntimeError("the function raised SystemExit") from error
 
 
 async def _in_task(work: Awaitable[T]) -> T:
-    """Awaits `work` apart, so that its own `CancelledError` is not taken for the request's."""
+    """Runs `work` in a task, so that its `CancelledError` is not taken for the request's."""
     task = asyncio.ensure_future(work)
     try:
         await asyncio.wait([task])
@@ -172,7 +200,7 @@ async def _in_task(work: Awaitable[T]) -> T:
 
 
 def _headers(scope: Message) -> dict[str, str]:
-    """Repeats are joined, as HTTP has it, so that one of two keys cannot pass for the only one."""
+    """Repeated headers are joined, so that `authorize` never sees just one of two API keys."""
     headers: dict[str, str] = {}
     for raw_name, raw_value in scope["headers"]:
         name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
