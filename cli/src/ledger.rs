@@ -1,10 +1,12 @@
 //! `toolvet ledger`.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolvet::escaped;
-use toolvet_gateway::ledger::{self, Action, Hash, Ledger, Query, Status, Time};
+use toolvet_gateway::ledger::{self, Action, Hash, Ledger, Query, Status, Time, Verdict};
 
 use crate::{Failure, Outcome, counted};
 
@@ -14,12 +16,14 @@ pub(crate) enum Args {
     List(List),
     /// Check the hash chain, name the first broken record, and print the head
     Verify(Verify),
+    /// Copy a ledger, even one in use, to an empty one: a backup, or a move to PostgreSQL
+    Copy(Copy),
 }
 
 #[derive(clap::Args)]
 pub(crate) struct List {
-    /// The ledger
-    file: PathBuf,
+    /// A file, or a postgresql:// URL
+    ledger: PathBuf,
     /// Only the action of this id
     #[arg(long)]
     id: Option<String>,
@@ -51,14 +55,22 @@ pub(crate) struct List {
 
 #[derive(clap::Args)]
 pub(crate) struct Verify {
-    /// The ledger
-    file: PathBuf,
+    /// A file, or a postgresql:// URL
+    ledger: PathBuf,
     /// A head that an earlier run printed; if no record has it, the tail was cut or rewritten
     #[arg(long, value_name = "HASH")]
     head: Option<Hash>,
     /// Print one JSON object with "records", "head" and "broken"
     #[arg(long)]
     json: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Copy {
+    /// The ledger to read: a file, or a postgresql:// URL
+    from: PathBuf,
+    /// The ledger to write, which must be empty or not exist yet
+    to: PathBuf,
 }
 
 impl From<ledger::Error> for Failure {
@@ -71,21 +83,22 @@ pub(crate) fn run(args: Args, out: &mut impl Write) -> Result<Outcome, Failure> 
     match args {
         Args::List(args) => list(args, out),
         Args::Verify(args) => verify(&args, out),
+        Args::Copy(args) => copy(&args, out),
     }
 }
 
 fn list(args: List, out: &mut impl Write) -> Result<Outcome, Failure> {
-    let List { file, id, caller, tool, status, since, until, limit, newest_first, json } = args;
+    let List { ledger, id, caller, tool, status, since, until, limit, newest_first, json } = args;
     let query =
         Query { id, caller, tool, status, since, until, limit, newest_first, starting_after: None };
-    Ledger::open_read_only(file)?.for_each(&query, |action| {
+    Ledger::open_read_only(ledger)?.for_each(&query, |action| {
         let line = if json { in_ascii(&action.to_value().to_json()) } else { line(&action) };
         writeln!(out, "{line}").map_err(Failure::from)
     })?;
     Ok(Outcome::Clean)
 }
 
-/// Every field is escaped, since the file may have been edited.
+/// Every field is escaped, because the ledger may have been edited.
 fn line(action: &Action) -> String {
     let Action { created_at, id, status, caller, tool, code, .. } = action;
     let [time, id] = [created_at.as_str(), id].map(escaped);
@@ -93,7 +106,7 @@ fn line(action: &Action) -> String {
     format!("{time}  {id}  {:10}  {}  {}{code}", status.as_str(), word(caller), word(tool))
 }
 
-/// In quotes if it could otherwise pass for more than one column, or for an escape.
+/// The text as one column. It is quoted if it could be mistaken for several, or for an escape.
 fn word(text: &str) -> String {
     if text.is_empty() || text.contains([' ', '"', '\\']) {
         format!("\"{}\"", escaped(&text.replace('\\', r"\\").replace('"', "\\\"")))
@@ -102,7 +115,7 @@ fn word(text: &str) -> String {
     }
 }
 
-/// The same JSON, with nothing in it that can drive a terminal or pass for something else.
+/// The same JSON in printable ASCII, so that it has no terminal controls and no look-alike letters.
 fn in_ascii(json: &str) -> String {
     let mut out = String::with_capacity(json.len());
     for unit in json.encode_utf16() {
@@ -115,19 +128,53 @@ fn in_ascii(json: &str) -> String {
 }
 
 fn verify(args: &Verify, out: &mut impl Write) -> Result<Outcome, Failure> {
-    let verdict = Ledger::open_read_only(&args.file)?.verify(args.head)?;
+    let ledger = Ledger::open_read_only(&args.ledger)?;
+    let verdict = ledger.verify_with_progress(args.head, progress_bar())?;
     if args.json {
         writeln!(out, "{}", verdict.to_value())?;
     } else {
         if let Some(fault) = &verdict.broken {
             writeln!(out, "broken: {}", fault.message)?;
         }
-        writeln!(
-            out,
-            "{}, head {}",
-            counted(verdict.records as usize, "sound record"),
-            verdict.head
-        )?;
+        writeln!(out, "{}", summary(&verdict, "sound record"))?;
     }
     Ok(Outcome::clean_if(verdict.broken.is_none()))
+}
+
+fn copy(args: &Copy, out: &mut impl Write) -> Result<Outcome, Failure> {
+    // The source is opened first, so that a mistake in its name creates no target.
+    let source = Ledger::open_read_only(&args.from)?;
+    let verdict = source.copy_to(&Ledger::open(&args.to)?, progress_bar())?;
+    match &verdict.broken {
+        Some(fault) => writeln!(out, "broken: {}\nnothing was copied", fault.message)?,
+        None => writeln!(out, "copied {}", summary(&verdict, "record"))?,
+    }
+    Ok(Outcome::clean_if(verdict.broken.is_none()))
+}
+
+fn summary(verdict: &Verdict, noun: &str) -> String {
+    format!("{}, head {}", counted(verdict.records as usize, noun), verdict.head)
+}
+
+/// Draws progress on standard error if that is a terminal. Dropping the function clears the bar.
+fn progress_bar() -> impl FnMut(u64, u64) {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} records, {eta} left");
+    let bar = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear);
+    move |done, total| {
+        bar.update(|state| {
+            state.set_len(total);
+            state.set_pos(done);
+        });
+    }
+}
+
+/// The arguments with each database URL hidden. A usage error quotes the argument that it refuses.
+pub(crate) fn without_passwords(arguments: &[OsString]) -> impl Iterator<Item = OsString> {
+    arguments.iter().map(|argument| {
+        let is_secret = ledger::is_connection_string(&argument.to_string_lossy());
+        if is_secret { "<URL>".into() } else { argument.clone() }
+    })
 }

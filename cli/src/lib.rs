@@ -24,7 +24,7 @@ enum Command {
     Lint(lint::Args),
     /// List the tools that were added, removed or changed
     Diff(diff::Args),
-    /// Read or check a ledger of actions
+    /// Read, check or copy a ledger of actions
     #[command(subcommand)]
     Ledger(ledger::Args),
 }
@@ -68,9 +68,14 @@ impl From<toolvet::Refusal> for Failure {
 
 /// Runs the command that `arguments` spell, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = match Command::try_parse_from(arguments) {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let command = match Command::try_parse_from(&arguments) {
         Ok(command) => command,
         Err(usage) => {
+            let usage = match Command::try_parse_from(ledger::without_passwords(&arguments)) {
+                Err(without_passwords) => without_passwords,
+                Ok(_) => clap::Error::new(usage.kind()),
+            };
             _ = usage.print();
             return if usage.use_stderr() { 2 } else { 0 };
         }

@@ -37,7 +37,7 @@ fn main() {
     for more in [100_000, 900_000] {
         write(&ledger, 500, more / 500);
         // In a process of its own, so that the peak is that of verifying.
-        let child = Command::new(&arguments[0]).arg("verify").arg(ledger.path()).status();
+        let child = Command::new(&arguments[0]).arg("verify").arg(ledger.path().unwrap()).status();
         assert!(child.unwrap().success());
     }
 }

@@ -16,11 +16,11 @@ pyo3::import_exception!(toolvet.errors, LedgerError);
 
 type Any<'py> = Bound<'py, PyAny>;
 
-/// An append-only record of actions in one file, which threads and processes may share.
+/// An append-only record of actions, in a SQLite file or at a `postgresql://` URL.
 #[pyclass(frozen, module = "toolvet")]
 pub(crate) struct Ledger(pub(crate) ledger::Ledger);
 
-/// Runs `work`, which may wait for the disk, while other threads run.
+/// Runs `work`, which may wait for the database, while other threads run.
 fn waiting<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, ledger::Error> + Send,
@@ -85,17 +85,13 @@ impl Ledger {
         Ok(self.read(py, &Query { id: Some(id), ..Query::default() })?.iter().next())
     }
 
-    /// Checks the whole chain, and that it still holds an earlier `head`. It raises if not.
+    /// Checks the whole chain, and that it still holds an earlier `head`. It raises on any fault.
     #[pyo3(signature = (head = None))]
     fn verify<'py>(&self, py: Python<'py>, head: Option<&Any<'_>>) -> PyResult<Any<'py>> {
         let head = parsed(head)?;
         let verdict = waiting(py, || self.0.verify(head))?;
         if let Some(fault) = verdict.broken {
-            return Err(LedgerError::new_err(format!(
-                "ledger {:?}: {}",
-                self.path(),
-                fault.message
-            )));
+            return Err(LedgerError::new_err(format!("ledger {}: {}", self.0, fault.message)));
         }
         let mut verified = verdict.to_value();
         verified.remove("broken");
@@ -107,12 +103,13 @@ impl Ledger {
         Ok(self.0.digest(&json_text(arguments, unfit_option)?))
     }
 
+    /// The file's absolute path, or `None` for a ledger in PostgreSQL.
     #[getter]
-    fn path(&self) -> &Path {
+    fn path(&self) -> Option<&Path> {
         self.0.path()
     }
 
-    /// Lets go of the file. Any later use is an error.
+    /// Closes the ledger's connections. Any later use is an error.
     fn close(&self, py: Python<'_>) {
         py.detach(|| self.0.close());
     }
@@ -127,6 +124,6 @@ impl Ledger {
     }
 
     fn __repr__(&self) -> String {
-        format!("<toolvet.Ledger {:?}>", self.path())
+        format!("<toolvet.Ledger {}>", self.0)
     }
 }

@@ -6,16 +6,18 @@ use jiff::Timestamp;
 use toolvet::json::Value;
 use toolvet::{Refusal, escaped};
 
+use super::chain::Fields;
+
 /// A call that is to be recorded.
 #[derive(Debug, Clone, Copy)]
 pub struct Attempt<'a> {
-    /// Who made it.
+    /// Who made the call.
     pub caller: &'a str,
     /// The tool's name, or the name that was tried.
     pub tool: &'a str,
-    /// The id of the request that it came in.
+    /// The id of the HTTP request that carried the call.
     pub request_id: &'a str,
-    /// JSON text, of which at most a [digest](super::Ledger::digest) is kept.
+    /// The arguments as JSON text. The ledger keeps at most their [digest](super::Ledger::digest).
     pub arguments: &'a [u8],
 }
 
@@ -29,9 +31,9 @@ pub struct Action {
     pub caller: String,
     /// The tool's real name, or the name that was tried.
     pub tool: String,
-    /// The id of the request that it came in.
+    /// The id of the HTTP request that carried the call.
     pub request_id: String,
-    /// How it stands.
+    /// Whether the call was allowed, and how it ended.
     pub status: Status,
     /// The refusal's code, if it was denied.
     pub code: Option<String>,
@@ -39,9 +41,9 @@ pub struct Action {
     pub reason: Option<String>,
     /// The digest of the arguments, if the ledger had a key.
     pub digest: Option<String>,
-    /// When it was decided.
+    /// When the call was allowed or denied.
     pub created_at: Time,
-    /// When it ended, if it has.
+    /// When the call ended, if it has.
     pub sealed_at: Option<Time>,
 }
 
@@ -53,7 +55,24 @@ impl Action {
         value
     }
 
-    /// Without the digest, with which a caller could test guesses at another's arguments.
+    /// The fields of a record that holds the action as it is now.
+    pub(super) fn to_fields(&self) -> Fields<String> {
+        let fields = [
+            Some(self.sealed_at.as_ref().unwrap_or(&self.created_at).as_str()),
+            Some(&self.id),
+            Some(self.status.as_str()),
+            Some(&self.caller),
+            Some(&self.tool),
+            Some(&self.request_id),
+            self.code.as_deref(),
+            self.reason.as_deref(),
+            self.digest.as_deref(),
+        ];
+        fields.map(|field| field.map(String::from))
+    }
+
+    /// The action as JSON for its caller. The digest is left out, because a caller who saw digests
+    /// could test guesses at another caller's arguments.
     pub(crate) fn to_callers_value(&self) -> Value<'_> {
         let states = self.status.states();
         let decision = Value::object([
@@ -78,12 +97,13 @@ impl Action {
     }
 }
 
-/// How an action stands.
+/// Whether a call was allowed, and how it ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
-    /// It was refused, and nothing ran.
+    /// The call was refused, and nothing ran.
     Denied,
-    /// It was allowed, and is still running or was cut off.
+    /// The call was allowed, and no end is recorded: it is still running, or was interrupted.
     Unfinished,
     /// The tool returned.
     Executed,
@@ -92,7 +112,7 @@ pub enum Status {
 }
 
 impl Status {
-    /// Its name in JSON, and in the file.
+    /// The status's name in JSON and in the database.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Denied => "denied",
@@ -141,7 +161,7 @@ impl Time {
         Self(format!("{moment:.3}"))
     }
 
-    /// The text.
+    /// The time as text.
     pub fn as_str(&self) -> &str {
         &self.0
     }

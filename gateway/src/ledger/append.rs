@@ -1,74 +1,144 @@
-//! Group commit: the records that arrive during one flush to disk share the next.
+//! Group commit: the records that arrive during one commit share the next.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
-
-use super::pool::Pool;
-use super::{Action, Cause, Error, Hash, file};
+use super::chain::{Fields, Record};
+use super::error::{Cause, Error};
+use super::fork::lock;
+use super::store::{Store, Transaction};
 
 #[derive(Default)]
 pub(super) struct Appender {
-    next: Mutex<Batch>,
-    /// Held while a batch is written.
+    /// The batch that new records join.
+    waiting: Mutex<Batch>,
+    /// Held by the thread that is writing a batch.
     turn: Mutex<()>,
 }
 
 #[derive(Default)]
 struct Batch {
-    actions: Vec<Action>,
+    records: Vec<Fields<String>>,
     outcome: Arc<OnceLock<Result<(), Error>>>,
 }
 
 impl Appender {
-    /// Returns once the record is durable. Whoever starts a batch writes it, so there is no thread
-    /// to start, to stop, or to lose in a fork.
-    pub(super) fn append(&self, pool: &Pool, action: Action) -> Result<(), Error> {
-        let next = || self.next.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Returns once the record is durable. The thread that starts a batch also writes it, so there
+    /// is no background thread to start, to stop, or to lose in a fork.
+    pub(super) fn append(&self, store: &dyn Store, record: Fields<String>) -> Result<(), Error> {
         let (is_first, outcome) = {
-            let mut batch = next();
-            batch.actions.push(action);
-            (batch.actions.len() == 1, batch.outcome.clone())
+            let mut batch = lock(&self.waiting);
+            batch.records.push(record);
+            (batch.records.len() == 1, batch.outcome.clone())
         };
         if is_first {
-            let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-            let batch = std::mem::take(&mut *next());
-            outcome.get_or_init(|| pool.with(|connection| commit(connection, &batch.actions)));
+            let _turn = lock(&self.turn);
+            // The batch stays open while this waits for other processes, so that more can join it.
+            let transaction = without_panic(|| store.begin());
+            let batch = std::mem::take(&mut *lock(&self.waiting));
+            let written = without_panic(|| write(transaction?, batch.records));
+            outcome.get_or_init(|| written.map_err(|cause| cause.in_ledger(store.name())));
         }
         outcome.wait().clone()
     }
 }
 
-fn commit(connection: &mut Connection, actions: &[Action]) -> Result<(), Cause> {
-    file::ensure_in_place(connection)?;
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    // Read under the lock, since another process may have written last.
-    let (mut seq, mut hash) = transaction
-        .prepare_cached("SELECT seq, hash FROM records ORDER BY seq DESC LIMIT 1")?
-        .query_row([], |row| Ok((row.get::<_, i64>(0)?, Hash(row.get(1)?))))
-        .optional()?
-        .unwrap_or_default();
-    let mut insert = transaction
-        .prepare_cached("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    for action in actions {
-        let fields = [
-            Some(action.sealed_at.as_ref().unwrap_or(&action.created_at).as_str()),
-            Some(&action.id),
-            Some(action.status.as_str()),
-            Some(&action.caller),
-            Some(&action.tool),
-            Some(&action.request_id),
-            action.code.as_deref(),
-            action.reason.as_deref(),
-            action.digest.as_deref(),
-        ];
-        seq = seq.saturating_add(1);
-        hash = hash.next(seq, fields.map(|field| field.map(str::as_bytes)));
-        let [time, id, status, caller, tool, request, code, reason, digest] = fields;
-        let row =
-            params![seq, time, id, status, caller, tool, request, code, reason, digest, hash.0];
-        insert.execute(row)?;
+fn write(
+    mut transaction: Box<dyn Transaction + '_>,
+    batch: Vec<Fields<String>>,
+) -> Result<(), Cause> {
+    let mut link = transaction.head();
+    let chained = batch.into_iter().map(|fields| {
+        link = link.next(&fields);
+        Record { link, fields }
+    });
+    transaction.insert(&chained.collect::<Vec<_>>())?;
+    transaction.commit()
+}
+
+/// Turns a panic into an error. Otherwise the batch's other writers would wait forever.
+fn without_panic<T>(work: impl FnOnce() -> Result<T, Cause>) -> Result<T, Cause> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err("a write panicked, which is a bug in toolvet".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+    use crate::ledger::chain::Link;
+    use crate::ledger::store::{Cell, VisitRow};
+
+    const WRITERS: usize = 4;
+
+    /// A store that panics in one step, once all the writers have joined the batch.
+    #[derive(Default)]
+    struct Panicking {
+        appender: Appender,
+        step: &'static str,
+        has_panicked: AtomicBool,
     }
-    drop(insert);
-    Ok(transaction.commit()?)
+
+    impl Panicking {
+        fn reach(&self, step: &str) {
+            assert!(step != self.step || self.has_panicked.swap(true, Ordering::SeqCst));
+        }
+    }
+
+    impl Store for Panicking {
+        fn name(&self) -> &str {
+            "test"
+        }
+
+        fn table(&self) -> &'static str {
+            "records"
+        }
+
+        fn select(&self, _: &str, _: &[Cell<'_>], _: VisitRow<'_>) -> Result<(), Cause> {
+            Ok(())
+        }
+
+        fn begin(&self) -> Result<Box<dyn Transaction + '_>, Cause> {
+            while !self.has_panicked.load(Ordering::SeqCst)
+                && lock(&self.appender.waiting).records.len() < WRITERS
+            {
+                std::thread::yield_now();
+            }
+            self.reach("begin");
+            Ok(Box::new(self))
+        }
+
+        fn close(&self) {}
+    }
+
+    impl Transaction for &Panicking {
+        fn head(&self) -> Link {
+            Link::default()
+        }
+
+        fn insert(&mut self, _: &[Record]) -> Result<(), Cause> {
+            Ok(())
+        }
+
+        fn commit(self: Box<Self>) -> Result<(), Cause> {
+            self.reach("commit");
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_panic_fails_its_batch_and_no_later_one() {
+        for step in ["begin", "commit"] {
+            let store = Panicking { step, ..Panicking::default() };
+            let append = || store.appender.append(&store, Fields::default());
+            std::thread::scope(|threads| {
+                for _ in 0..WRITERS {
+                    threads
+                        .spawn(|| assert!(append().unwrap_err().to_string().contains("panicked")));
+                }
+            });
+            assert_eq!(append(), Ok(()));
+        }
+    }
 }

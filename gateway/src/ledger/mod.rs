@@ -1,4 +1,5 @@
-//! An append-only record of actions in one SQLite file, each record chained to the last by hash.
+//! An append-only record of actions, in a SQLite file or in PostgreSQL. A hash chains each record
+//! to the one before it.
 //!
 //! ```
 //! use toolvet_gateway::ledger::{Attempt, Ledger, Query, Status};
@@ -14,15 +15,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "sqlite"),
+    allow(dead_code, reason = "some of the shared code serves only one store")
+)]
+
 mod action;
 mod append;
 mod chain;
-mod file;
-mod pool;
+mod error;
+mod fork;
 mod query;
+mod store;
+mod verify;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -32,38 +40,44 @@ use toolvet::json::{Limits, Value};
 
 pub use self::action::{Action, Attempt, Status, Time};
 use self::append::Appender;
-pub use self::chain::{Break, Hash, Verdict};
-use self::file::Access;
-pub use self::file::FORMAT_VERSION;
-use self::pool::Pool;
+pub use self::chain::Hash;
+use self::error::Cause;
+pub use self::error::Error;
+use self::fork::PerProcess;
 pub use self::query::Query;
+use self::store::{Access, Store};
+pub use self::store::{FORMAT_VERSION, is_connection_string};
+pub use self::verify::{Break, Verdict};
 use crate::ids::new_id;
 
 const SHORTEST_KEY: usize = 16;
 
-/// A ledger file. Clones, threads and processes may all write to it at once.
+/// An open ledger. Clones, threads and processes may all write to it at once, and on PostgreSQL so
+/// may several hosts. Its methods block.
 #[derive(Clone)]
 pub struct Ledger {
-    pool: Arc<Pool>,
-    appender: Arc<Appender>,
+    store: Arc<dyn Store>,
+    is_read_only: bool,
+    appender: Arc<PerProcess<Appender>>,
     digester: Option<Arc<Hmac<Sha256>>>,
 }
 
 impl Ledger {
-    /// Opens a ledger for writing, and creates it if the file is absent or empty. Any other file,
-    /// a ledger of a newer format included, is refused untouched.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(path.as_ref(), Access::Create)
+    /// Opens the ledger at a file's path or a `postgresql://` URL for writing, and creates it if it
+    /// does not exist. Other data, such as a ledger of a newer format, is refused and left untouched.
+    pub fn open(location: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(location.as_ref(), Access::Create)
     }
 
-    /// Opens a ledger that exists, only for reading.
-    pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::new(path.as_ref(), Access::Read)
+    /// Opens an existing ledger only for reading.
+    pub fn open_read_only(location: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(location.as_ref(), Access::Read)
     }
 
-    fn new(path: &Path, access: Access) -> Result<Self, Error> {
+    fn new(location: &Path, access: Access) -> Result<Self, Error> {
         Ok(Self {
-            pool: Arc::new(Pool::new(path, access)?),
+            store: store::open(location, access)?,
+            is_read_only: access == Access::Read,
             appender: Arc::default(),
             digester: None,
         })
@@ -93,25 +107,25 @@ impl Ledger {
         ))
     }
 
-    /// The file, as an absolute path.
-    pub fn path(&self) -> &Path {
-        self.pool.path()
+    /// The file's absolute path, or `None` for a ledger in PostgreSQL.
+    pub fn path(&self) -> Option<&Path> {
+        self.store.path()
     }
 
-    /// Whether it was opened only for reading.
+    /// Whether the ledger was opened only for reading.
     pub(crate) fn is_read_only(&self) -> bool {
-        self.pool.is_read_only()
+        self.is_read_only
     }
 
-    /// Lets go of the file, as dropping the last clone does. Any later use is an error.
+    /// Closes the ledger's connections, as dropping the last clone does. Any later use is an error.
     pub fn close(&self) {
-        self.pool.close();
+        self.store.close();
     }
 
-    /// Records a refused call, and returns once the record is durable. Its arguments have passed no
-    /// limits, so they get a digest only if they are within the default ones.
+    /// Records a refused call, and returns once the record is durable. No limit has been applied to
+    /// its arguments, so they get a digest only if they are within the default limits.
     pub fn deny(&self, attempt: &Attempt<'_>, refusal: &Refusal) -> Result<Action, Error> {
-        let action = self.begin(attempt, Limits::default());
+        let action = self.new_action(attempt, Limits::default());
         self.append(Action {
             status: Status::Denied,
             code: Some(refusal.code().into()),
@@ -124,7 +138,7 @@ impl Ledger {
     /// Records a call that is about to run, and returns once the record is durable. The action is
     /// unfinished until it is [sealed](Self::seal).
     pub fn allow(&self, attempt: &Attempt<'_>) -> Result<Action, Error> {
-        self.append(self.begin(attempt, Limits::NONE))
+        self.append(self.new_action(attempt, Limits::NONE))
     }
 
     /// Records how an allowed call has ended, and updates `action` once the record is durable.
@@ -137,7 +151,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn begin(&self, attempt: &Attempt<'_>, limits: Limits) -> Action {
+    fn new_action(&self, attempt: &Attempt<'_>, limits: Limits) -> Action {
         Action {
             id: new_id("act"),
             caller: attempt.caller.into(),
@@ -153,75 +167,28 @@ impl Ledger {
     }
 
     fn append(&self, action: Action) -> Result<Action, Error> {
-        self.appender.append(&self.pool, action.clone()).map(|()| action)
+        self.ensure_writable()?;
+        self.appender.get().append(&*self.store, action.to_fields()).map(|()| action)
     }
 
-    fn error(&self, cause: String) -> Error {
-        Cause(cause).at(self.path())
+    fn ensure_writable(&self) -> Result<(), Error> {
+        if self.is_read_only { Err(self.error("it is open only for reading")) } else { Ok(()) }
+    }
+
+    fn error(&self, cause: impl Into<Cause>) -> Error {
+        cause.into().in_ledger(self.store.name())
+    }
+}
+
+/// Writes the path or the URL in quotes, without a password.
+impl fmt::Display for Ledger {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.store.name())
     }
 }
 
 impl fmt::Debug for Ledger {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Ledger").field(&self.path()).finish()
-    }
-}
-
-/// Why a ledger could not be opened, written or read.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error {
-    path: PathBuf,
-    cause: String,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "ledger {:?}: {}", self.path, self.cause)
-    }
-}
-
-impl std::error::Error for Error {}
-
-/// An [`Error`] that has yet to learn its file.
-struct Cause(String);
-
-impl Cause {
-    fn at(self, path: &Path) -> Error {
-        Error { path: path.into(), cause: self.0 }
-    }
-}
-
-impl From<&str> for Cause {
-    fn from(cause: &str) -> Self {
-        Self(cause.into())
-    }
-}
-
-impl From<std::io::Error> for Cause {
-    fn from(error: std::io::Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl From<rusqlite::Error> for Cause {
-    fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::*;
-        Self::from(match error.sqlite_error_code() {
-            Some(DiskFull) => "the disk is full",
-            Some(SystemIoFailure) => {
-                "the disk cannot be read or written: it may be full, or faulty"
-            }
-            Some(ReadOnly) => file::READ_ONLY,
-            Some(CannotOpen) => "the file cannot be opened: check its folder, and the permissions",
-            Some(DatabaseBusy) => "another process has kept the file locked for too long",
-            Some(NotADatabase) => file::FOREIGN,
-            // The message may quote the file's own text.
-            _ => {
-                return Self(format!(
-                    "the file is damaged: {}",
-                    toolvet::escaped(&error.to_string())
-                ));
-            }
-        })
+        write!(out, "Ledger({self})")
     }
 }

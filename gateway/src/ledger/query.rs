@@ -1,19 +1,23 @@
 //! Reading actions back.
 
-use rusqlite::{Row, params_from_iter};
+use super::error::{Cause, Error};
+use super::store::{Cell, INDEXED_CALLER, PAGE_ROWS};
+use super::{Action, Ledger, Status, Time};
 
-use super::{Action, Cause, Error, Ledger, Status, Time};
+/// The most records that one statement searches. It keeps each statement short, however large the
+/// ledger is and however few actions match.
+const SEARCHED_ROWS: i64 = 5 * PAGE_ROWS;
 
 /// Which actions to read. The default is all of them, the oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Query {
     /// Only the action of this id.
     pub id: Option<String>,
-    /// Only this caller's.
+    /// Only the actions of this caller.
     pub caller: Option<String>,
-    /// Only those of this name.
+    /// Only calls of this tool name.
     pub tool: Option<String>,
-    /// Only those that stand so.
+    /// Only those with this status.
     pub status: Option<Status>,
     /// Only those created at or after this time.
     pub since: Option<Time>,
@@ -28,35 +32,43 @@ pub struct Query {
 }
 
 impl Query {
-    /// The statement, and the values of its parameters.
-    fn sql(&self) -> (String, Vec<&str>) {
-        let (order, after) = if self.newest_first { ("DESC", "<") } else { ("ASC", ">") };
-        let after = format!("opened.seq {after} (SELECT min(seq) FROM records WHERE action = ?)");
+    /// The statement that finds up to `limit` actions whose first record is in a range, and the
+    /// values of its parameters.
+    fn statement(&self, table: &str, range: [i64; 2], limit: i64) -> (String, Vec<Cell<'_>>) {
+        let caller = format!(
+            "opened.caller = ? AND substr(opened.caller, 1, {INDEXED_CALLER}) = \
+             substr(?, 1, {INDEXED_CALLER})"
+        );
         let filters = [
             ("opened.action = ?", self.id.as_deref()),
-            ("opened.caller = ?", self.caller.as_deref()),
+            (&caller, self.caller.as_deref()),
             ("opened.tool = ?", self.tool.as_deref()),
             ("coalesce(ended.status, opened.status) = ?", self.status.map(Status::as_str)),
             ("opened.time >= ?", self.since.as_ref().map(Time::as_str)),
             ("opened.time < ?", self.until.as_ref().map(Time::as_str)),
-            (&after, self.starting_after.as_deref()),
         ];
-        let conditions: String = filters
-            .iter()
-            .filter_map(|(test, value)| value.map(|_| format!(" AND {test}")))
-            .collect();
+        let mut values = Vec::from(range.map(Cell::Integer));
+        let mut conditions = String::new();
+        for (condition, value) in filters {
+            if let Some(value) = value {
+                values.push(Cell::Text(value.into()));
+                conditions += " AND ";
+                conditions += &condition.replace('?', &format!("${}", values.len()));
+            }
+        }
+        let order = if self.newest_first { "DESC" } else { "ASC" };
         let sql = format!(
-            "SELECT opened.action, opened.caller, opened.tool, opened.request_id,
+            "SELECT opened.seq, opened.action, opened.caller, opened.tool, opened.request_id,
                 coalesce(ended.status, opened.status), opened.code, opened.reason, opened.digest,
-                opened.time, iif(opened.status = 'denied', opened.time, ended.time)
-             FROM records opened
-             LEFT JOIN records ended ON ended.seq =
-                (SELECT min(seq) FROM records WHERE action = opened.action AND seq > opened.seq)
-             WHERE opened.status NOT IN ('executed', 'failed'){conditions}
-             ORDER BY opened.seq {order} LIMIT {}",
-            self.limit.map_or(-1, i64::from),
+                opened.time, CASE opened.status WHEN 'denied' THEN opened.time ELSE ended.time END
+             FROM {table} opened
+             LEFT JOIN {table} ended ON ended.seq =
+                (SELECT min(seq) FROM {table} WHERE action = opened.action AND seq > opened.seq)
+             WHERE opened.seq BETWEEN $1 AND $2
+                AND opened.status NOT IN ('executed', 'failed'){conditions}
+             ORDER BY opened.seq {order} LIMIT {limit}"
         );
-        (sql, filters.iter().filter_map(|(_, value)| *value).collect())
+        (sql, values)
     }
 }
 
@@ -76,43 +88,84 @@ impl Ledger {
         Ok(actions)
     }
 
-    /// [`actions`](Self::actions) in constant memory. It stops at the first error of `visit`.
+    /// Visits the actions that `query` asks for, in constant memory. It stops at the first error
+    /// that `visit` returns.
     pub fn for_each<E: From<Error>>(
         &self,
         query: &Query,
         mut visit: impl FnMut(Action) -> Result<(), E>,
     ) -> Result<(), E> {
-        if let Some(id) = &query.starting_after
-            && self.action(id)?.is_none()
-        {
-            return Err(self.error(format!("there is no action {}", toolvet::escaped(id))).into());
+        let mut cursor = Some(self.start_of(query).map_err(|cause| self.error(cause))?);
+        let mut remaining = query.limit.map_or(i64::MAX, i64::from);
+        while let Some(after) = cursor.filter(|_| remaining > 0) {
+            let page;
+            (page, cursor) = self
+                .page(query, after, remaining.min(PAGE_ROWS))
+                .map_err(|cause| self.error(cause))?;
+            remaining -= page.len() as i64;
+            page.into_iter().try_for_each(&mut visit)?;
         }
-        let (sql, values) = query.sql();
-        self.pool.with(|connection| {
-            let mut statement = connection.prepare_cached(&sql)?;
-            let mut rows = statement.query(params_from_iter(values))?;
-            while let Some(row) = rows.next()? {
-                if let Err(stop) = visit(action(row)?) {
-                    return Ok(Err(stop));
-                }
+        Ok(())
+    }
+
+    /// The `seq` after which the query starts, in the query's order.
+    fn start_of(&self, query: &Query) -> Result<i64, Cause> {
+        let Some(id) = &query.starting_after else {
+            return Ok(if query.newest_first { i64::MAX } else { i64::MIN });
+        };
+        let sql = format!("SELECT min(seq) FROM {} WHERE action = $1", self.store.table());
+        let seq = self.store.select_integer(&sql, &[Cell::Text(id.into())])?;
+        seq.ok_or_else(|| format!("there is no action {}", toolvet::escaped(id)).into())
+    }
+
+    /// Up to `limit` actions that follow the `seq` in `after`, and the `seq` to continue after.
+    fn page(
+        &self,
+        query: &Query,
+        after: i64,
+        limit: i64,
+    ) -> Result<(Vec<Action>, Option<i64>), Cause> {
+        let table = self.store.table();
+        let (nearest, beyond, direction) =
+            if query.newest_first { ("max", "<", -1) } else { ("min", ">", 1) };
+        let (start, end) = if query.id.is_some() {
+            // The index finds an id at once, so one statement can search the whole ledger.
+            (after.saturating_add(direction), direction * i64::MAX)
+        } else {
+            let sql = format!("SELECT {nearest}(seq) FROM {table} WHERE seq {beyond} $1");
+            let Some(start) = self.store.select_integer(&sql, &[Cell::Integer(after)])? else {
+                return Ok((Vec::new(), None));
+            };
+            (start, start.saturating_add(direction * SEARCHED_ROWS))
+        };
+        let (sql, values) = query.statement(table, [start.min(end), start.max(end)], limit);
+        let (mut actions, mut last) = (Vec::new(), end);
+        self.store.select(&sql, &values, &mut |row| {
+            let edited = "a record was edited: `toolvet ledger verify` names it";
+            let (seq, action) = read_action(row).ok_or(edited)?;
+            actions.push(action);
+            if actions.len() as i64 == limit {
+                last = seq;
             }
-            Ok(Ok(()))
-        })?
+            Ok(())
+        })?;
+        Ok((actions, query.id.is_none().then_some(last)))
     }
 }
 
-fn action(row: &Row<'_>) -> Result<Action, Cause> {
-    let edited = |_| "a record has an unknown status: `toolvet ledger verify` names it";
-    Ok(Action {
-        id: row.get(0)?,
-        caller: row.get(1)?,
-        tool: row.get(2)?,
-        request_id: row.get(3)?,
-        status: row.get::<_, String>(4)?.parse().map_err(edited)?,
-        code: row.get(5)?,
-        reason: row.get(6)?,
-        digest: row.get(7)?,
-        created_at: Time(row.get(8)?),
-        sealed_at: row.get::<_, Option<_>>(9)?.map(Time),
-    })
+fn read_action(row: &[Cell<'_>]) -> Option<(i64, Action)> {
+    let text = |column: usize| row[column].text().map(String::from);
+    let action = Action {
+        id: text(1)?,
+        caller: text(2)?,
+        tool: text(3)?,
+        request_id: text(4)?,
+        status: row[5].text()?.parse().ok()?,
+        code: text(6),
+        reason: text(7),
+        digest: text(8),
+        created_at: Time(text(9)?),
+        sealed_at: text(10).map(Time),
+    };
+    Some((row[0].integer()?, action))
 }

@@ -10,6 +10,7 @@ import httpx
 import pytest
 import toolvet
 import uvicorn
+from toolvet._native import Gateway
 from toolvet.http import create_app
 
 SERVER = Path(__file__).with_name("server.py")
@@ -22,9 +23,27 @@ def sample():
 
 
 @pytest.fixture
-def ledger(tmp_path):
-    with toolvet.Ledger(tmp_path / "ledger.db") as ledger:
+def location(tmp_path):
+    return tmp_path / "ledger.db"
+
+
+@pytest.fixture
+def ledger(location):
+    with toolvet.Ledger(location) as ledger:
         yield ledger
+
+
+@pytest.fixture
+def probe(sample):
+    """Records some calls of an unknown tool in a ledger, with no server."""
+
+    def probe(ledger, count):
+        gateway = Gateway(sample.ACTIONS, ledger)
+        for _ in range(count):
+            response = gateway.handle("alice", "POST", b"/v1/actions", b"", b'{"tool": "a.b"}')
+            assert response.status == 404, response.fault
+
+    return probe
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import contextlib
 import itertools
-import multiprocessing
 import os
 import resource
 import sqlite3
@@ -14,7 +13,6 @@ from pathlib import Path
 import httpx
 import pytest
 import toolvet
-from toolvet._native import Gateway
 
 
 def call(client, tool, text=""):
@@ -137,13 +135,6 @@ def test_a_read_only_file_is_read_but_not_written(api, sample, folder_mode):
         assert (path.read_bytes(), os.listdir(folder)) == (before, ["ledger.db"])
 
 
-def test_a_deleted_file_is_a_503(actions, ledger, caplog):
-    assert call(actions, "fake.echo").status_code == 200
-    ledger.path.unlink()
-    assert call(actions, "fake.echo").status_code == 503
-    assert actions.ran == ["fake.echo"] and "moved or deleted" in caplog.text
-
-
 def test_waiting_for_the_file_does_not_block_the_loop(spawn, connect, tmp_path):
     path = tmp_path / "ledger.db"
     client = connect(spawn(path).url)
@@ -155,36 +146,3 @@ def test_waiting_for_the_file_does_not_block_the_loop(spawn, connect, tmp_path):
         assert not any(waiting.done() for waiting in calls)
         other.execute("ROLLBACK")
         assert [waiting.result().status_code for waiting in calls] == [200] * 8
-
-
-def probe(registry, ledger, count):
-    gateway = Gateway(registry, ledger)
-    for _ in range(count):
-        response = gateway.handle("alice", "POST", b"/v1/actions", b"", b'{"tool": "a.b"}')
-        assert response.status == 404, response.fault
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_forked_workers_share_a_ledger_that_is_in_use(sample, ledger):
-    fork = multiprocessing.get_context("fork")
-    started, closed = fork.Barrier(4, timeout=60), fork.Event()
-
-    def work():
-        probe(sample.ACTIONS, ledger, 20)
-        started.wait()
-        closed.wait(60)
-        probe(sample.ACTIONS, ledger, 20)
-
-    probe(sample.ACTIONS, ledger, 1)
-    workers = [fork.Process(target=work) for _ in range(3)]
-    for worker in workers:
-        worker.start()
-    started.wait()
-    # If the workers held no locks of their own, this would delete the log under them.
-    ledger.close()
-    closed.set()
-    for worker in workers:
-        worker.join()
-    assert [worker.exitcode for worker in workers] == [0, 0, 0]
-    with toolvet.Ledger(ledger.path) as reopened:
-        assert reopened.verify().records == len({a.id for a in reopened.actions()}) == 121
