@@ -25,7 +25,7 @@ T = TypeVar("T")
 log = logging.getLogger("toolvet.http")
 
 THREADS = 64
-# An upload is dropped if its next STALL_BYTES, or its end, take longer than STALL_SECONDS to arrive.
+# An upload is dropped unless its next STALL_BYTES, or its end, arrive within STALL_SECONDS.
 STALL_SECONDS = 20
 STALL_BYTES = 16 * 1024
 
