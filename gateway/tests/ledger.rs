@@ -190,3 +190,37 @@ fn an_action_is_sealed_once_even_from_a_stale_copy() {
     let query = Query { id: Some(action.id.clone()), ..Query::default() };
     assert_eq!(ledger.actions(&query).unwrap(), [action]);
 }
+
+#[test]
+fn a_read_only_ledger_is_never_written() {
+    let (_folder, path) = copy_of(1);
+    let ledger = Ledger::open_read_only(path).unwrap();
+    for error in [ledger.allow(&ATTEMPT).err(), ledger.copy_to(&ledger, |_, _| {}).err()] {
+        assert!(error.unwrap().to_string().ends_with("it is open only for reading"));
+    }
+}
+
+/// The host shares our copy of SQLite, and may be in a transaction when it first opens a ledger.
+#[test]
+fn the_hosts_own_connections_keep_working() {
+    let (folder, path) = copy_of(1);
+    for database in [folder.path().join("own.db"), path.clone()] {
+        let own = Connection::open(&database).unwrap();
+        own.execute_batch("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE").unwrap();
+        let ledger = Ledger::open(&path).unwrap();
+        own.execute_batch("COMMIT").unwrap();
+        ledger.allow(&ATTEMPT).unwrap();
+        Connection::open(&database).unwrap().execute_batch("BEGIN IMMEDIATE; COMMIT").unwrap();
+    }
+    assert_eq!(Ledger::open(&path).unwrap().verify(None).unwrap().records, 10);
+}
+
+#[cfg(feature = "postgres")]
+#[test]
+fn postgres_can_be_used_from_async_code() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgresql://{}?connect_timeout=1", server.local_addr().unwrap());
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let error = runtime.block_on(async { Ledger::open(url).unwrap_err() });
+    assert!(error.to_string().contains("no connection was made"), "{error}");
+}

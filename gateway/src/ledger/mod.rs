@@ -16,8 +16,8 @@
 //! ```
 
 #![cfg_attr(
-    not(feature = "sqlite"),
-    allow(dead_code, reason = "some of the shared code serves only one store")
+    not(all(feature = "sqlite", feature = "postgres")),
+    allow(unused, reason = "some of the shared code is only used by a store")
 )]
 
 mod action;

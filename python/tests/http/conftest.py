@@ -1,10 +1,15 @@
+import contextlib
 import runpy
+import secrets
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -14,6 +19,41 @@ from toolvet._native import Gateway
 from toolvet.http import create_app
 
 SERVER = Path(__file__).with_name("server.py")
+POSTGRES = Path(__file__).parents[3] / "scripts" / "postgres"
+
+
+class Postgres:
+    """A PostgreSQL server on loopback, with its files in `folder`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.url = self.run("start", folder)
+        self.port = urlsplit(self.url).port
+
+    def run(self, *arguments):
+        result = subprocess.run([POSTGRES, *arguments], capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    def sql(self, url, sql):
+        return self.run("psql", "--quiet", "--tuples-only", "--no-align", "--command", sql, url)
+
+    @contextlib.contextmanager
+    def stopped(self, mode):
+        self.run("stop", self.folder, mode)
+        try:
+            yield
+        finally:
+            self.run("start", self.folder)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    # Not pytest's own folder, which the user that runs the server may not enter.
+    with tempfile.TemporaryDirectory() as folder:
+        server = Postgres(Path(folder))
+        yield server
+        server.run("stop", folder, "immediate")
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +63,33 @@ def sample():
 
 
 @pytest.fixture
-def location(tmp_path):
-    return tmp_path / "ledger.db"
+def store():
+    """A test runs on other stores if it has `store` as a parameter."""
+    return "sqlite"
+
+
+@pytest.fixture
+def location(store, request, tmp_path):
+    """The path or the URL for a ledger that does not exist yet."""
+    if store == "sqlite":
+        return tmp_path / "ledger.db"
+    postgres, database = request.getfixturevalue("postgres"), f"test_{secrets.token_hex(8)}"
+    postgres.sql(postgres.url, f"CREATE DATABASE {database}")
+    # Otherwise a later restart would have to flush the files of every test's database.
+    drop = f"DROP DATABASE {database} WITH (FORCE)"
+    request.addfinalizer(lambda: postgres.sql(postgres.url, drop))
+    return postgres.url.removesuffix("postgres") + database
+
+
+@pytest.fixture
+def wait_until():
+    def wait_until(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+
+    return wait_until
 
 
 @pytest.fixture

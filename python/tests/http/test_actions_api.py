@@ -4,6 +4,7 @@ import re
 import pytest
 import toolvet
 
+pytestmark = pytest.mark.parametrize("store", ["sqlite", "postgres"])
 ACTIONS = "/v1/actions"
 ULID = "[0-7][0-9a-hjkmnp-tv-z]{25}"
 LOOK_ALIKE = "fake.ech\u043e"
@@ -165,12 +166,13 @@ def test_pages(actions):
     assert page(limit=3, starting_after=ids[19], tool="fake.echo") == (ids[20:23], True)
 
 
-def test_arguments_never_reach_the_file(api, sample, tmp_path):
-    with toolvet.Ledger(tmp_path / "keyed.db", digest_key=b"k" * 16) as ledger:
+def test_arguments_never_reach_the_ledger(api, sample, location, tmp_path, command):
+    with toolvet.Ledger(location, digest_key=b"k" * 16) as ledger:
         actions = api(sample.ACTIONS, ledger=ledger, run=lambda *_: None)
         arguments = {"text": "swordfish", "a": 1}
         answers = [call(actions, name, arguments).text for name in ["fake.echo", "fake.ecko"]]
         digest = ledger.digest(json.dumps(arguments, sort_keys=True, indent=2))
         assert [action.digest for action in ledger.actions()] == [digest, digest]
         assert digest not in "".join([*answers, actions.get(ACTIONS).text])
+    assert command("copy", location, tmp_path / "copy.db").returncode == 0
     assert b"swordfish" not in b"".join(path.read_bytes() for path in tmp_path.iterdir())

@@ -14,6 +14,7 @@ import toolvet
 from toolvet.http import create_app
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+on_both_stores = pytest.mark.parametrize("store", ["sqlite", "postgres"])
 FORK = multiprocessing.get_context("fork")
 
 
@@ -30,6 +31,7 @@ def succeeds(child):
     return child.exitcode == 0
 
 
+@on_both_stores
 def test_forked_workers_share_a_ledger_that_is_in_use(ledger, location, probe):
     started, closed = FORK.Barrier(4, timeout=60), FORK.Event()
 
@@ -50,6 +52,7 @@ def test_forked_workers_share_a_ledger_that_is_in_use(ledger, location, probe):
         assert reopened.verify().records == len({a.id for a in reopened.actions()}) == 121
 
 
+@on_both_stores
 @pytest.mark.parametrize("reopens", [False, True])
 def test_a_child_forked_during_writes_can_write(ledger, location, probe, reopens):
     is_done = threading.Event()
@@ -89,6 +92,7 @@ def test_a_fork_does_not_wait_for_a_writer_that_waits_for_a_lock(tmp_path, probe
         assert ledger.verify().records == 2
 
 
+@on_both_stores
 def test_an_app_that_has_served_also_serves_in_a_child(sample, ledger):
     app = create_app(sample.ACTIONS, run=sample.run, authorize=lambda _: "alice", ledger=ledger)
 

@@ -1,4 +1,4 @@
-"""`toolvet.Ledger` and `toolvet ledger`, on a copy of the ledger that format 1 is held to."""
+"""`toolvet.Ledger` and `toolvet ledger`, on the version 1 fixture in each store."""
 
 import contextlib
 import datetime
@@ -22,9 +22,33 @@ def path(tmp_path):
     return shutil.copy(FIXTURES / "v1.db", tmp_path / "copy.db")
 
 
-def edit(path, sql):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        database.executescript(f"DROP TRIGGER no_update; DROP TRIGGER no_delete; {sql}")
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request):
+    return request.param
+
+
+@pytest.fixture
+def filled(store, path, location, command):
+    """The fixture itself, or a copy of it in PostgreSQL."""
+    if store == "sqlite":
+        return path
+    assert command("copy", path, location).returncode == 0
+    return location
+
+
+@pytest.fixture
+def edit(store, filled, request):
+    """Runs SQL on the table `records`, with its protection removed."""
+
+    def edit(sql):
+        if store == "postgres":
+            sql = f"DROP TRIGGER no_change ON records; {sql}".replace("records", "toolvet_records")
+            request.getfixturevalue("postgres").sql(filled, sql)
+        else:
+            with contextlib.closing(sqlite3.connect(filled)) as database:
+                database.executescript(f"DROP TRIGGER no_update; DROP TRIGGER no_delete; {sql}")
+
+    return edit
 
 
 def test_the_chain_is_as_documented(path):
@@ -40,8 +64,8 @@ def test_the_chain_is_as_documented(path):
     assert head.hex() == HEAD
 
 
-def test_python_reads_it(path):
-    with toolvet.Ledger(path, read_only=True) as ledger:
+def test_python_reads_it(filled):
+    with toolvet.Ledger(filled, read_only=True) as ledger:
         assert ledger.actions() == ACTIONS
         assert ledger.verify(HEAD) == {"records": 8, "head": HEAD}
         assert (ledger.action(ACTIONS[1]["id"]), ledger.action("act_0")) == (ACTIONS[1], None)
@@ -83,22 +107,22 @@ def test_a_digest_needs_a_key(path):
         (["--newest-first", "--limit", 2], [5, 4]),
     ],
 )
-def test_list_filters(command, path, options, expected):
-    result = command("list", path, "--json", *options)
+def test_list_filters(command, filled, options, expected):
+    result = command("list", filled, "--json", *options)
     assert [json.loads(line) for line in result.stdout.splitlines()] == [
         ACTIONS[n] for n in expected
     ]
     assert result.returncode == 0
 
 
-def test_list_is_safe_for_a_terminal(command, path):
-    lines = command("list", path).stdout.splitlines()
+def test_list_is_safe_for_a_terminal(command, filled):
+    lines = command("list", filled).stdout.splitlines()
     first = ACTIONS[0]
     assert lines[0] == f"{first['created_at']}  {first['id']}  executed    alice  fake.echo"
     assert lines[1].endswith(r"denied      alice  fake.ech\u{43e}  tool_unknown")
     assert lines[4].endswith(r'"Carol Smith"  \u{1b}[2J\u{9b}\u{202e}\n\u{0}  tool_unknown')
     assert len(lines) == 6 and "".join(lines).isprintable()
-    as_json = command("list", path, "--json").stdout.replace("\n", "")
+    as_json = command("list", filled, "--json").stdout.replace("\n", "")
     assert as_json.isascii() and as_json.isprintable()
 
 
@@ -111,22 +135,38 @@ def test_verify_prints_the_head_and_changes_nothing(command, path):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_an_edited_row_is_named_and_nothing_is_lost(command, path):
-    edit(path, "UPDATE records SET tool = 'fake.echo' WHERE seq = 3")
+def test_an_edited_row_is_named_and_nothing_is_lost(command, filled, edit):
+    edit("UPDATE records SET tool = 'fake.echo' WHERE seq = 3")
     message = f"record 3 ({ACTIONS[1]['id']}) does not match its hash"
-    result = command("verify", path)
+    result = command("verify", filled)
     assert (result.returncode, result.stdout.splitlines()[0]) == (1, f"broken: {message}")
-    with toolvet.Ledger(path) as ledger:
+    with toolvet.Ledger(filled) as ledger:
         with pytest.raises(toolvet.LedgerError) as caught:
             ledger.verify()
         assert str(caught.value).endswith(message)
         assert len(ledger.actions()) == len(ACTIONS)
 
 
-def test_a_cut_tail_is_found_against_a_kept_head(command, path):
-    edit(path, "DELETE FROM records WHERE seq = 8")
-    assert command("verify", path).returncode == 0
-    result = command("verify", path, "--head", HEAD)
+@pytest.mark.parametrize(
+    ("sql", "fault"),
+    [
+        ("DELETE FROM records WHERE seq = 1", "record 1 is missing"),
+        ("UPDATE records SET seq = 9000000000000000000 WHERE seq = 8", "record 8 is missing"),
+        ("UPDATE records SET seq = -1 WHERE seq = 1", "record 1 ("),
+        ("UPDATE records SET code = '' WHERE seq = 8", "record 8 ("),
+        ("UPDATE records SET code = '\x01x' WHERE seq = 8", "record 8 ("),
+    ],
+)
+def test_any_edit_is_found_and_the_rest_is_still_listed(command, filled, edit, sql, fault):
+    edit(sql)
+    assert command("verify", filled).stdout.startswith(f"broken: {fault}")
+    assert ACTIONS[5]["id"] in command("list", filled).stdout
+
+
+def test_a_cut_tail_is_found_against_a_kept_head(command, filled, edit):
+    edit("DELETE FROM records WHERE seq = 8")
+    assert command("verify", filled).returncode == 0
+    result = command("verify", filled, "--head", HEAD)
     assert result.returncode == 1 and "the tail was cut" in result.stdout
 
 

@@ -1,11 +1,13 @@
-"""A SQLite ledger while other code reads, copies, deletes or replaces its files."""
+"""A SQLite ledger while its files are read, copied, locked, deleted, replaced or unwritable."""
 
 import contextlib
 import os
+import resource
 import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,13 +16,8 @@ import pytest
 import toolvet
 
 
-@pytest.fixture
-def location(tmp_path):
-    return tmp_path / "ledger.db"
-
-
-def call(client):
-    return client.post("/v1/actions", json={"tool": "fake.echo"})
+def call(client, tool="fake.echo", text=""):
+    return client.post("/v1/actions", json={"tool": tool, "args": {"text": text}})
 
 
 def answered(client, count):
@@ -69,8 +66,9 @@ LOOKS = [select, checkpoint, vacuum, read_every_file, copy_then_read_elsewhere]
 def test_a_look_from_the_serving_process_loses_nothing(actions, location, command, look):
     ids = answered(actions, 5)
     look(location)
-    ids += listed(command, location)[5:] + answered(actions, 50)
-    assert listed(command, location) == ids and len(ids) == 55
+    assert listed(command, location) == ids
+    ids += answered(actions, 50)
+    assert listed(command, location) == ids
 
 
 def test_looks_during_writes_from_two_servers_keep_one_chain(
@@ -172,3 +170,80 @@ def test_a_closed_ledger_is_one_whole_file(actions, ledger, location, command):
         list(threads.map(lambda _: (call(actions), ledger.actions()), range(40)))
     ledger.close()
     assert os.listdir(location.parent) == ["ledger.db"] and len(listed(command, location)) == 40
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits another process's files")
+def test_a_full_disk_runs_nothing_and_loses_nothing(spawn, connect, tmp_path):
+    path, runs = tmp_path / "ledger.db", tmp_path / "runs"
+    server = spawn(path, runs)
+    client = connect(server.url)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
+    responses = [call(client, "fake.echo", str(number)) for number in range(30)]
+    assert (responses[0].status_code, responses[-1].status_code) == (200, 503)
+    assert responses[-1].json()["error"]["code"] == "ledger_unavailable"
+    assert str(tmp_path) not in responses[-1].text
+    assert call(client, "fake.ecko").status_code == 503
+
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    responses.append(call(client, "fake.echo", "after"))
+    server.kill()
+    assert f'ledger "{path}": the disk' in server.communicate()[1]
+
+    passed = [response.json() for response in responses if response.status_code != 503]
+    assert runs.read_text().split() == [body["result"]["text"] for body in passed]
+    assert passed[-1]["result"] == {"text": "after"}
+    with toolvet.Ledger(path) as ledger:
+        assert ledger.actions() == [{**body["action"], "digest": None} for body in passed]
+        assert ledger.verify().records > len(passed)
+
+
+READ_ONLY = """
+import os, sys, toolvet
+if os.geteuid() == 0:  # Root may write to any file.
+    os.setuid(65534)
+print(toolvet.Ledger(sys.argv[1], read_only=True).verify().records)
+try:
+    toolvet.Ledger(sys.argv[1])
+except toolvet.LedgerError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize("folder_mode", [0o777, 0o555])
+def test_a_read_only_file_is_read_but_not_written(api, sample, folder_mode):
+    with tempfile.TemporaryDirectory(suffix=" ?#%41") as folder:
+        path = Path(folder, "ledger.db")
+        with toolvet.Ledger(path) as ledger:
+            call(api(sample.ACTIONS, ledger=ledger), "fake.echo")
+        before = path.read_bytes()
+        path.chmod(0o444)
+        path.parent.chmod(folder_mode)
+        program = [sys.executable, "-c", READ_ONLY, path]
+        lines = subprocess.check_output(program, text=True).splitlines()
+        assert lines == ["2", f'ledger "{path}": the file, or its folder, is read-only']
+        assert (path.read_bytes(), os.listdir(folder)) == (before, ["ledger.db"])
+
+
+def test_waiting_for_the_file_does_not_block_the_loop(spawn, connect, tmp_path):
+    path = tmp_path / "ledger.db"
+    client = connect(spawn(path).url)
+    other = sqlite3.connect(path, isolation_level=None)
+    with contextlib.closing(other), ThreadPoolExecutor(8) as threads:
+        other.execute("BEGIN IMMEDIATE")
+        calls = [threads.submit(call, client, "fake.echo") for _ in range(8)]
+        assert all(client.get("/v1/actions").json()["data"] == [] for _ in range(10))
+        assert not any(waiting.done() for waiting in calls)
+        other.execute("ROLLBACK")
+        assert [waiting.result().status_code for waiting in calls] == [200] * 8
+
+
+def test_a_log_left_by_a_crash_is_read_copied_and_continued(spawn, connect, location, command):
+    server = spawn(location)
+    ids = answered(connect(server.url), 3)
+    server.kill()
+    server.wait()
+    assert os.path.getsize(f"{location}-wal") > 0
+    assert command("copy", location, backup := location.with_name("backup.db")).returncode == 0
+    assert listed(command, location) == listed(command, backup) == ids
+    ids += answered(connect(spawn(location).url), 1)
+    assert listed(command, location) == ids

@@ -1,5 +1,7 @@
 //! What a ledger needs from a database. The chain, the queries and `verify` are written above this.
 
+#[cfg(feature = "postgres")]
+mod postgres;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
@@ -118,6 +120,12 @@ impl Access {
 pub(super) fn open(location: &Path, access: Access) -> Result<Arc<dyn Store>, Error> {
     let text = location.to_string_lossy();
     let fault = match text.split_once("://") {
+        #[cfg(feature = "postgres")]
+        Some(("postgresql" | "postgres", url)) => {
+            return Ok(Arc::new(postgres::open(url, access)?));
+        }
+        #[cfg(not(feature = "postgres"))]
+        Some(("postgresql" | "postgres", _)) => "this build lacks the feature `postgres`",
         _ if is_connection_string(&text) => {
             "its name must be a file's path, or a URL that begins with postgresql://"
         }
