@@ -171,10 +171,12 @@ fn progress_bar() -> impl FnMut(u64, u64) {
     }
 }
 
-/// The arguments with each database URL hidden. A usage error quotes the argument that it refuses.
+/// The arguments with each ledger's URL hidden. A usage error quotes the argument that it refuses.
 pub(crate) fn without_passwords(arguments: &[OsString]) -> impl Iterator<Item = OsString> {
-    arguments.iter().map(|argument| {
-        let is_secret = ledger::is_connection_string(&argument.to_string_lossy());
+    let is_about_ledger = arguments.iter().any(|argument| argument == "ledger");
+    arguments.iter().map(move |argument| {
+        let is_secret =
+            is_about_ledger && ledger::is_connection_string(&argument.to_string_lossy());
         if is_secret { "<URL>".into() } else { argument.clone() }
     })
 }

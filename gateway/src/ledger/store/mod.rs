@@ -143,7 +143,7 @@ pub fn is_connection_string(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     // Path libraries turn `://` into `:/`. A single letter before `://` is a Windows drive.
     text.find("://").is_some_and(|at| at != 1)
-        || ["postgres:", "postgresql:", "password=", "dbname="].iter().any(|it| text.contains(it))
+        || ["postgres:/", "postgresql:/", "password=", "dbname="].iter().any(|it| text.contains(it))
 }
 
 /// Reads the `seq` and `hash` of the last record.
