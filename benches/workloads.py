@@ -44,8 +44,21 @@ def write(name, tools, calls, rng):
     (OUT / name / "calls.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def has_undeclared_key(schema, value):
+    """For the corpus's schemas, which declare their keys in `properties` alone."""
+    if isinstance(value, list):
+        return "items" in schema and any(has_undeclared_key(schema["items"], v) for v in value)
+    if not isinstance(value, dict) or "properties" not in schema:
+        return False
+    declared = schema["properties"]
+    return any(k not in declared or has_undeclared_key(declared[k], v) for k, v in value.items())
+
+
 def real(path):
-    """One call file, with the tools that it calls. A name that catalogs share gets a number."""
+    """One call file, with the tools that it calls. A name that catalogs share gets a number.
+
+    Calls with an undeclared key are left out, because toolvet refuses them and its peers do not.
+    """
     catalogs, names, tools, calls = {}, {}, {}, []
     for call in map(json.loads, path.read_bytes().splitlines()):
         catalog, name = key = call["catalog"], call["name"]
@@ -55,7 +68,8 @@ def real(path):
         if key not in names:
             names[key] = f"{name}{len(tools)}" if name in tools else name
             tools[names[key]] = {**catalogs[catalog][name], "name": names[key]}
-        calls.append((names[key], call["arguments"]))
+        if not has_undeclared_key(tools[names[key]]["inputSchema"], call["arguments"]):
+            calls.append((names[key], call["arguments"]))
     return list(tools.values()), calls
 
 

@@ -30,21 +30,53 @@ class Step:
         """How the answer breaks the `?` line, if it does. `labelled` is kept for `same`."""
         if not (answer := self.answer):
             return "nothing is recorded"
-        facts, expected = _facts(json.loads(answer)), dict(self.expected)
-        expected.setdefault("refused", "code" in expected or "reason" in expected)
-        for key, wanted in expected.items():
-            if key == "absent":
-                holds = wanted not in answer
-            elif key == "same":
+        return _breach(answer, self.expected, labelled)
+
+
+def _breach(answer: str, expected: dict[str, Any], labelled: dict[str, str]) -> str | None:
+    value = json.loads(answer)
+    facts = _facts(value)
+    for key, wanted in {"refused": "code" in expected or "reason" in expected, **expected}.items():
+        match key:
+            case "absent":
+                holds = not any(text in answer for text in _listed(wanted))
+            case "says":
+                holds = all(json.dumps(text)[1:-1] in answer for text in _listed(wanted))
+            case "same":
                 holds = labelled.setdefault(wanted, answer) == answer
-            elif key == "suggestions":
+            case "suggestions":
                 holds = set(wanted) <= set(facts.get(key, []))
-            else:
-                # As text, because 1, 1.0 and true are equal in Python.
-                holds = key in facts and json.dumps(facts[key]) == json.dumps(wanted)
-            if not holds:
-                return f"expected {key} {json.dumps(wanted)}"
-        return None
+            case "has":
+                holds = _has(value, wanted)
+            case "each":
+                holds = len(value) == len(wanted) and not any(
+                    _breach(json.dumps({**one, "id": id}), own, labelled)
+                    for (id, one), own in zip(value, wanted, strict=True)
+                )
+            case _:
+                holds = key in facts and _is_same(facts[key], wanted)
+        if not holds:
+            return f"expected {key} {json.dumps(wanted)}"
+    return None
+
+
+def _listed(wanted: str | list[str]) -> list[str]:
+    return [wanted] if isinstance(wanted, str) else wanted
+
+
+def _is_same(value: Any, wanted: Any) -> bool:
+    # As text, because 1, 1.0 and true are equal in Python.
+    return json.dumps(value) == json.dumps(wanted)
+
+
+def _has(value: Any, wanted: Any) -> bool:
+    """Whether `value` is `wanted`, but for any further keys in its objects."""
+    match value, wanted:
+        case dict(), dict():
+            return all(key in value and _has(value[key], inner) for key, inner in wanted.items())
+        case list(), list():
+            return len(value) == len(wanted) and all(map(_has, value, wanted))
+    return _is_same(value, wanted)
 
 
 def _facts(answer: Any) -> dict[str, Any]:
@@ -55,6 +87,7 @@ def _facts(answer: Any) -> dict[str, Any]:
     error = fields["error"]
     guesses = (guess for issue in error["issues"] for guess in issue["suggestions"])
     return {
+        **fields,
         **error,
         "refused": True,
         "suggestion": next(iter(error["suggestions"]), None),

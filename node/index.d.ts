@@ -15,11 +15,11 @@ export type Catalog = Text | object;
 export type Servers = Text | Readonly<Record<string, Catalog>> | ReadonlyMap<string, Catalog>;
 
 export type Profile = "mcp" | "platform" | "actions";
-export type Api = "mcp" | "openai" | "openai_responses" | "anthropic" | "gemini";
-/** A shape of tool definitions. */
+export type Api =
+  "mcp" | "openai" | "openai_responses" | "anthropic" | "gemini" | "gemini_interactions";
+/** A shape of tool definitions, of calls, and of the replies to them. */
 export type Format = Api | "http";
-/** A shape of tool calls, and of the replies to them. */
-export type Envelope = Format | "gemini_interactions";
+export type Envelope = Format;
 export type RepairKind = "name" | "type" | "key" | "enum" | "drop_empty";
 export type CallId = string | number | bigint | null | undefined;
 export type List<T> = readonly T[] | ReadonlySet<T>;
@@ -30,8 +30,10 @@ type Optional<T> = { [K in keyof T]?: T[K] | null | undefined };
 export type Options = Optional<{
   /** The grammar of names, the spelling of codes, and the HTTP envelope. `"mcp"` by default. */
   profile: Profile;
-  /** What becomes of a key that the schema says nothing about. `"near_miss"` by default. */
-  undeclared: "near_miss" | "allow" | "refuse";
+  /** What becomes of a key that the schema does not declare. `"refuse"` by default. */
+  undeclared: "refuse" | "near_miss" | "allow";
+  /** Root keys that clients add by themselves, which the `undeclared` rule passes over. */
+  ignoreKeys: List<string>;
   /** Joins a server's name to a tool's: `__`, or `_` under `platform` and `.` under `actions`. */
   separator: string;
   /** The websites, connectors or servers that names may begin with. Any, by default. */
@@ -55,10 +57,11 @@ export type Options = Optional<{
 }>;
 
 /** Each list holds real names, or globs with `*` and `?`. */
-export type Filter = Optional<{
-  /** Only these are offered. An empty list allows nothing. */
-  allow: List<string>;
-  /** These are not offered. */
+export type Filter = {
+  /** Only these are offered. An empty list allows nothing; `null` or `undefined` is an error. */
+  allow?: List<string>;
+} & Optional<{
+  /** These are not offered. A tool of a server is also matched by its own name. */
   deny: List<string>;
   /** These are not offered, and profile `platform` says that they are for members. */
   memberOnly: List<string>;
@@ -93,7 +96,17 @@ export class Registry implements Iterable<Tool> {
     args?: unknown,
     options?: Optional<{ kinds: List<RepairKind> }> | List<RepairKind>,
   ): Repaired;
-  /** Checks a tool call as a provider's SDK returns it, after any repairs: none by default. */
+  /**
+   * Checks each tool call in a response as a provider's SDK returns it, after any repairs: none by
+   * default. If the output ran out, the call that it ends in is refused as `truncated`.
+   */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each SDK has its own reply type
+  vetAll<Reply = any>(
+    format: Format,
+    response: Text | object,
+    options?: Optional<{ repair: List<RepairKind> }> | List<RepairKind>,
+  ): Vetted<Reply>[];
+  /** `vetAll` for one call, which cannot see why the response ended. */
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- each SDK has its own reply type
   vet<Reply = any>(
     format: Envelope,
@@ -166,9 +179,13 @@ export interface Repaired extends Parsed {
 }
 
 /** What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back. */
-export type Vetted<Reply = JsonObject> =
+export type Vetted<Reply = JsonObject> = {
+  /** The call's id, or `null` if it has none. */
+  id: string | number | bigint | null;
+} & (
   | { ok: true; tool: Tool; arguments: JsonObject; changes: Change[]; error: null; reply: null }
-  | { ok: false; tool: null; arguments: null; changes: []; error: Refusal; reply: Reply };
+  | { ok: false; tool: null; arguments: null; changes: []; error: Refusal; reply: Reply }
+);
 
 /** One change that a repair made. */
 export interface Change {
@@ -206,6 +223,7 @@ export interface Issue {
 }
 
 export type NameReason = "empty" | "too_long" | "not_utf8";
+export type RequestReason = "syntax" | "not_request" | "bad_call";
 export type MissReason = "not_found" | "confusable" | "not_offered";
 export type ValueReason =
   | "schema"
@@ -225,6 +243,7 @@ export type CatalogReason = DefinitionReason | ValueReason | "not_catalog";
 export type Refusal =
   | InvalidRequestError<"invalid_name" | "validation_failed", NameReason>
   | InvalidRequestError<"world_tools_unavailable", "member_only">
+  | InvalidRequestError<"invalid_request", RequestReason>
   | UnknownToolError
   | InvalidArgumentsError
   | InvalidResultError
@@ -233,6 +252,7 @@ export type Refusal =
   | OptionError;
 
 type RequestCode =
+  | "invalid_request"
   | "invalid_name"
   | "unknown_tool"
   | "world_tools_unavailable"
@@ -243,7 +263,8 @@ type RequestCode =
 /** Profile `actions` spells `unknown_tool` as `tool_unknown`, and both 400s as `validation_failed`. */
 export type Code =
   RequestCode | "invalid_result" | "tool_unavailable" | "invalid_catalog" | "invalid_option";
-export type Reason = NameReason | MissReason | "member_only" | CatalogReason | "bad_option";
+export type Reason =
+  RequestReason | NameReason | MissReason | "member_only" | CatalogReason | "bad_option";
 
 /** A refusal as JSON, the same in every language. */
 export interface ErrorFields<C extends string = Code, R extends string = Reason> {
@@ -314,7 +335,7 @@ type Instance<T> = [Extract<Refusal, T>] extends [never] ? T : Extract<Refusal, 
 /** The caller is at fault, and can fix the call. */
 export class InvalidRequestError<
   C extends string = RequestCode,
-  R extends string = NameReason | MissReason | "member_only" | ValueReason,
+  R extends string = RequestReason | NameReason | MissReason | "member_only" | ValueReason,
 > extends ToolvetError<C, R> {
   private readonly blamesCaller: never;
 }

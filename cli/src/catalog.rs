@@ -14,8 +14,8 @@ pub(crate) struct Loading {
     /// The grammar of names and the spelling of codes [default: mcp]
     #[arg(long, value_parser = PossibleValuesParser::new(["mcp", "platform", "actions"]))]
     profile: Option<String>,
-    /// What becomes of keys that a schema does not declare [default: near_miss]
-    #[arg(long, value_parser = PossibleValuesParser::new(["near_miss", "allow", "refuse"]))]
+    /// What becomes of keys that a schema does not declare [default: refuse]
+    #[arg(long, value_parser = PossibleValuesParser::new(["refuse", "near_miss", "allow"]))]
     undeclared: Option<String>,
     /// Assert `format`
     #[arg(long)]

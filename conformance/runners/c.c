@@ -100,10 +100,35 @@ static void print_details(const toolvet_tool *tool) {
   string(stdout, ",\"fingerprint\":", GET(tool_fingerprint, tool));
 }
 
+static void print_call(const toolvet_call *call, bool with_changes) {
+  const toolvet_tool *tool = toolvet_call_tool(call);
+  string(stdout, "{\"tool\":", GET(tool_name, tool));
+  if (with_changes) string(stdout, ",\"name\":", GET(tool_listed_name, tool));
+  raw(stdout, ",\"arguments\":", GET(call_arguments, call));
+  if (with_changes) raw(stdout, ",\"changes\":", GET(call_changes, call));
+  putchar('}');
+}
+
+static void print_answers(const toolvet_answers *answers) {
+  putchar('[');
+  for (size_t i = 0; i < toolvet_answers_len(answers); i++) {
+    const toolvet_call *call = toolvet_answers_call(answers, i);
+    const toolvet_error *error = toolvet_answers_error(answers, i);
+    assert(!call != !error);
+    raw(stdout, i ? ",[" : "[", GET(answers_id, answers, i));
+    putchar(',');
+    if (call) print_call(call, true);
+    else print_error(error);
+    putchar(']');
+  }
+  putchar(']');
+}
+
 static void answer(const char *operation, operand a, operand b, operand c) {
   toolvet_registry *next = NULL;
   const toolvet_tool *tool = NULL;
   toolvet_call *call = NULL;
+  toolvet_answers *answers = NULL;
   toolvet_text *json = NULL;
   toolvet_error *error = NULL;
   toolvet_status status = TOOLVET_OK;
@@ -124,6 +149,7 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   ON("parse", registry_parse, registry, TEXT(a), TEXT(b), &call);
   ON("repair", registry_repair, registry, TEXT(a), TEXT(b), TEXT(c), &call);
   ON("vet", registry_vet, registry, TEXT(a), TEXT(b), TEXT(c), &call);
+  ON("vet_all", registry_vet_all, registry, TEXT(a), TEXT(b), TEXT(c), &answers);
   ON("render", error_render, last_error, TEXT(a), TEXT(b), &json);
   ON("list_tools", registry_list_tools, registry, TEXT(a), &json);
   ON("diagnostics", registry_diagnostics, registry, &json);
@@ -133,7 +159,6 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   if (IS("resolve")) assert(toolvet_registry_contains(registry, TEXT(a)) == (tool != NULL));
   assert((status == TOOLVET_OK) == (error == NULL));
 
-  if (call) tool = toolvet_call_tool(call);
   if (error) {
     print_error(error);
     toolvet_error_free(last_error);
@@ -145,17 +170,19 @@ static void answer(const char *operation, operand a, operand b, operand c) {
     registry = next;
     next = NULL;
     print_names();
+  } else if (answers) {
+    print_answers(answers);
+  } else if (call) {
+    print_call(call, !IS("parse"));
   } else if (tool) {
     string(stdout, "{\"tool\":", GET(tool_name, tool));
     if (IS("resolve")) print_details(tool);
-    if (call && !IS("parse")) string(stdout, ",\"name\":", GET(tool_listed_name, tool));
-    if (call) raw(stdout, ",\"arguments\":", GET(call_arguments, call));
-    if (call && !IS("parse")) raw(stdout, ",\"changes\":", GET(call_changes, call));
     putchar('}');
   }
   putchar('\n');
   toolvet_registry_free(next);
   toolvet_call_free(call);
+  toolvet_answers_free(answers);
   toolvet_text_free(json);
 }
 

@@ -88,12 +88,12 @@ class Runner {
         assert.equal(call.name, call.tool.listedName);
         return repaired(call);
       }
-      case "vet": {
-        const vetted = registry.vet(asString(a), b, { repair: data(c) });
-        return vetted.ok
-          ? repaired(vetted)
-          : { error: this.remember(vetted.error), reply: vetted.reply };
-      }
+      case "vet":
+        return this.vetted(registry.vet(asString(a), b, { repair: data(c) }));
+      case "vet_all":
+        return registry
+          .vetAll(asString(a), b, { repair: data(c) })
+          .map((one) => [one.id, this.vetted(one)]);
       case "render":
         return this.lastError.render(asString(a), { id: data(b) });
       case "text":
@@ -105,6 +105,10 @@ class Runner {
       default:
         return registry[operation];
     }
+  }
+
+  vetted(one) {
+    return one.ok ? repaired(one) : { error: this.remember(one.error), reply: one.reply };
   }
 
   check(name, args) {

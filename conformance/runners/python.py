@@ -97,11 +97,9 @@ class Runner:
                 assert call.name == call.tool.listed_name
                 return repaired(call.tool, call)
             case "vet":
-                vetted = registry.vet(word(a), b, data(c))
-                if vetted.tool is not None:
-                    return repaired(vetted.tool, vetted)
-                assert vetted.error is not None
-                return {"error": self.remember(vetted.error), "reply": vetted.reply}
+                return self.vetted(registry.vet(word(a), b, data(c)))
+            case "vet_all":
+                return [[one.id, self.vetted(one)] for one in registry.vet_all(word(a), b, data(c))]
             case "render":
                 return self.last_error.render(word(a), data(b))
             case "text":
@@ -112,6 +110,12 @@ class Runner:
                 return registry.lint()
             case _:
                 return getattr(registry, operation)
+
+    def vetted(self, vetted: Vetted) -> object:
+        if vetted.tool is not None:
+            return repaired(vetted.tool, vetted)
+        assert vetted.error is not None
+        return {"error": self.remember(vetted.error), "reply": vetted.reply}
 
     def switch_to(self, registry: Registry) -> object:
         self.registry, names = registry, [tool.listed_name for tool in registry]

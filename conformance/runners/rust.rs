@@ -43,12 +43,17 @@ impl Runner {
                 let kinds = c.map_or(Ok(RepairKind::DEFAULT.into()), kinds)?;
                 registry.repair(first, second, &kinds)?.to_value().to_json()
             }
-            "vet" => match registry.vet(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)? {
-                Vetted::Run(call) => call.to_value().to_json(),
-                Vetted::Refuse { refusal, reply } => {
-                    format!(r#"{{"error":{},"reply":{reply}}}"#, self.remember(refusal))
-                }
-            },
+            "vet" => {
+                let registry = registry.clone();
+                self.vetted(registry.vet(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)?)
+            }
+            "vet_all" => {
+                let registry = registry.clone();
+                let all = registry.vet_all(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)?;
+                let with_id =
+                    |one: Vetted<'_>| format!("[{},{}]", one.id().clone(), self.vetted(one));
+                format!("[{}]", all.into_iter().map(with_id).collect::<Vec<_>>().join(","))
+            }
             "render" => last_error().render(word(first)?, json(b.unwrap_or(b"null"))).to_json(),
             "text" => Value::from(last_error().to_string()).to_json(),
             "list_tools" => registry.list_tools(a.map_or(Ok(<_>::default()), word)?).to_json(),
@@ -57,6 +62,15 @@ impl Runner {
             "fingerprint" => Value::from(registry.fingerprint()).to_json(),
             _ => panic!("there is no operation {operation}"),
         })
+    }
+
+    fn vetted(&mut self, vetted: Vetted<'_>) -> String {
+        match vetted {
+            Vetted::Run(call) => call.to_value().to_json(),
+            Vetted::Refuse { refusal, reply, .. } => {
+                format!(r#"{{"error":{},"reply":{reply}}}"#, self.remember(refusal))
+            }
+        }
     }
 
     fn switch_to(&mut self, registry: Registry) -> String {

@@ -19,23 +19,22 @@
 #![warn(missing_docs)]
 
 mod budget;
-mod call;
 mod catalog;
 mod check;
 pub mod json;
 mod names;
 mod options;
+mod provider;
 mod refusal;
 mod registry;
 mod request;
 mod schema;
 
-pub use call::Call;
-pub use catalog::{Diagnostic, Format, Severity, Tool};
+pub use catalog::{Diagnostic, Severity, Tool};
 pub use check::{Change, RepairKind, Repaired};
-pub use names::Provider;
 pub use options::{Options, Profile, Undeclared};
-pub use refusal::{Code, Envelope, ErrorAnswer, Issue, Reason, Refusal, escaped, read_answer};
+pub use provider::{Arguments, Call, Envelope, Format, Provider};
+pub use refusal::{Code, ErrorAnswer, Issue, Reason, Refusal, escaped, read_answer};
 pub use registry::{Diff, Filter, Miss, Parsed, Registry, Vetted};
 pub use request::HttpCall;
 

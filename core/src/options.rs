@@ -1,12 +1,13 @@
 //! How a catalog is loaded, and how strictly calls to it are checked.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::json::{Limits, Value};
-use crate::refusal::{Refusal, escaped, quoted};
+use crate::refusal::{Refusal, quoted};
 use crate::schema::{Resources, read_leniently, with_load_stack};
 
 /// The grammar of names, the spelling of codes, and the HTTP envelope.
@@ -33,18 +34,30 @@ impl Profile {
     }
 }
 
-/// What becomes of a key that the schema neither declares nor speaks about.
+/// What becomes of a key that the schema does not declare. A tool ignores such a key, and so runs
+/// without something that its caller asked for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Undeclared {
-    /// Refused if it is nearly a declared key that is absent, as `maxRows` is `max_rows`.
+    /// Refused, unless the object is a map or its schema takes other keys. Those refuse only a
+    /// declared key in another style, as `maxRows` is `max_rows`.
     #[default]
+    Refuse,
+    /// Refused only if it is nearly a declared key that is absent, as `dayz` is `days`.
     NearMiss,
     /// Accepted, as JSON Schema has it.
     Allow,
-    /// Refused.
-    Refuse,
 }
+
+/// The options `undeclared` and `ignore_keys`.
+#[derive(Debug)]
+pub(crate) struct KeyPolicy {
+    pub(crate) undeclared: Undeclared,
+    pub(crate) ignore_keys: Vec<String>,
+}
+
+/// The root keys that widely used clients add to calls by themselves.
+const ADDED_BY_CLIENTS: [&str; 4] = ["toolCallId", "wait_for_previous", "random_string", ""];
 
 /// A builder for a [`Registry`](crate::Registry).
 ///
@@ -52,9 +65,9 @@ pub enum Undeclared {
 /// use toolvet::{Registry, Undeclared};
 ///
 /// let registry = Registry::builder()
-///     .undeclared(Undeclared::Refuse)
-///     .load(br#"[{"name": "clock", "inputSchema": {"type": "object"}}]"#)?;
-/// assert!(registry.check("clock", r#"{"zone": "UTC"}"#).is_err());
+///     .undeclared(Undeclared::Allow)
+///     .load(br#"[{"name": "clock", "inputSchema": {"type": "object", "properties": {}}}]"#)?;
+/// assert!(registry.check("clock", r#"{"zone": "UTC"}"#).is_ok());
 /// # Ok::<(), toolvet::Refusal>(())
 /// ```
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -63,6 +76,7 @@ pub enum Undeclared {
 pub struct Options {
     profile: Option<Profile>,
     undeclared: Option<Undeclared>,
+    ignore_keys: Option<Vec<String>>,
     separator: Option<String>,
     prefixes: Option<Vec<String>>,
     example_tool: Option<String>,
@@ -95,8 +109,11 @@ impl Options {
     setters! {
         /// [`Profile::Mcp`] by default.
         profile: Profile,
-        /// [`Undeclared::NearMiss`] by default.
+        /// [`Undeclared::Refuse`] by default.
         undeclared: Undeclared,
+        /// Root keys that clients add by themselves, which the `undeclared` rule passes over. By
+        /// default `toolCallId`, `wait_for_previous`, `random_string` and the empty key.
+        ignore_keys: Vec<String>,
         /// Joins a server's name to a tool's: `__` by default, `_` under `platform`, `.` under `actions`.
         separator: impl Into<String>,
         /// The websites, connectors or servers that names may begin with. Any, by default.
@@ -166,7 +183,11 @@ impl Options {
         Ok(Settings {
             profile,
             limits,
-            undeclared: self.undeclared.unwrap_or_default(),
+            key_policy: Arc::new(KeyPolicy {
+                undeclared: self.undeclared.unwrap_or_default(),
+                ignore_keys: (self.ignore_keys.clone())
+                    .unwrap_or_else(|| ADDED_BY_CLIENTS.map(String::from).into()),
+            }),
             formats: self.formats.unwrap_or(false),
             strict: self.strict.unwrap_or(false),
             separator: separator.to_owned(),
@@ -184,7 +205,7 @@ impl Options {
 pub(crate) struct Settings {
     pub(crate) limits: Limits,
     pub(crate) profile: Profile,
-    pub(crate) undeclared: Undeclared,
+    pub(crate) key_policy: Arc<KeyPolicy>,
     pub(crate) formats: bool,
     pub(crate) strict: bool,
     pub(crate) separator: String,
@@ -232,10 +253,14 @@ fn cause(error: &serde_json::Error) -> String {
 }
 
 /// The one of `choices` that has this name.
-pub(crate) fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, Refusal> {
-    let found = choices.iter().find(|(known, _)| *known == name);
-    found.map(|(_, choice)| *choice).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| escaped(name)).collect();
+pub(crate) fn choose<T>(
+    what: &str,
+    name: &str,
+    choices: impl Iterator<Item = (&'static str, T)> + Clone,
+) -> Result<T, Refusal> {
+    let found = choices.clone().find(|(known, _)| *known == name);
+    found.map(|(_, choice)| choice).ok_or_else(|| {
+        let names: Vec<_> = choices.map(|(name, _)| name).collect();
         Refusal::bad_option(format!(
             "{} is not a {what}. Use one of: {}.",
             quoted(name),

@@ -1,10 +1,10 @@
-"""One step of a hand-written loop, on tool calls as three providers' SDKs return them."""
+"""One step of a hand-written loop, on responses as three providers' SDKs return them."""
 
 import json
 
-from anthropic.types import ToolUseBlock
-from google.genai.types import FunctionCall
-from openai.types.chat import ChatCompletionMessageFunctionToolCall
+from anthropic.types import Message, ToolUseBlock
+from google.genai.types import Candidate, Content, Part
+from openai.types.chat.chat_completion import Choice
 from toolvet import Registry
 
 schema = {"type": "object", "properties": {"level": {"type": "integer"}}, "required": ["level"]}
@@ -13,15 +13,20 @@ handlers = {"set_volume": lambda level: f"Volume: {level}"}
 
 # These stand for what the model sent, given `tools=registry.list_tools(format)`.
 function = {"name": "set_volume", "arguments": '{"level": "3"}'}
-calls = {
-    "openai": ChatCompletionMessageFunctionToolCall(id="c1", type="function", function=function),
-    "anthropic": ToolUseBlock(id="t1", type="tool_use", name="set_volum", input={"level": 3}),
-    "gemini": FunctionCall(name="set_volume", args={"level": 7}),
+call = {"id": "c1", "type": "function", "function": function}
+block = ToolUseBlock(id="t1", type="tool_use", name="set_volum", input={"level": 3})
+part = Part.from_function_call(name="set_volume", args={"level": 7})
+responses = {
+    "openai": Choice(
+        index=0, finish_reason="tool_calls", message={"role": "assistant", "tool_calls": [call]}
+    ),
+    "anthropic": Message.model_construct(role="assistant", stop_reason="tool_use", content=[block]),
+    "gemini": Candidate(finish_reason="STOP", content=Content(parts=[part])),
 }
 
-for format, call in calls.items():
-    vetted = registry.vet(format, call, repair=["type"])
-    if vetted.ok:
-        print(format, "runs:", handlers[vetted.tool.name](**vetted.arguments))
-    else:
-        print(format, "is sent:", json.dumps(vetted.reply))
+for format, response in responses.items():
+    for vetted in registry.vet_all(format, response, repair=["type"]):
+        if vetted.ok:
+            print(format, "runs:", handlers[vetted.tool.name](**vetted.arguments))
+        else:
+            print(format, "is sent:", json.dumps(vetted.reply))

@@ -13,16 +13,18 @@ const handlers = new Map([["files__read", ({ path }) => `The text of ${path}`]])
 // Send `registry.listTools("openai")` to the model as `tools`.
 const registry = catalog.view({ deny: ["*__delete"], names: "openai" });
 
-// What the model might answer with, in `message.tool_calls`.
+// What the model might answer with.
 const toolCalls = [
   { id: "call_1", function: { name: "functions.files__read", arguments: '{"Path": "a.txt"}' } },
   { id: "call_2", function: { name: "files__delete", arguments: '{"path": "a.txt"}' } },
 ];
+const completion = {
+  choices: [{ finish_reason: "tool_calls", message: { tool_calls: toolCalls } }],
+};
 
-const messages = toolCalls.map((call) => {
-  const vetted = registry.vet("openai", call, { repair: ["name", "key"] });
-  if (!vetted.ok) return vetted.reply;
-  const content = handlers.get(vetted.tool.name)(vetted.arguments);
+const messages = registry.vetAll("openai", completion, { repair: ["name", "key"] }).map((call) => {
+  if (!call.ok) return call.reply;
+  const content = handlers.get(call.tool.name)(call.arguments);
   return { role: "tool", tool_call_id: call.id, content };
 });
 for (const message of messages) console.log(JSON.stringify(message));

@@ -56,6 +56,8 @@ enum toolvet_status
   TOOLVET_INVALID_CATALOG = 7,
   // The host passed an option, a filter, a format or a NULL that makes no sense.
   TOOLVET_INVALID_OPTION = 8,
+  // The JSON around a call is malformed, or could be read in two ways.
+  TOOLVET_INVALID_REQUEST = 9,
   // A bug in toolvet, with the code `internal_error`. The call has not been checked, and every
   // handle is still usable.
   TOOLVET_INTERNAL_ERROR = -1,
@@ -67,6 +69,9 @@ typedef enum toolvet_status toolvet_status;
 typedef int32_t toolvet_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
+
+// What to do with each tool call of one response.
+typedef struct toolvet_answers toolvet_answers;
 
 // A call that may run: the tool, and the arguments that were checked.
 typedef struct toolvet_call toolvet_call;
@@ -95,7 +100,7 @@ extern "C" {
 const char *toolvet_version(void);
 
 // Loads a catalog: the JSON text of a list of definitions, of `{"tools": [...]}`, or of a whole
-// `tools/list` reply. `options` is a JSON object, as `{"undeclared": "refuse"}`, or NULL.
+// `tools/list` reply. `options` is a JSON object, as `{"undeclared": "allow"}`, or NULL.
 //
 // A definition that cannot be used disables that tool alone: see `toolvet_registry_load_warning`.
 toolvet_status toolvet_registry_new(const char *catalog,
@@ -188,8 +193,23 @@ toolvet_status toolvet_registry_repair(const toolvet_registry *registry,
                                        toolvet_call **call,
                                        toolvet_error **error);
 
-// Checks a tool call in the JSON that an API gives it in. `format` is as for
-// `toolvet_error_render`. `kinds` is as for `toolvet_registry_repair`, but NULL means no repairs.
+// Checks each tool call in a whole response or an assistant's message, and skips what is not
+// yours to run. If the response says that its output ran out, the call that it ends in is refused.
+// `format` is as for `toolvet_error_render`. `kinds` is as for `toolvet_registry_repair`, but NULL
+// means no repairs.
+//
+// The status is `TOOLVET_OK` even if every call is refused: ask `answers` about each.
+toolvet_status toolvet_registry_vet_all(const toolvet_registry *registry,
+                                        const char *format,
+                                        size_t format_len,
+                                        const char *response,
+                                        size_t response_len,
+                                        const char *kinds,
+                                        size_t kinds_len,
+                                        toolvet_answers **answers,
+                                        toolvet_error **error);
+
+// `toolvet_registry_vet_all` for one call, which cannot see why the response ended.
 //
 // If the call may not run, `toolvet_error_reply` has what to send back. If `request` is no tool
 // call, the status is `TOOLVET_INVALID_OPTION`, and there is no reply.
@@ -202,6 +222,22 @@ toolvet_status toolvet_registry_vet(const toolvet_registry *registry,
                                     size_t kinds_len,
                                     toolvet_call **call,
                                     toolvet_error **error);
+
+// How many calls the response has.
+size_t toolvet_answers_len(const toolvet_answers *answers);
+
+// A call's id as JSON text, so a string has its quotes. It is `null` if the call has none.
+const char *toolvet_answers_id(const toolvet_answers *answers, size_t index, size_t *len);
+
+// The call to run, or NULL if it is refused. `answers` owns it.
+const toolvet_call *toolvet_answers_call(const toolvet_answers *answers, size_t index);
+
+// Why a call is refused, or NULL if it may run. `toolvet_error_reply` has what to send back.
+// `answers` owns it.
+const toolvet_error *toolvet_answers_error(const toolvet_answers *answers, size_t index);
+
+// Frees the answers, with their calls and errors.
+void toolvet_answers_free(toolvet_answers *answers);
 
 // How many tools can be called.
 size_t toolvet_registry_len(const toolvet_registry *registry);
@@ -225,7 +261,7 @@ const char *toolvet_registry_fingerprint(const toolvet_registry *registry, size_
 const char *toolvet_registry_load_warning(const toolvet_registry *registry, size_t *len);
 
 // The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
-// `openai`, `openai_responses`, `anthropic`, `gemini` or `http`; NULL means `mcp`.
+// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
 toolvet_status toolvet_registry_list_tools(const toolvet_registry *registry,
                                            const char *format,
                                            size_t format_len,
@@ -328,8 +364,9 @@ const char *toolvet_error_suggestion(const toolvet_error *error, size_t index, s
 // One of up to 20 things that are wrong, sorted by path; NULL past the last.
 const toolvet_issue *toolvet_error_issue(const toolvet_error *error, size_t index);
 
-// The JSON to send back for a call that `toolvet_registry_vet` has refused; otherwise NULL.
-const char *toolvet_error_reply(const toolvet_error *error, size_t *len);
+// The JSON to send back for a call that `toolvet_registry_vet` or `vet_all` has refused; otherwise NULL.
+const char *toolvet_error_reply(const toolvet_error *error,
+                                size_t *len);
 
 // `refusal` as the JSON that one protocol sends back. `format` is `mcp`, `openai`,
 // `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`. `id` is the id of

@@ -87,7 +87,7 @@ pub extern "C" fn toolvet_registry_load_warning(
 }
 
 /// The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
-/// `openai`, `openai_responses`, `anthropic`, `gemini` or `http`; NULL means `mcp`.
+/// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_list_tools(
     registry: Option<&toolvet_registry>,

@@ -3,17 +3,16 @@
 use std::ffi::c_char;
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Refusal, RepairKind, Vetted};
+use toolvet::{Refusal, RepairKind};
 
-use crate::boundary::{attempt, misused, named};
+use crate::boundary::{attempt, misused};
 use crate::call::toolvet_call;
 use crate::error::toolvet_error;
 use crate::registry::toolvet_registry;
 use crate::status::toolvet_status;
-use crate::text::toolvet_text;
 use crate::tool::toolvet_tool;
 
-fn repair_kinds(json: &[u8]) -> Result<Vec<RepairKind>, Refusal> {
+pub(crate) fn repair_kinds(json: &[u8]) -> Result<Vec<RepairKind>, Refusal> {
     let unfit = || misused("kinds", "must be a JSON array of strings, even for one");
     let Ok(Value::Array(kinds)) = Value::parse(json, Limits::NONE) else {
         return Err(unfit());
@@ -108,38 +107,5 @@ pub unsafe extern "C" fn toolvet_registry_repair(
         let kinds = kinds.as_deref().unwrap_or(RepairKind::DEFAULT);
         let call = registry.inner.repair(name, bytes!(arguments, arguments_len), kinds)?;
         Ok(toolvet_call::new(registry.handle_of(call.tool), call.arguments, &call.changes))
-    })
-}
-
-/// Checks a tool call in the JSON that an API gives it in. `format` is as for
-/// `toolvet_error_render`. `kinds` is as for `toolvet_registry_repair`, but NULL means no repairs.
-///
-/// If the call may not run, `toolvet_error_reply` has what to send back. If `request` is no tool
-/// call, the status is `TOOLVET_INVALID_OPTION`, and there is no reply.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn toolvet_registry_vet(
-    registry: Option<&toolvet_registry>,
-    format: *const c_char,
-    format_len: usize,
-    request: *const c_char,
-    request_len: usize,
-    kinds: *const c_char,
-    kinds_len: usize,
-    call: Option<&mut *mut toolvet_call>,
-    error: Option<&mut *mut toolvet_error>,
-) -> toolvet_status {
-    attempt(call, error, || {
-        let (registry, format) = (handle!(registry), named(bytes!(format, format_len))?);
-        let kinds = optional!(kinds, kinds_len).map_or(Ok(Vec::new()), repair_kinds)?;
-        match registry.inner.vet(format, bytes!(request, request_len), &kinds)? {
-            Vetted::Run(call) => {
-                Ok(toolvet_call::new(registry.handle_of(call.tool), call.arguments, &call.changes))
-            }
-            Vetted::Refuse { refusal, reply } => {
-                let mut error: Box<toolvet_error> = refusal.into();
-                error.reply = Some(toolvet_text::json(reply));
-                Err(error)
-            }
-        }
     })
 }

@@ -197,7 +197,7 @@ pub extern "C" fn toolvet_error_issue(
     read(error, |error| error.fields().issues.get(index))
 }
 
-/// The JSON to send back for a call that `toolvet_registry_vet` has refused; otherwise NULL.
+/// The JSON to send back for a call that `toolvet_registry_vet` or `vet_all` has refused; otherwise NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_error_reply(
     error: Option<&toolvet_error>,

@@ -14,6 +14,8 @@ mod registry;
 
 mod checks;
 
+mod vet;
+
 mod catalog;
 mod tool;
 

@@ -57,7 +57,7 @@ fn builder(options: Option<&[u8]>) -> Result<Options, Refusal> {
 }
 
 /// Loads a catalog: the JSON text of a list of definitions, of `{"tools": [...]}`, or of a whole
-/// `tools/list` reply. `options` is a JSON object, as `{"undeclared": "refuse"}`, or NULL.
+/// `tools/list` reply. `options` is a JSON object, as `{"undeclared": "allow"}`, or NULL.
 ///
 /// A definition that cannot be used disables that tool alone: see `toolvet_registry_load_warning`.
 #[unsafe(no_mangle)]

@@ -25,6 +25,8 @@ pub enum toolvet_status {
     TOOLVET_INVALID_CATALOG = 7,
     /// The host passed an option, a filter, a format or a NULL that makes no sense.
     TOOLVET_INVALID_OPTION = 8,
+    /// The JSON around a call is malformed, or could be read in two ways.
+    TOOLVET_INVALID_REQUEST = 9,
     /// A bug in toolvet, with the code `internal_error`. The call has not been checked, and every
     /// handle is still usable.
     TOOLVET_INTERNAL_ERROR = -1,
@@ -41,6 +43,7 @@ impl From<Code> for toolvet_status {
             Code::ToolUnavailable => Self::TOOLVET_TOOL_UNAVAILABLE,
             Code::InvalidCatalog => Self::TOOLVET_INVALID_CATALOG,
             Code::InvalidOption => Self::TOOLVET_INVALID_OPTION,
+            Code::InvalidRequest => Self::TOOLVET_INVALID_REQUEST,
             _ => Self::TOOLVET_INTERNAL_ERROR,
         }
     }

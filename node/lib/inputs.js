@@ -37,8 +37,11 @@ function decoded(value) {
  */
 function optionsText(options) {
   if (!isRecord(options)) return write(options ?? {}, unfitArgument);
-  const members = Object.entries(options).filter(([, value]) => value !== undefined);
-  const written = members.map(([key, value]) => {
+  // An `allow` that is undefined, as from a failed lookup, is passed on to be refused.
+  const given = Object.entries(options).filter(
+    ([key, value]) => value !== undefined || key === "allow",
+  );
+  const written = given.map(([key, value = null]) => {
     const spelt = key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
     return `${JSON.stringify(spelt)}:${write(plain(value), unfitArgument)}`;
   });

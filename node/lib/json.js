@@ -9,6 +9,9 @@ const OUT_OF_RANGE = "1e999";
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
+const ARGUMENT_KEYS = ["arguments", "input", "args", "parameters", "tool_input"];
+/** The hidden member in which Anthropic's SDK keeps the text that it has completed. */
+const STREAMED_TEXT = "__json_buf";
 /** Testing for these costs less than a call to `JSON.stringify`. */
 const TO_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
@@ -43,8 +46,10 @@ function numeral(number) {
  * `JSON.stringify`, but that a `BigInt` is exact and nothing is changed silently.
  * @param {unknown} root
  * @param {(cause: string) => Error} unfit
+ * @param {boolean} [isEnvelope] Whether this is an SDK's response or call. Outside the arguments of
+ *   a call, any object then counts as its own members, and whatever else is not JSON as null.
  */
-function write(root, unfit) {
+function write(root, unfit, isEnvelope = false) {
   /** @type {object[]} */
   const ancestors = [];
   /** @type {(string | number)[]} The key or the index in each ancestor. */
@@ -67,8 +72,9 @@ function write(root, unfit) {
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
+    if (isEnvelope && (typeof value !== "object" || ArrayBuffer.isView(value))) return "null";
     if (typeof value !== "object") throw foreign(`value of type ${typeof value}`);
-    if (!Array.isArray(value) && !isPlain(value)) {
+    if (!isEnvelope && !Array.isArray(value) && !isPlain(value)) {
       const kind = String(value.constructor?.name).replace(/\W/g, "").slice(0, 64);
       throw foreign(kind || "class instance");
     }
@@ -93,11 +99,16 @@ function write(root, unfit) {
   /** @type {(object: object) => string} */
   function members(object) {
     let text = "";
-    for (const key of Object.keys(object)) {
+    const [keys, isOutside] = [Object.keys(object), isEnvelope];
+    if (isOutside && STREAMED_TEXT in object && !keys.includes(STREAMED_TEXT))
+      keys.push(STREAMED_TEXT);
+    for (const key of keys) {
       const value = /** @type {Record<string, unknown>} */ (object)[key];
       steps[ancestors.length - 1] = key;
+      isEnvelope = isOutside && !ARGUMENT_KEYS.includes(key);
       if (value !== undefined) text += `${text && ","}${any(key)}:${any(value)}`;
     }
+    isEnvelope = isOutside;
     return `{${text}}`;
   }
 

@@ -21,6 +21,7 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   resolve(registry: Handle, name: Text): number | Refusal,
  *   restore(fields: Text): Refusal,
  *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
+ *   vet_all(registry: Handle, format: string, kinds: string, response: Text): Json,
  *   definition(registry: Handle, name: Text, format: string): Json,
  *   describe(registry: Handle, topic: string): Json,
  *   diff(older: Handle, newer: Handle): Json,

@@ -15,6 +15,9 @@ const { Tool } = require("./tool.js");
 /** @import { Handle, Input, Refusal, Text } from "./native.js" */
 /** @import { Limits } from "./tape.js" */
 
+/** What the addon answers if the tool must get other numbers than the text has: 5 for 5.0. */
+const NOT_AS_WRITTEN = -1;
+
 /** What the constructor is given, in place of a catalog, for a registry that the addon has made. */
 class Made {
   /**
@@ -89,6 +92,10 @@ class Registry {
     if (typeof args !== "string") return this.#parseOther(name, args);
     const unescaped = native.parse(this.#handle, name, this.#cut(args));
     if (typeof unescaped === "object") throw ToolvetError.of(unescaped);
+    if (unescaped === NOT_AS_WRITTEN) {
+      const { tool, arguments: rewritten } = this.repair(name, args, []);
+      return { tool, arguments: rewritten };
+    }
     const rank = outlinedRank();
     const value = build(args, unescaped);
     return { tool: this.#tool(rank, name), arguments: value };
@@ -115,30 +122,32 @@ class Registry {
     return { name: tool.listedName, tool, arguments: call.arguments, changes: call.changes };
   }
 
+  /** @type {Api.Registry["vetAll"]} */
+  vetAll(format, response, options) {
+    return this.#vet(native.vet_all, format, response, options).map(this.#vetted, this);
+  }
+
   /** @type {Api.Registry["vet"]} */
   vet(format, call, options) {
-    if (typeof format !== "string")
-      throw badOption('`vet` takes a format first, such as "openai".');
+    return this.#vetted(this.#vet(native.vet, format, call, options));
+  }
+
+  /** @type {(vet: typeof native.vet, format: unknown, given: unknown, options: unknown) => any} */
+  #vet(vet, format, given, options) {
+    if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
     const kinds = kindsText(soleOption(options, "repair") ?? [], "repair");
-    const text = isText(call) ? call : write(call, unfitArgument);
-    const {
-      tool,
-      arguments: args,
-      changes,
-      error,
-      reply,
-    } = answer(native.vet(this.#handle, format, kinds, text));
-    if (tool)
-      return {
-        ok: true,
-        tool: this.#referred(tool),
-        arguments: args,
-        changes,
-        error: null,
-        reply: null,
-      };
-    const refusal = /** @type {Api.Refusal} */ (ToolvetError.of(error));
-    return { ok: false, tool: null, arguments: null, changes: [], error: refusal, reply };
+    const text = isText(given) ? given : write(given, unfitArgument, true);
+    return answer(vet(this.#handle, format, kinds, text));
+  }
+
+  /** @type {(answer: any) => Api.Vetted<any>} */
+  #vetted({ id, tool, arguments: args, changes, error, reply }) {
+    if (!tool) {
+      const refusal = /** @type {Api.Refusal} */ (ToolvetError.of(error));
+      return { ok: false, id, tool: null, arguments: null, changes: [], error: refusal, reply };
+    }
+    tool = this.#referred(tool);
+    return { ok: true, id, tool, arguments: args, changes, error: null, reply: null };
   }
 
   /** @type {Api.Registry["checkResult"]} */

@@ -2,7 +2,7 @@
 //! JSON text or, if they are on the tape, `null` and its held strings.
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Change, Refusal, RepairKind, Repaired, Vetted};
+use toolvet::{Refusal, RepairKind, Repaired, Vetted};
 
 use crate::answer::{Answer, Failure, Outcome, json, parts, rank, reference};
 use crate::napi::{Arguments, Scratch};
@@ -37,15 +37,18 @@ pub(crate) fn check_result(
     })
 }
 
-/// `check` on a string, and its outline.
+/// `check` on a string, and its outline. It answers -1 if `repair` must rewrite the text.
 pub(crate) fn parse(given: &Arguments<'_>, scratch: &mut Scratch) -> Outcome {
     let (name, text) = (given.text(1, &mut scratch.name)?, given.text(2, &mut scratch.text)?);
-    let rank = given.registry(0)?.check(name, text)?.rank();
-    outline::write(given, scratch, rank)
+    match given.registry(0)?.check_as_written(name, text)? {
+        Some(tool) => outline::write(given, scratch, tool.rank()),
+        None => Ok(Answer::Number(-1)),
+    }
 }
 
 pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
-    let call = given.registry(0)?.parse_value(given.text(1, name)?, Tape::new(given, 2))?;
+    let registry = given.registry(0)?;
+    let call = registry.parse_value(given.text(1, name)?, Tape::new(given, 2))?;
     json(Value::object([("tool", reference(call.tool)), ("arguments", call.arguments)]))
 }
 
@@ -53,20 +56,32 @@ pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scra
 pub(crate) fn repair(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
     let (registry, name) = (given.registry(0)?, given.text(1, name)?);
     let kinds = repair_kinds(&given.word(2)?)?;
-    repaired(match given.has(4) {
+    json(repaired(match given.has(4) {
         false => registry.repair(name, given.text(3, text)?, &kinds)?,
         true => registry.repair_value(name, Tape::new(given, 4), &kinds)?,
-    })
+    }))
 }
 
 pub(crate) fn vet(given: &Arguments<'_>, Scratch { text: call, .. }: &mut Scratch) -> Outcome {
     let (format, kinds) = (given.word(1)?.parse()?, repair_kinds(&given.word(2)?)?);
-    match given.registry(0)?.vet(format, given.text(3, call)?, &kinds)? {
+    json(vetted(given.registry(0)?.vet(format, given.text(3, call)?, &kinds)?))
+}
+
+pub(crate) fn vet_all(given: &Arguments<'_>, Scratch { text, .. }: &mut Scratch) -> Outcome {
+    let (format, kinds) = (given.word(1)?.parse()?, repair_kinds(&given.word(2)?)?);
+    let registry = given.registry(0)?;
+    let all = registry.vet_all(format, given.text(3, text)?, &kinds)?;
+    json(all.into_iter().map(vetted).collect::<Value<'_>>())
+}
+
+fn vetted(vetted: Vetted<'_>) -> Value<'_> {
+    match vetted {
         Vetted::Run(call) => repaired(call),
-        Vetted::Refuse { refusal, reply } => json(Value::object([
+        Vetted::Refuse { refusal, reply, id, .. } => Value::object([
+            ("id", id),
             ("error", parts(&refusal).into_iter().collect()),
             ("reply", reply),
-        ])),
+        ]),
     }
 }
 
@@ -91,9 +106,14 @@ pub(crate) fn restore(
 const NO_REFUSAL: Failure =
     Failure::Type(c"These are not the fields of one of toolvet's refusals.");
 
-fn repaired(Repaired { tool, arguments, changes, .. }: Repaired<'_, '_>) -> Outcome {
-    let changes = changes.iter().map(Change::to_value).collect();
-    json(Value::object([("tool", reference(tool)), ("arguments", arguments), ("changes", changes)]))
+fn repaired<'a>(Repaired { tool, arguments, changes, id, .. }: Repaired<'a, 'a>) -> Value<'a> {
+    let changes = changes.iter().map(|change| change.to_value().into_owned()).collect();
+    Value::object([
+        ("id", id),
+        ("tool", reference(tool)),
+        ("arguments", arguments),
+        ("changes", changes),
+    ])
 }
 
 /// From a JSON list of strings, or `null` for the default ones.

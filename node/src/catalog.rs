@@ -82,14 +82,15 @@ pub(crate) fn list_tools(given: &Arguments<'_>, _: &mut Scratch) -> Outcome {
 }
 
 pub(crate) fn diff(given: &Arguments<'_>, _: &mut Scratch) -> Outcome {
-    json(given.registry(0)?.diff(given.registry(1)?).to_value())
+    json(given.registry(0)?.diff(&*given.registry(1)?).to_value())
 }
 
 pub(crate) fn tool(
     given: &Arguments<'_>,
     Scratch { name, text: topic, .. }: &mut Scratch,
 ) -> Outcome {
-    let tool = given.registry(0)?.resolve(given.text(1, name)?)?;
+    let registry = given.registry(0)?;
+    let tool = registry.resolve(given.text(1, name)?)?;
     match given.text(2, topic)? {
         b"description" => json(tool.description()),
         b"fingerprint" => json(tool.fingerprint()),

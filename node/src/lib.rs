@@ -27,6 +27,7 @@ const EXPORTS: &[Export] = &[
     export!(calls::resolve),
     export!(calls::restore),
     export!(calls::vet),
+    export!(calls::vet_all),
     export!(catalog::definition),
     export!(catalog::describe),
     export!(catalog::diff),

@@ -126,7 +126,7 @@ impl<'a> Writer<'a> {
     fn number(&mut self, number: Number) {
         let value = match number {
             Number::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => value as f64,
-            Number::Float(value) => value,
+            Number::Float(_) | Number::Precise(_) => number.to_f64(),
             big => return self.aside(BIG_INTEGER, big.to_string()),
         };
         self.token(NUMBER, 0);

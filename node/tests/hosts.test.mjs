@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { isExternal } from "node:util/types";
 import { Worker } from "node:worker_threads";
 import { ROOT, inProcess } from "./support.mjs";
 
@@ -71,7 +73,7 @@ test("memory is flat over calls and loads, in a loop that never yields", () => {
     const catalog = JSON.stringify(
       Array.from({ length: 5 }, (_, n) => ({ name: `t${n}`, inputSchema })),
     );
-    const registry = new Registry(catalog);
+    const registry = new Registry(catalog, { undeclared: "allow" });
     const call = (n) => {
       registry.check("t1", { text: "a" });
       registry.parse("t2", `{"key${n}":1}`);
@@ -129,4 +131,11 @@ test("a missing addon is explained", (context) => {
   cpSync(join(ROOT, "node", "lib"), join(cwd, "lib"), { recursive: true });
   const run = inProcess((require) => require("./lib/registry.js"), { cwd });
   assert.match(run.stderr, /addon for \S+ is missing[^]*needs Rust/);
+});
+
+test("another addon's external is not taken for a registry", () => {
+  const { native } = createRequire(import.meta.url)("../lib/native.js");
+  const { _externalStream: foreign } = new (process.binding("js_stream").JSStream)();
+  assert.ok(isExternal(foreign));
+  assert.throws(() => native.has(foreign, "t"), TypeError);
 });

@@ -147,3 +147,32 @@ test("a subclass is a registry", () => {
   class Mine extends Registry {}
   assert.equal(new Mine(TOOLS).check("any").name, "any");
 });
+
+test("an allow that a lookup has not found opens nothing", () => {
+  const registry = new Registry([{ name: "t" }]);
+  for (const allow of [undefined, null]) {
+    assert.throws(() => registry.view({ allow }), { code: "invalid_option" });
+  }
+  assert.equal(registry.view({ deny: undefined }).size, 1);
+});
+
+test("vetAll reads an SDK's own classes, and the text that it has completed", () => {
+  const registry = new Registry([{ name: "t", inputSchema: { properties: { n: {} } } }]);
+  class GenerateContentResponse {
+    candidates = [{ content: { parts: [{ functionCall: { name: "t", args: { n: 1 } } }] } }];
+    sdkHttpResponse = { headers: new Headers(), json() {} };
+  }
+  const [call] = registry.vetAll("gemini", new GenerateContentResponse());
+  assert.deepEqual([call.ok, call.id, call.arguments], [true, null, { n: 1 }]);
+
+  const block = { type: "tool_use", id: "a", name: "t", input: { n: 1 } };
+  Object.defineProperty(block, "__json_buf", { value: '{"n": 1', enumerable: false });
+  assert.equal(registry.vet("anthropic", block).error.reason, "truncated");
+  assert.throws(() => registry.vet("anthropic", { ...block, input: { n: new Date() } }), /Date/);
+});
+
+test("a bound of 2^53 is worded as in every language", () => {
+  const inputSchema = { properties: { n: { maximum: 2 ** 53 } } };
+  const error = new Registry([{ name: "t", inputSchema }]).diagnose("t", { n: 2 ** 54 });
+  assert.match(error.issues[0].message, /at most 9007199254740992\.$/);
+});

@@ -84,7 +84,9 @@ test("long strings and keys are read where the schema needs them, each in its pl
   const [a, b, key] = ["a".repeat(70), "é".repeat(70), "k".repeat(70)];
   const pair = (first, second) => ({ properties: { [key]: first, ключ: second } });
   const anyOf = [pair({ const: a }, { const: a }), pair({ pattern: "^é" }, { const: b })];
-  const strict = new Registry([{ name: "any", inputSchema: { properties: { v: { anyOf } } } }]);
+  const strict = new Registry([{ name: "any", inputSchema: { properties: { v: { anyOf } } } }], {
+    undeclared: "allow",
+  });
   for (const [first, second, fits] of [
     [a, a, true],
     [b, b, true],

@@ -6,7 +6,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use toolvet::json::{Limits, Source, Value, write_string};
-use toolvet::{Reason, Refusal};
+use toolvet::{Call, Reason, Refusal};
 
 use crate::errors::OrRaise;
 use crate::source::{Objects, members};
@@ -62,26 +62,46 @@ pub(crate) fn unfit_option(cause: String) -> Refusal {
 /// Data, or an SDK's pydantic models, as JSON text. What a lenient parser may have let in from a
 /// third party is written so that the engine refuses the one definition that holds it.
 pub(crate) fn dumps(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
-    let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit };
+    let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit, arguments: None };
     writer.value(value).map(|()| writer.out)
+}
+
+/// A response or a call as JSON text, and the arguments of its calls. The text has an index in
+/// place of each, so that they are read as they are and get the answers that `check` gives.
+pub(crate) fn envelope<'a, 'py>(
+    value: &'a Bound<'py, PyAny>,
+) -> PyResult<(Cow<'a, [u8]>, Vec<Bound<'py, PyAny>>)> {
+    if let Some(text) = as_text(value) {
+        return Ok((text, Vec::new()));
+    }
+    let mut writer = Writer {
+        out: String::new(),
+        ancestors: Vec::new(),
+        unfit: unfit_option,
+        arguments: Some(Vec::new()),
+    };
+    writer.value(value)?;
+    Ok((writer.out.into_bytes().into(), writer.arguments.unwrap_or_default()))
 }
 
 const OUT_OF_RANGE: &str = "1e999";
 /// A few objects that share one another can stand for more text than there is memory.
 const MAX_TEXT_BYTES: usize = 2 << 30;
 
-struct Writer {
+struct Writer<'py> {
     out: String,
     ancestors: Vec<usize>,
     unfit: fn(String) -> Refusal,
+    /// Set while an [`envelope`] is written.
+    arguments: Option<Vec<Bound<'py, PyAny>>>,
 }
 
-impl Writer {
+impl<'py> Writer<'py> {
     fn fail(&self, value: &Bound<'_, PyAny>, cause: String) -> PyResult<()> {
         Err((self.unfit)(cause)).or_raise(value.py())
     }
 
-    fn value(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn value(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(string) = value.cast::<PyString>() {
             return self.string(string);
         }
@@ -92,8 +112,11 @@ impl Writer {
         } else if value.is_instance_of::<PyInt>() || value.is_instance_of::<PyFloat>() {
             let number = Objects::new(value).number();
             self.out.push_str(&number.map_or(OUT_OF_RANGE.into(), |number| number.to_string()));
-        } else if let Ok(bytes) = value.cast::<PyBytes>() {
-            write_string(&mut self.out, &String::from_utf8_lossy(bytes.as_bytes()));
+        } else if value.is_instance_of::<PyBytes>() {
+            // A byte that is not UTF-8 becomes half of a surrogate pair, which the engine refuses.
+            let text =
+                value.py().get_type::<PyString>().call1((value, "utf-8", "surrogateescape"))?;
+            return self.value(&text);
         } else if self.ancestors.contains(&value.as_ptr().addr()) {
             return self.fail(value, "contains itself".into());
         } else if self.out.len() > MAX_TEXT_BYTES {
@@ -122,7 +145,7 @@ impl Writer {
         Ok(())
     }
 
-    fn container(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn container(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(dict) = value.cast_exact::<PyDict>() {
             return self.members(dict);
         }
@@ -138,7 +161,7 @@ impl Writer {
         Ok(())
     }
 
-    fn members(&mut self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
+    fn members(&mut self, dict: &Bound<'py, PyDict>) -> PyResult<()> {
         let mut separator = "";
         self.out.push('{');
         for (key, member) in members(dict) {
@@ -148,15 +171,28 @@ impl Writer {
             self.out.push_str(std::mem::replace(&mut separator, ","));
             self.string(key)?;
             self.out.push(':');
-            self.value(&member)?;
+            match &mut self.arguments {
+                Some(arguments)
+                    if !member.is_none()
+                        && as_text(&member).is_none()
+                        && Call::argument_keys().any(|known| utf8(key) == Some(known)) =>
+                {
+                    self.out += &arguments.len().to_string();
+                    arguments.push(Bound::clone(&member));
+                }
+                _ => self.value(&member)?,
+            }
         }
         self.out.push('}');
         Ok(())
     }
 
     #[cold]
-    fn model(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn model(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
         let module = value.py().import("toolvet._plain")?;
+        if self.arguments.is_some() {
+            return self.value(&module.call_method1("fields", (value,))?);
+        }
         let plain = module.call_method1("plain", (value,))?;
         if plain.is_none() {
             let kind = toolvet::escaped(&value.get_type().name()?.to_string());

@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyList, PyString, PyType};
 use toolvet::json::Scanner;
-use toolvet::{Change, Diagnostic, Filter, Options, Refusal, RepairKind};
+use toolvet::{Arguments, Call, Change, Diagnostic, Filter, Format, Options, Refusal, RepairKind};
 
-use crate::convert::{as_text, dumps, json_text, strings, text, unfit_catalog, unfit_option};
+use crate::convert::{
+    as_text, dumps, envelope, json_text, strings, text, unfit_catalog, unfit_option,
+};
 use crate::errors::{OrRaise, exception};
 use crate::results::{Diff, Parsed, Repaired, Vetted};
-use crate::source::Objects;
+use crate::source::{Objects, check_objects};
 use crate::tool::Tool;
 use crate::values::{from_source, records, to_python};
 
@@ -56,6 +58,15 @@ fn repair_kinds(kinds: &Any<'_>, what: &str) -> PyResult<Vec<RepairKind>> {
         .or_raise(kinds.py())
 }
 
+fn repair_or_none(kinds: Option<&Any<'_>>) -> PyResult<Vec<RepairKind>> {
+    kinds.map_or(Ok(Vec::new()), |kinds| repair_kinds(kinds, "repair"))
+}
+
+/// Tells an argument that is `None` from one that is left out.
+fn given<'py>(value: &Any<'py>) -> PyResult<Option<Any<'py>>> {
+    Ok(Some(value.clone()))
+}
+
 impl Registry {
     fn of(inner: toolvet::Registry) -> Self {
         Self { tools: (0..inner.ranks()).map(|_| OnceLock::new()).collect(), inner }
@@ -97,9 +108,7 @@ impl Registry {
         let (py, name) = (name.py(), text(name, "a tool's name")?);
         Ok(match text_or_value(arguments) {
             Ok(text) => with_text(py, &text, || self.inner.check(&name, &text)),
-            Err(value) => {
-                self.inner.check_value_with(&name, Objects::quick(value), || Objects::new(value))
-            }
+            Err(value) => check_objects(&self.inner, &name, value),
         })
     }
 
@@ -108,6 +117,51 @@ impl Registry {
             tool: self.tool(py, call.tool)?,
             arguments: to_python(py, &call.arguments)?.unbind(),
             changes: records(py, "Change", call.changes.iter().map(Change::to_value))?.unbind(),
+        })
+    }
+
+    /// `held` are the arguments that [`envelope`] has set aside.
+    fn vetted(
+        &self,
+        py: Python<'_>,
+        format: Format,
+        call: &Call<'_>,
+        held: &[Any<'_>],
+        kinds: &[RepairKind],
+    ) -> PyResult<Vetted> {
+        let vetted = self.inner.vet_with(format, call, |name, arguments| {
+            let (Arguments::InString(text) | Arguments::Inline(text)) = arguments;
+            let index = || str::from_utf8(text).ok()?.parse::<usize>().ok();
+            match (matches!(arguments, Arguments::Inline(_)) && !held.is_empty())
+                .then(index)
+                .flatten()
+            {
+                Some(index) => self.inner.repair_value(name, Objects::new(&held[index]), kinds),
+                None => with_text(py, text, || self.inner.repair(name, text, kinds))
+                    .map(toolvet::Repaired::into_owned),
+            }
+        });
+        let id = to_python(py, vetted.id())?.unbind();
+        Ok(match vetted {
+            toolvet::Vetted::Run(call) => {
+                let Repaired { tool, arguments, changes } = self.repaired(py, &call)?;
+                Vetted {
+                    id,
+                    tool: Some(tool),
+                    arguments: Some(arguments),
+                    changes,
+                    error: None,
+                    reply: None,
+                }
+            }
+            toolvet::Vetted::Refuse { refusal, reply, .. } => Vetted {
+                id,
+                tool: None,
+                arguments: None,
+                changes: PyList::empty(py).unbind(),
+                error: Some(exception(py, refusal)?.unbind()),
+                reply: Some(to_python(py, &reply)?.unbind()),
+            },
         })
     }
 }
@@ -186,17 +240,23 @@ impl Registry {
     #[pyo3(signature = (name, text = None))]
     fn parse(&self, name: &Any<'_>, text: Option<&Any<'_>>) -> PyResult<Parsed> {
         let (py, name) = (name.py(), self::text(name, "a tool's name")?);
+        let rebuilt = |call: toolvet::Parsed<'_, '_>| {
+            PyResult::Ok((self.tool(py, call.tool)?, to_python(py, &call.arguments)?))
+        };
         let (tool, arguments) = match text_or_value(text) {
-            Ok(text) => {
-                let tool = with_text(py, &text, || self.inner.check(&name, &text)).or_raise(py)?;
-                (tool, from_source(py, Scanner::arguments(&text))?)
-            }
+            Ok(text) => match with_text(py, &text, || self.inner.check_as_written(&name, &text))
+                .or_raise(py)?
+            {
+                Some(tool) => (self.tool(py, tool)?, from_source(py, Scanner::arguments(&text))?),
+                None => {
+                    rebuilt(with_text(py, &text, || self.inner.parse(&name, &*text)).or_raise(py)?)?
+                }
+            },
             Err(value) => {
-                let call = self.inner.parse_value(&name, Objects::new(value)).or_raise(py)?;
-                (call.tool, to_python(py, &call.arguments)?)
+                rebuilt(self.inner.parse_value(&name, Objects::new(value)).or_raise(py)?)?
             }
         };
-        Ok(Parsed { tool: self.tool(py, tool)?, arguments: arguments.unbind() })
+        Ok(Parsed { tool, arguments: arguments.unbind() })
     }
 
     /// A call that passes `check`, made by changes of the given kinds.
@@ -222,31 +282,27 @@ impl Registry {
         }
     }
 
-    /// Checks a tool call as a provider's SDK returns it, after any repairs of the given kinds.
+    /// Checks each tool call in a provider's response, after any repairs of the given kinds.
+    #[pyo3(signature = (format, response, repair = None))]
+    fn vet_all(
+        &self,
+        format: &str,
+        response: &Any<'_>,
+        repair: Option<&Any<'_>>,
+    ) -> PyResult<Vec<Vetted>> {
+        let (py, (json, held)) = (response.py(), envelope(response)?);
+        let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
+        let calls = with_text(py, &json, || Call::all_in(format, &json)).or_raise(py)?;
+        calls.iter().map(|call| self.vetted(py, format, call, &held, &kinds)).collect()
+    }
+
+    /// `vet_all` for one call, which cannot see why the response ended.
     #[pyo3(signature = (format, call, repair = None))]
     fn vet(&self, format: &str, call: &Any<'_>, repair: Option<&Any<'_>>) -> PyResult<Vetted> {
-        let (py, call) = (call.py(), json_text(call, unfit_option)?);
-        let kinds = repair.map_or(Ok(Vec::new()), |kinds| repair_kinds(kinds, "repair"))?;
-        let format = format.parse().or_raise(py)?;
-        Ok(match with_text(py, &call, || self.inner.vet(format, &call, &kinds)).or_raise(py)? {
-            toolvet::Vetted::Run(call) => {
-                let Repaired { tool, arguments, changes } = self.repaired(py, &call)?;
-                Vetted {
-                    tool: Some(tool),
-                    arguments: Some(arguments),
-                    changes,
-                    error: None,
-                    reply: None,
-                }
-            }
-            toolvet::Vetted::Refuse { refusal, reply } => Vetted {
-                tool: None,
-                arguments: None,
-                changes: PyList::empty(py).unbind(),
-                error: Some(exception(py, refusal)?.unbind()),
-                reply: Some(to_python(py, &reply)?.unbind()),
-            },
-        })
+        let (py, (json, held)) = (call.py(), envelope(call)?);
+        let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
+        let call = with_text(py, &json, || Call::one(format, &json)).or_raise(py)?;
+        self.vetted(py, format, &call, &held, &kinds)
     }
 
     /// Checks a value, which may be a string, against the tool's `outputSchema`.
@@ -267,10 +323,13 @@ impl Registry {
 
     /// The registry as one caller sees it. The filters are lists of real names or globs.
     #[pyo3(signature = (allow = None, deny = None, member_only = None, names = None, missing_ok = false))]
+    #[pyo3(
+        text_signature = "($self, allow=..., deny=None, member_only=None, names=None, missing_ok=False)"
+    )]
     fn view(
         &self,
         py: Python<'_>,
-        allow: Option<&Any<'_>>,
+        #[pyo3(from_py_with = given)] allow: Option<Any<'_>>,
         deny: Option<&Any<'_>>,
         member_only: Option<&Any<'_>>,
         names: Option<&str>,
@@ -278,8 +337,11 @@ impl Registry {
     ) -> PyResult<Self> {
         let list =
             |value: Option<&Any<'_>>, what| value.map(|value| strings(value, what)).transpose();
+        if allow.as_ref().is_some_and(|allow| allow.is_none()) {
+            Filter::from_json(br#"{"allow": null}"#).or_raise(py)?;
+        }
         let filter = Filter {
-            allow: list(allow, "allow")?,
+            allow: list(allow.as_ref(), "allow")?,
             deny: list(deny, "deny")?.unwrap_or_default(),
             member_only: list(member_only, "member_only")?.unwrap_or_default(),
             names: names.map(str::parse).transpose().or_raise(py)?,

@@ -51,6 +51,7 @@ impl Repaired {
 /// What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back.
 #[pyclass(frozen, get_all, module = "toolvet")]
 pub(crate) struct Vetted {
+    pub(crate) id: Py<PyAny>,
     pub(crate) tool: Option<Py<Tool>>,
     pub(crate) arguments: Option<Py<PyAny>>,
     pub(crate) changes: Py<PyList>,

@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
+use toolvet::{Refusal, Registry, Tool};
 
 use crate::strings::utf8;
 
@@ -97,14 +98,29 @@ impl<'py> Objects<'py> {
     }
 
     /// The quickest cursor that is safe in this build of Python. It must not be used after a fault.
+    ///
+    /// # Safety
+    /// No Python code may run on this thread, and it may not detach from the interpreter, until
+    /// the cursor, its marks and its containers have been dropped.
     #[inline(always)]
-    pub(crate) fn quick<'v>(
-        value: &'v Bound<'py, PyAny>,
-    ) -> Objects<'v, { cfg!(Py_GIL_DISABLED) }> {
+    unsafe fn quick<'v>(value: &'v Bound<'py, PyAny>) -> Objects<'v, { cfg!(Py_GIL_DISABLED) }> {
         // SAFETY: the borrow keeps `value` alive, and `value` all that is in it.
         let value = unsafe { Held::new(value.py(), value.as_ptr()) };
         Objects { value, key: None, may_run_python: false }
     }
+}
+
+/// Checks a call whose arguments are Python objects.
+#[inline(always)]
+pub(crate) fn check_objects<'r>(
+    registry: &'r Registry,
+    name: &[u8],
+    arguments: &Bound<'_, PyAny>,
+) -> Result<&'r Tool, Refusal> {
+    // SAFETY: the engine runs no Python code itself, and has dropped the quick cursor before it
+    // makes the careful one, which may.
+    let quick = unsafe { Objects::quick(arguments) };
+    registry.check_value_with(name, quick, || Objects::new(arguments))
 }
 
 impl<'py, const COUNTED: bool> Objects<'py, COUNTED> {
@@ -193,6 +209,8 @@ impl<'py, const COUNTED: bool> Source<'static> for Objects<'py, COUNTED> {
     type Mark = Held<'py, COUNTED>;
     type Members = Members<'py, COUNTED>;
     type Items = Items<'py, COUNTED>;
+
+    const SKIPS_UNREAD_VALUES: bool = true;
 
     #[inline(always)]
     fn kind(&mut self) -> Result<Kind, Fault> {

@@ -61,6 +61,7 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, '_, S> {
             Kind::Number => match self.source.number().map_err(unchecked)? {
                 Number::Int(value) => value.into_bound_py_any(py),
                 Number::Float(value) => value.into_bound_py_any(py),
+                precise @ Number::Precise(_) => precise.to_f64().into_bound_py_any(py),
                 Number::Big(digits) => py.get_type::<PyInt>().call1((&*digits,)),
             },
             Kind::Bool => self.source.boolean().map_err(unchecked)?.into_bound_py_any(py),

@@ -34,7 +34,9 @@ def corpus():
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", toolvet.DisabledToolWarning)
         paths = folder.glob("catalogs/*.json")
-        catalogs = {path.stem: (toolvet.Registry.from_file(path), []) for path in paths}
+        catalogs = {
+            path.stem: (toolvet.Registry.from_file(path, undeclared="allow"), []) for path in paths
+        }
     for path in folder.glob("calls/*.jsonl"):
         for call in map(json.loads, path.read_bytes().splitlines()):
             catalogs[call["catalog"]][1].append(call)

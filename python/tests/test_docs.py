@@ -6,7 +6,10 @@ import sys
 
 import pytest
 
-PAGES = ["README.md", *(f"docs/{page}.md" for page in ("python", "catalogs", "errors", "command"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{page}.md" for page in ("python", "catalogs", "errors", "loops", "command")),
+]
 
 
 def output(command, root, **options):

@@ -125,6 +125,7 @@ def test_threads_answer_as_one_thread_does(example_tools):
 def test_other_threads_run_during_large_work(example):
     """With switching put off, another thread can run only if the interpreter is released."""
     text = json.dumps({"city": "Oslo", "rows": [{"a": 1}] * 100_000})
+    example = toolvet.Registry(example.list_tools(), undeclared="allow")
     catalog = json.dumps([{"name": f"t{n}"} for n in range(20_000)])
     usual = sys.getswitchinterval()
     for work in (lambda: example.check("get_weather", text), lambda: toolvet.Registry(catalog)):

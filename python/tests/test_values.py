@@ -64,6 +64,7 @@ def answer(registry, name, arguments):
     ],
 )
 def test_ordinary_data_gets_the_answer_of_its_text(example, arguments, is_valid):
+    example = toolvet.Registry(example.list_tools(), undeclared="allow")
     found = answer(example, "get_weather", arguments)
     assert (found is None) == is_valid
     for escaped in (True, False):
@@ -166,3 +167,22 @@ def test_parse_tells_apart_keys_that_begin_alike():
     value = {key: [key, index] for index, key in enumerate(keys)}
     for is_escaped in (False, True, False):
         assert registry.parse("any", json.dumps(value, ensure_ascii=is_escaped)).arguments == value
+
+
+@pytest.mark.parametrize("order", [[1, "x"], ["x", 1]])
+def test_what_is_returned_is_what_was_checked(order):
+    class Changing(dict):
+        def items(self):
+            return [("n", self.values.pop() if len(self.values) > 1 else self.values[0])]
+
+    schema = {"properties": {"n": {"type": "integer"}}}
+    registry = toolvet.Registry([{"name": "t", "inputSchema": schema}])
+    returned = []
+    for read in (registry.parse, registry.repair):
+        arguments = Changing()
+        arguments.values = list(order)
+        try:
+            returned.append(read("t", arguments).arguments)
+        except toolvet.InvalidArgumentsError:
+            returned.append(None)
+    assert returned == [{"n": 1} if order[-1] == 1 else None] * 2

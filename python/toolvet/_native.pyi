@@ -31,15 +31,17 @@ __all__ = [
 VERSION: str
 
 _Text: TypeAlias = str | bytes
-_Api: TypeAlias = Literal["mcp", "openai", "openai_responses", "anthropic", "gemini"]
+_Api: TypeAlias = Literal[
+    "mcp", "openai", "openai_responses", "anthropic", "gemini", "gemini_interactions"
+]
 _Format: TypeAlias = _Api | Literal["http"]
-_Envelope: TypeAlias = _Format | Literal["gemini_interactions"]
 _Profile: TypeAlias = Literal["mcp", "platform", "actions"]
 _RepairKind: TypeAlias = Literal["name", "type", "key", "enum", "drop_empty"]
 
 class _Options(TypedDict, total=False):
     profile: _Profile
-    undeclared: Literal["near_miss", "allow", "refuse"]
+    undeclared: Literal["refuse", "near_miss", "allow"]
+    ignore_keys: list[str] | tuple[str, ...] | None
     separator: str | None
     prefixes: list[str] | tuple[str, ...] | None
     example_tool: str | None
@@ -67,14 +69,17 @@ class Registry:
     def repair(
         self, name: _Text, arguments: object = None, kinds: Iterable[_RepairKind] | None = None
     ) -> Repaired: ...
+    def vet_all(
+        self, format: _Format, response: object, repair: Iterable[_RepairKind] | None = None
+    ) -> list[_Run | _Refuse]: ...
     def vet(
-        self, format: _Envelope, call: object, repair: Iterable[_RepairKind] | None = None
+        self, format: _Format, call: object, repair: Iterable[_RepairKind] | None = None
     ) -> _Run | _Refuse: ...
     def check_result(self, name: _Text, value: object) -> Tool: ...
     def check_result_json(self, name: _Text, text: _Text) -> Tool: ...
     def view(
         self,
-        allow: Iterable[str] | None = None,
+        allow: Iterable[str] = ...,
         deny: Iterable[str] | None = None,
         member_only: Iterable[str] | None = None,
         names: _Api | Literal["portable"] | None = None,
@@ -136,6 +141,8 @@ class Repaired:
 
 @final
 class Vetted:
+    @property
+    def id(self) -> Any: ...
     @property
     def tool(self) -> Tool | None: ...
     @property
@@ -204,7 +211,7 @@ class Refusal:
     def issues(self) -> list[Issue]: ...
     def to_json(self) -> str: ...
     def to_dict(self) -> dict[str, Any]: ...
-    def render(self, format: _Envelope, id: str | int | None) -> dict[str, Any]: ...
+    def render(self, format: _Format, id: str | int | None) -> dict[str, Any]: ...
 
 @final
 class ErrorAnswer:
@@ -212,7 +219,7 @@ class ErrorAnswer:
     def __getattribute__(self, name: str, /) -> Any: ...
     def to_json(self) -> str: ...
     def to_dict(self) -> dict[str, Any]: ...
-    def render(self, format: _Envelope, id: str | int | None) -> dict[str, Any]: ...
+    def render(self, format: _Format, id: str | int | None) -> dict[str, Any]: ...
 
 @final
 class Ledger:

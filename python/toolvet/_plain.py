@@ -1,25 +1,17 @@
 """What the SDKs' own objects are as JSON data."""
 
-from collections.abc import Iterator, Mapping, MappingView
+from collections.abc import Iterable, Iterator, Mapping, MappingView
 from enum import Enum
 from io import IOBase
 from os import PathLike
 
-# The fields that lead to a call's arguments. Pydantic would turn NaN into null, replace half of a
-# surrogate pair, and raise on deep nesting, so these reach the engine as they are.
-_FROM_THE_MODEL = ("arguments", "args", "input", "params", "function_call")
-
 
 def plain(value: object) -> object:
-    """The data that `value` stands for in a catalog or a call, or `None` if there is none."""
+    """The data that `value` stands for in a catalog, or `None` if there is none."""
     if isinstance(value, type | IOBase):
         return None
     if hasattr(value, "model_dump"):
-        fields = getattr(type(value), "model_fields", {})
-        sent = {key: getattr(value, key) for key in _FROM_THE_MODEL if key in fields}
-        rest = {"exclude": set(sent)} if sent else {}
-        dumped = value.model_dump(mode="json", by_alias=True, exclude_none=True, **rest)
-        return dumped | sent if sent else dumped
+        return value.model_dump(mode="json", by_alias=True, exclude_none=True)
     if isinstance(value, Mapping):
         return dict(value.items())
     if isinstance(value, Enum):
@@ -27,6 +19,18 @@ def plain(value: object) -> object:
     if isinstance(value, Iterator | MappingView):
         return list(value)  # type: ignore[arg-type]
     return None
+
+
+def fields(value: object) -> object:
+    """`plain` for a part of a response, one level deep.
+
+    Pydantic's own dump would alter the arguments: it turns NaN into null, and replaces half of a
+    surrogate pair. A `None` that the API has sent is kept: a stop reason of null has a meaning.
+    """
+    sent = getattr(value, "model_fields_set", None)
+    if sent is not None and isinstance(value, Iterable):
+        return {key: field for key, field in value if field is not None or key in sent}
+    return plain(value)
 
 
 def advice(value: object) -> str:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._native import ErrorAnswer, Refusal, _Envelope
+    from ._native import ErrorAnswer, Refusal, _Format
     from ._records import Action, Issue
 
 
@@ -89,7 +89,7 @@ class ToolvetError(Exception):
         """All of the fields above, as the same JSON text that every language gives."""
         return self._refusal.to_json()
 
-    def render(self, format: _Envelope, id: str | int | None = None) -> dict[str, Any]:
+    def render(self, format: _Format, id: str | int | None = None) -> dict[str, Any]:
         """What to send back, in one protocol's form, for the call or the request `id`."""
         return self._refusal.render(format, id)
 

@@ -150,7 +150,7 @@ fn main() {
         call_cost(json!({"properties": keys(count)}), keys(count))
     });
     growth("undeclared keys", 100_000, |count| {
-        call_cost(json!({"properties": {"name": {}}}), keys(count))
+        call_cost(json!({"properties": {"name": {}}, "additionalProperties": true}), keys(count))
     });
     let rows = |count| (0..count).map(|n| json!({"id": n})).collect::<Vec<_>>();
     let row = json!({"properties": {"id": {"type": "integer"}}, "required": ["id"]});

@@ -87,12 +87,12 @@ impl<'c> Checker<'c> {
             }
         };
         let (registry, name) = (self.registry, call.name(self.registry.separator()));
-        let outcome = match &self.args.repair {
+        let outcome = registry.check_envelope(&call).and_then(|()| match &self.args.repair {
             None => registry.check(&name, call.arguments()).map(|tool| self.accepted(tool.name())),
             Some(kinds) => registry
                 .repair(&name, call.arguments(), kinds)
                 .map(|call| self.repaired(number, &call)),
-        };
+        });
         if let Err(refusal) = outcome {
             self.refused(number, &refusal);
         }

@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
-use super::formats::{Neutral, no_parameters};
-use super::{Diagnostic, Format};
+use super::Diagnostic;
 use crate::json::{Limits, Value};
 use crate::names::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
-use crate::options::{Settings, Undeclared};
+use crate::options::Settings;
+use crate::provider::{Format, Neutral, no_parameters};
 use crate::refusal::{Reason, quoted};
 use crate::schema::{PatternPool, Role, Schema, Unusable, check_root, read_leniently};
 
@@ -78,7 +78,7 @@ impl Definition {
             let message = "MCP recommends at most 128 letters, digits, `_`, `-` and `.`, and some clients take no other name";
             diagnostics.push(Diagnostic::warning(Some(name), "unusual_name", "/name", message));
         }
-        let mut compile = |role: Role, schema: &mut Value<'_>, undeclared, code| {
+        let mut compile = |role: Role, schema: &mut Value<'_>, code| {
             let place = |path: &str| format!("/{}{path}", role.key());
             for rewrite in read_leniently(schema, neutral.is_gemini) {
                 diagnostics.push(Diagnostic::warning(
@@ -89,19 +89,17 @@ impl Definition {
                 ));
             }
             let compiled = check_root(schema, role)
-                .and_then(|()| Schema::compile(schema, text.len(), undeclared, settings, patterns));
+                .and_then(|()| Schema::compile(schema, text.len(), role, settings, patterns));
             let note = |Unusable { path, cause }| {
                 diagnostics.push(Diagnostic::error(Some(name), code, place(&path), cause))
             };
             compiled.map_err(note).ok()
         };
         let mut input = neutral.fields.remove(Role::Arguments.key()).unwrap_or_else(no_parameters);
-        let input = compile(Role::Arguments, &mut input, settings.undeclared, "bad_schema")
-            .ok_or(Reason::BadSchema);
+        let input = compile(Role::Arguments, &mut input, "bad_schema").ok_or(Reason::BadSchema);
         let output = neutral.fields.get_mut(Role::Result.key());
-        let output = output.map(|schema| {
-            compile(Role::Result, schema, Undeclared::Allow, "bad_output_schema").map(Box::new)
-        });
+        let output =
+            output.map(|schema| compile(Role::Result, schema, "bad_output_schema").map(Box::new));
         Self {
             was_crowded_out: patterns.is_full() && (input.is_err() || matches!(output, Some(None))),
             input,
@@ -177,8 +175,8 @@ fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Rea
             "/type".into(),
             format!("a tool of type {} has no JSON Schema to check calls by", quoted(kind)),
         )
-    } else if let Some(key) = neutral.stray_schema() {
-        let message = "this looks like the schema, which belongs under `inputSchema`".into();
+    } else if let Some(key) = neutral.unread_parameters() {
+        let message = "this looks like the tool's parameters, which must be a JSON Schema under `inputSchema`".into();
         (Reason::BadSchema, crate::refusal::pointer_step(key), message)
     } else {
         let key = neutral.doubled?;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::definition::Origin;
-use super::formats::Neutral;
 use super::split::{Outline, entries};
 use super::{Catalog, Definition, Diagnostic, Table};
 use crate::json::{Limits, Member, Value};
 use crate::options::Settings;
+use crate::provider::Neutral;
 use crate::refusal::{Reason, Refusal, quoted};
 use crate::schema::{PatternPool, with_load_stack};
 

@@ -2,7 +2,6 @@
 
 mod definition;
 mod diagnostic;
-mod formats;
 mod load;
 mod split;
 mod table;
@@ -12,14 +11,13 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use definition::Definition;
 pub use diagnostic::{Diagnostic, Severity};
-pub use formats::Format;
 pub(crate) use load::Listing;
 pub(crate) use split::{decode, servers};
 pub(crate) use table::{Table, Unavailable};
 pub use tool::Tool;
 
-use crate::names::Provider;
 use crate::options::Settings;
+use crate::provider::{PROVIDERS, Provider};
 
 #[derive(Debug)]
 pub(crate) struct Catalog {
@@ -27,7 +25,7 @@ pub(crate) struct Catalog {
     /// The tools under their real names.
     pub(crate) table: Arc<Table>,
     /// The tools under each provider's safe names, made on first use and shared by all views.
-    safe_tables: [OnceLock<Arc<Table>>; Provider::COUNT],
+    safe_tables: [OnceLock<Arc<Table>>; PROVIDERS.len()],
     /// The definitions that no name leads to: those without one, and the later of those that share one.
     pub(crate) strays: Vec<Arc<Definition>>,
     /// What loading found that is about no one definition.
@@ -39,7 +37,7 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub(crate) fn table_for(&self, provider: Provider) -> &Arc<Table> {
         self.safe_tables[provider as usize].get_or_init(|| {
-            let is_legal = self.table.tools().all(|tool| provider.accepts(tool.name()));
+            let is_legal = self.table.tools().all(|tool| provider.names().accepts(tool.name()));
             if is_legal { self.table.clone() } else { Arc::new(self.table.renamed(provider)) }
         })
     }

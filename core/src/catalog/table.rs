@@ -1,11 +1,13 @@
 //! The tools of a catalog by name, under one way of naming them.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::{Definition, Tool};
-use crate::names::{Ends, Index, PerfectHash, Provider, appearances, is_honest};
+use crate::names::{Ends, Index, PerfectHash, appearances, is_honest};
+use crate::provider::Provider;
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -17,6 +19,7 @@ pub(crate) struct Table {
     clashes: HashMap<usize, Unavailable>,
     pub(crate) callable: usize,
     index: OnceLock<Index>,
+    server_prefixes: OnceLock<Vec<Box<str>>>,
     /// The ranks of the tools that have each appearance.
     lookalikes: OnceLock<HashMap<String, Vec<u32>>>,
 }
@@ -64,7 +67,7 @@ impl Table {
     /// The same tools under the names that `provider` accepts.
     pub(super) fn renamed(&self, provider: Provider) -> Self {
         let rename = |tool: &Tool| {
-            let name = provider.safe_name(tool.name());
+            let name = provider.names().safe_name(tool.name());
             Tool { ends: Ends::of(name.as_bytes()), listed_name: name.into(), ..tool.clone() }
         };
         Self::of(self.tools().map(rename).collect(), self.clashes.clone())
@@ -105,6 +108,7 @@ impl Table {
             clashes,
             callable,
             index: OnceLock::new(),
+            server_prefixes: OnceLock::new(),
             lookalikes: OnceLock::new(),
         }
     }
@@ -136,6 +140,15 @@ impl Table {
         let name = |slot: &u32| self.slots[*slot as usize].name();
         let start = self.order.partition_point(|slot| name(slot) < prefix);
         start..start + self.order[start..].partition_point(|slot| name(slot).starts_with(prefix))
+    }
+
+    /// What stands before the tools' own names, as `fs__` does: one for each server and namespace.
+    pub(crate) fn server_prefixes(&self) -> &[Box<str>] {
+        self.server_prefixes.get_or_init(|| {
+            let prefixes = self.tools().map(|tool| &tool.name()[..tool.definition.local_start]);
+            let prefixes: BTreeSet<_> = prefixes.filter(|prefix| !prefix.is_empty()).collect();
+            prefixes.into_iter().map(Into::into).collect()
+        })
     }
 
     pub(crate) fn clash(&self, tool: &Tool) -> Option<Unavailable> {

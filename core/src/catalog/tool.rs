@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Definition, Format, hex};
+use super::{Definition, hex};
 use crate::json::Value;
 use crate::names::Ends;
+use crate::provider::Format;
 
 /// A tool of a [`Registry`](crate::Registry). It is cheap to clone, and outlives the registry.
 #[derive(Clone)]

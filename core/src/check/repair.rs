@@ -7,7 +7,7 @@ use super::{Check, Verdict};
 use crate::Tool;
 use crate::budget::Budget;
 use crate::json::{Limits, Number, Scanner, Tree, Value, read};
-use crate::names::same_but_for_style;
+use crate::names::{is_words, same_but_for_style};
 use crate::refusal::{Refusal, quoted};
 use crate::schema::{Kinds, Shape};
 
@@ -21,9 +21,9 @@ pub enum RepairKind {
     Name,
     /// JSON inside a string; a quoted number or boolean.
     Type,
-    /// A key in the wrong case or separator style.
+    /// A key in the wrong case or separator style. One of `ignore_keys` that the schema forbids.
     Key,
-    /// An enum value in the wrong case or separator style.
+    /// An enum value made of words, in the wrong case or separator style.
     Enum,
     /// Leaves out an optional key sent as `null` or `""`.
     DropEmpty,
@@ -50,7 +50,11 @@ impl FromStr for RepairKind {
 
     fn from_str(name: &str) -> Result<Self, Refusal> {
         let all = [Self::Name, Self::Type, Self::Key, Self::Enum, Self::DropEmpty];
-        crate::options::choose("kind of repair", name, &all.map(|kind| (kind.as_str(), kind)))
+        crate::options::choose(
+            "kind of repair",
+            name,
+            all.into_iter().map(|kind| (kind.as_str(), kind)),
+        )
     }
 }
 
@@ -76,9 +80,17 @@ pub struct Repaired<'r, 'a> {
     pub arguments: Value<'a>,
     /// Empty if the call was sound as it came.
     pub changes: Vec<Change>,
+    /// The call's id if it came through [`vet`](crate::Registry::vet) with one, or else `null`.
+    pub id: Value<'static>,
 }
 
-impl Repaired<'_, '_> {
+impl<'r> Repaired<'r, '_> {
+    /// The same call, borrowing nothing but its tool.
+    pub fn into_owned(self) -> Repaired<'r, 'static> {
+        let Self { tool, arguments, changes, id } = self;
+        Repaired { tool, arguments: arguments.into_owned(), changes, id }
+    }
+
     /// The tool's name in the registry that made the repair.
     pub fn name(&self) -> &str {
         self.tool.listed_name()
@@ -129,14 +141,12 @@ pub(crate) fn mend<'a>(
     changes: &mut Vec<Change>,
 ) -> Result<Value<'a>, Refusal> {
     let Err(refusal) = check.decide(&arguments, verdict) else {
-        return Ok(arguments);
+        return check.hand_on(arguments, verdict);
     };
     let (budget, limits) = (Budget::new(), check.settings.limits);
     for _ in 0..MAX_ROUNDS {
         let fixes = match unquote(&arguments, limits) {
-            _ if matches!(arguments, Value::Object(_)) => {
-                fixes(&check.schema.shape, &arguments, kinds, limits, &budget)
-            }
+            _ if matches!(arguments, Value::Object(_)) => fixes(check, &arguments, kinds, &budget),
             Some(inner @ Value::Object(_)) if kinds.contains(&RepairKind::Type) => {
                 vec![Fix {
                     route: Vec::new(),
@@ -156,7 +166,7 @@ pub(crate) fn mend<'a>(
             break;
         }
         if check.fits(&arguments, Verdict::Unread).unwrap_or(false) {
-            return Ok(arguments);
+            return check.hand_on(arguments, Verdict::Unread);
         }
     }
     Err(refusal)
@@ -164,18 +174,18 @@ pub(crate) fn mend<'a>(
 
 /// At most one fix for each value, in the order of the document.
 fn fixes(
-    shape: &Shape,
+    check: &Check<'_>,
     arguments: &Value<'_>,
     kinds: &[RepairKind],
-    mut limits: Limits,
     budget: &Budget,
 ) -> Vec<Fix> {
+    let (shape, mut limits) = (&check.schema.shape, check.settings.limits);
     let mut fixes = Vec::new();
     for finding in explain::find(shape, arguments, usize::MAX, budget) {
         if finding.is_guess {
             continue;
         }
-        let fix = kinds_in_order(kinds).find_map(|kind| fix(kind, shape, &finding, limits, budget));
+        let fix = kinds_in_order(kinds).find_map(|kind| fix(kind, check, &finding, limits, budget));
         if let Some(Fix { edit: Edit::Replace(value), .. }) = &fix {
             // Many strings may each hold nearly `max_values` values.
             limits.max_values = limits.max_values.saturating_sub(value.descendants().count() - 1);
@@ -195,13 +205,14 @@ fn kinds_in_order(kinds: &[RepairKind]) -> impl Iterator<Item = RepairKind> {
 
 fn fix(
     kind: RepairKind,
-    shape: &Shape,
+    check: &Check<'_>,
     finding: &Finding<'_, '_>,
     limits: Limits,
     budget: &Budget,
 ) -> Option<Fix> {
     let change = |message| Change { kind, path: Some(finding.pointer()), message };
-    let mut route: Vec<usize> = finding.path.iter().map(|step| step.index).collect();
+    let (shape, mut route) = (&check.schema.shape, finding.route());
+    let is_ignored = matches!(finding.path[..], [step] if step.key.is_some_and(|key| check.settings.key_policy.ignores(key)));
     let restyled = |sent: &str, candidates: &mut dyn Iterator<Item = &str>| {
         let fits = |candidate: &&str| same_but_for_style(candidate, sent);
         let mut found = candidates
@@ -216,27 +227,24 @@ fn fix(
             (Edit::Replace(unquoted(shape, finding, limits)?), decoded(finding.pointer()))
         }
         (RepairKind::Enum, Problem::Choice(_, rules)) => {
-            let meant = restyled(finding.value.as_str()?, &mut Expected::of(shape, rules).words())?;
-            // Before a digit, a hyphen may be a minus: "UTC-5" is not "UTC5".
-            let signs = |text: &str| {
-                text.as_bytes()
-                    .windows(2)
-                    .filter(|pair| !pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_digit())
-                    .count()
-            };
-            (signs(&meant) == signs(finding.value.as_str()?)).then_some(())?;
+            let sent = finding.value.as_str().filter(|sent| is_words(sent))?;
+            let meant = restyled(sent, &mut Expected::of(shape, rules).words())?;
+            is_words(&meant).then_some(())?;
             (
                 Edit::Replace(meant.into()),
                 change("Respelt the value as the schema lists it.".into()),
             )
         }
-        (RepairKind::Key, Problem::Unknown { object, .. }) => {
-            let meant =
-                restyled(finding.path.last()?.key?, &mut object.keys.iter().map(|(key, _)| key))?;
+        (RepairKind::Key, Problem::Unknown { .. } | Problem::Name(_)) if is_ignored => {
+            (Edit::Drop, change("Left out a key that the client adds by itself.".into()))
+        }
+        (RepairKind::Key, Problem::Unknown { objects, .. }) => {
+            let declared = objects.iter().flat_map(|object| object.keys.iter());
+            let meant = restyled(finding.path.last()?.key?, &mut declared.map(|(key, _)| key))?;
             let change = change(format!("Renamed the key to {}.", quoted(&meant)));
             (Edit::Rename(meant), change)
         }
-        (RepairKind::Key, Problem::Missing { key, object, .. }) if !object.speaks => {
+        (RepairKind::Key, Problem::Missing { key, object, .. }) if !object.is_open => {
             let members = finding.value.members();
             let sent = restyled(key, &mut members.iter().map(|(key, _)| key.as_ref()))?;
             restyled(&sent, &mut object.keys.iter().map(|(key, _)| key))?;
@@ -314,19 +322,14 @@ pub(super) fn unquoted(
 /// The array, object, number or boolean that a string spells, if reading it loses nothing.
 pub(super) fn unquote(value: &Value<'_>, limits: Limits) -> Option<Value<'static>> {
     let text = value.as_str()?;
-    match text.trim_ascii_start().as_bytes().first()? {
-        b'{' | b'[' => read(&mut Scanner::new(text.as_bytes()), limits).ok().map(Value::into_owned),
-        _ if matches!(text, "true" | "True") => Some(true.into()),
-        _ if matches!(text, "false" | "False") => Some(false.into()),
-        _ => Number::from_numeral(text).filter(|number| is_exact(text, number)).map(Value::Number),
-    }
-}
-
-/// Whether a double has kept every digit of its numeral.
-fn is_exact(numeral: &str, number: &Number) -> bool {
-    let digits = |numeral: &str| {
-        let mantissa = numeral.split(['e', 'E']).next().unwrap_or_default();
-        mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
+    let inner = match text.trim_ascii_start().as_bytes().first()? {
+        b'{' | b'[' => read(&mut Scanner::new(text.as_bytes()), limits).ok()?,
+        _ if matches!(text, "true" | "True") => true.into(),
+        _ if matches!(text, "false" | "False") => false.into(),
+        _ => Value::Number(Number::from_numeral(text)?),
     };
-    digits(numeral) == digits(&number.canonical())
+    // Most languages would hand such a number to the tool as a double.
+    let loses_digits = |value: &Value<'_>| matches!(value, Value::Number(Number::Precise(_)));
+    let is_exact = !inner.descendants().any(loses_digits);
+    is_exact.then(|| inner.into_owned())
 }

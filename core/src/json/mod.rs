@@ -3,8 +3,10 @@
 //! Most programs need only [`Value`]. A binding implements [`Source`] so that its language's own
 //! objects are checked in place.
 
+mod decimal;
 mod escapes;
 mod number;
+mod raw;
 mod read;
 mod scanner;
 mod source;
@@ -14,6 +16,7 @@ mod value;
 mod write;
 
 pub use number::Number;
+pub(crate) use raw::{Raw, RawMembers};
 pub use read::Limits;
 pub(crate) use read::{Unreadable, longest_text, position, read};
 pub use scanner::Scanner;

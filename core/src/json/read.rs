@@ -107,7 +107,7 @@ impl<'a, S: Source<'a>> Reader<'_, S> {
             Kind::Null => self.source.null().map(|()| Value::Null)?,
             Kind::Bool => Value::Bool(self.source.boolean()?),
             Kind::Number => {
-                let number = self.source.number()?;
+                let number = self.source.keep_number()?;
                 self.count(number.extra_bytes())?;
                 Value::Number(number)
             }

@@ -92,6 +92,8 @@ pub trait Source<'a> {
     const IS_TEXT: bool = false;
     /// Whether no object can hold a key twice, which spares the engine from checking.
     const UNIQUE_KEYS: bool = false;
+    /// Whether the cursor can move on to the next item or member without reading the current one.
+    const SKIPS_UNREAD_VALUES: bool = false;
 
     /// The kind of the value at the cursor.
     fn kind(&mut self) -> Result<Kind, Fault>;
@@ -132,6 +134,10 @@ pub trait Source<'a> {
     #[inline(always)]
     fn skip_string(&mut self) -> Result<usize, Fault> {
         self.string().map(|text| text.raw().len())
+    }
+    /// [`number`](Self::number), to keep: with any digits that a double would lose.
+    fn keep_number(&mut self) -> Result<Number, Fault> {
+        self.number()
     }
     /// [`string`](Self::string), to keep.
     fn keep_string(&mut self) -> Result<Cow<'a, str>, Fault> {

@@ -39,6 +39,7 @@ impl<'v, const UNIQUE_KEYS: bool> Source<'v> for Tree<'v, UNIQUE_KEYS> {
     type Items = Iter<'v, Value<'v>>;
 
     const UNIQUE_KEYS: bool = UNIQUE_KEYS;
+    const SKIPS_UNREAD_VALUES: bool = true;
 
     fn kind(&mut self) -> Result<Kind, Fault> {
         Ok(self.0.kind())

@@ -35,7 +35,7 @@ impl<'n> Undecorated<'n> {
 }
 
 pub(crate) fn undecorated(sent: &str) -> Undecorated<'_> {
-    let end = arguments_start(sent).unwrap_or(sent.len());
+    let end = sure_arguments_start(sent).unwrap_or(sent.len());
     let (mut name, mut had_token, mut is_certain) = ("", false, true);
     let mut rest = Some(&sent[..end]);
     while let Some(text) = rest {
@@ -64,18 +64,61 @@ pub(crate) fn undecorated(sent: &str) -> Undecorated<'_> {
 /// The name as it may be repeated: without the values of any arguments that are stuck to it.
 pub(crate) fn without_values(sent: &str) -> Cow<'_, str> {
     match arguments_start(sent) {
-        Some(at) if sent[at..].contains(['=', ':', '"', '\'', '>']) => {
-            format!("{}...", &sent[..=at]).into()
+        Some((at, mark)) if !sent[at..].trim_matches(['(', ')', '{', '}', '?', ' ']).is_empty() => {
+            format!("{}{mark}...", &sent[..at]).into()
         }
         _ => sent.into(),
     }
 }
 
-fn arguments_start(sent: &str) -> Option<usize> {
+/// [`arguments_start`], unless what follows could be more of a name, as in `get weather`.
+fn sure_arguments_start(sent: &str) -> Option<usize> {
     let mut openings = sent.match_indices(['(', '{', '<']);
-    openings
-        .find(|&(at, opening)| opening != "<" || sent[at..].starts_with("<arg_"))
-        .map(|(at, _)| at)
+    let opening = openings.find(|&(at, mark)| mark != "<" || sent[at..].starts_with("<arg_"));
+    opening.map(|(at, _)| at).or_else(|| {
+        let (at, mark) = arguments_start(sent)?;
+        (matches!(mark, '?' | '\n' | '\r') || sent[at..].contains(['=', '"'])).then_some(at)
+    })
+}
+
+/// Where something that may be arguments begins, and its first character: as in `find(q=1)`,
+/// `find?q=1`, `find q=1`, `find: secret` and `find[ARGS]secret`.
+fn arguments_start(sent: &str) -> Option<(usize, char)> {
+    let (mut has_name, mut follows_token, mut at) = (false, false, 0);
+    while let Some(character) = sent[at..].chars().next() {
+        let rest = &sent[at..];
+        if let (true, ("", Some(after))) = (matches!(character, '<' | '['), split_at_token(rest)) {
+            let is_closed = !after.is_empty() || rest.ends_with(['>', ']']);
+            if has_name && !is_closed {
+                return Some((at, character));
+            }
+            (follows_token, at) = (has_name, sent.len() - after.len());
+            continue;
+        }
+        let word = || rest.split(|next: char| !next.is_ascii_alphabetic()).next().unwrap_or("");
+        if follows_token && (CHANNELS.contains(&word()) || character.is_whitespace()) {
+            at += word().len().max(character.len_utf8());
+            continue;
+        }
+        let is_quote = matches!(character, '`' | '"' | '\'');
+        let ends_name = || {
+            let after = split_at_token(rest).0;
+            after.trim_matches(|c: char| c.is_whitespace() || "`\"'".contains(c)).is_empty()
+        };
+        let starts_arguments = match character {
+            '(' | '{' => true,
+            _ if !has_name => false,
+            '?' | '=' | '[' | '<' | ',' | ';' | '&' | '#' => true,
+            _ if character.is_whitespace() || character.is_control() || is_quote => !ends_name(),
+            _ => follows_token,
+        };
+        if starts_arguments {
+            return Some((at, if character.is_alphanumeric() { ' ' } else { character }));
+        }
+        has_name |= !character.is_whitespace() && !is_quote;
+        at += character.len_utf8();
+    }
+    None
 }
 
 /// The text before the first token and, if there is one, the text after it.

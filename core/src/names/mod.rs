@@ -6,7 +6,6 @@ mod index;
 mod likeness;
 mod lookalike;
 mod perfect;
-mod provider;
 mod spelling;
 
 pub(crate) use decoration::{Undecorated, undecorated, without_values};
@@ -17,5 +16,7 @@ pub(crate) use lookalike::{
     Imitation, appearances, is_honest, is_invisible, looks_like_ascii, seems_ascii,
 };
 pub(crate) use perfect::{Ends, PerfectHash};
-pub use provider::Provider;
-pub(crate) use spelling::{NearMisses, nearest, same_but_for_style, unstyled};
+pub(crate) use spelling::{
+    NearMisses, case_folded, is_words, nearest, same_but_for_style, same_key_but_for_style,
+    style_digest, unstyled,
+};

@@ -1,5 +1,7 @@
 //! How two spellings of a name, a key or an enum value relate.
 
+use std::borrow::Cow;
+
 use rapidfuzz::distance::osa;
 use smallvec::SmallVec;
 
@@ -12,10 +14,13 @@ const SHORTEST_WITH_TYPOS: usize = 4;
 
 type Letters = SmallVec<[u8; 64]>;
 
+fn is_separator(byte: &u8) -> bool {
+    matches!(byte, b'_' | b'-' | b' ' | b'.' | b'/' | b':')
+}
+
 /// `text` without its style: ASCII in lower case, and no separators between words. One at either
 /// end (`-created`, `A-`) or between digits (`1.5`) has a meaning, and stays.
 pub(crate) fn unstyled(text: &str) -> Letters {
-    let is_separator = |byte: &u8| matches!(byte, b'_' | b'-' | b' ' | b'.' | b'/' | b':');
     let (mut letters, mut length) = (Letters::from_slice(text.as_bytes()), 0usize);
     let (out, mut rest) = (&mut letters[..], text.as_bytes());
     while let Some((&byte, after)) = rest.split_first() {
@@ -39,6 +44,50 @@ pub(crate) fn unstyled(text: &str) -> Letters {
 
 pub(crate) fn same_but_for_style(left: &str, right: &str) -> bool {
     left.len().max(right.len()) <= MAX_BYTES && unstyled(left) == unstyled(right)
+}
+
+/// [`same_but_for_style`], with case as Go's JSON reader ignores it: by Unicode's simple folding,
+/// under which the Kelvin sign is a `k` and the long `ſ` an `s`.
+pub(crate) fn same_key_but_for_style(left: &str, right: &str) -> bool {
+    let letters =
+        |key: &str| if key.is_ascii() { unstyled(key) } else { unstyled(&case_folded(key)) };
+    letters(left) == letters(right)
+}
+
+pub(crate) fn case_folded(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return text.into();
+    }
+    text.chars().map(fold_case).collect()
+}
+
+fn fold_case(character: char) -> char {
+    fn sole(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<char> {
+        if mapped.len() == 1 { mapped.next() } else { None }
+    }
+    // The Turkish dotless `ı` has `I` for its capital, but is not folded with it.
+    if character.is_ascii() || character == 'ı' {
+        return character.to_ascii_lowercase();
+    }
+    let upper = sole(character.to_uppercase()).unwrap_or(character);
+    sole(upper.to_lowercase()).unwrap_or(upper)
+}
+
+/// A quick hash that is equal for two keys if they are the [`same_key_but_for_style`].
+pub(crate) fn style_digest(key: &str) -> u16 {
+    let letters =
+        key.chars().filter(|&letter| !letter.is_ascii() || !is_separator(&(letter as u8)));
+    letters
+        .fold(0, |digest, letter| digest.wrapping_mul(131).wrapping_add(fold_case(letter) as u16))
+}
+
+/// Whether `text` is a word or a phrase: three or more letters, and nothing else but blanks, `_`
+/// and `-` between them. In other text, such as `1M` or `name,-date`, style may carry meaning.
+pub(crate) fn is_words(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.ends_with(char::is_alphabetic)
+        && text.chars().all(|letter| letter.is_alphabetic() || matches!(letter, ' ' | '_' | '-'))
+        && text.chars().filter(|letter| letter.is_alphabetic()).count() >= 3
 }
 
 /// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.

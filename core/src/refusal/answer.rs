@@ -3,9 +3,10 @@
 
 use std::fmt;
 
-use super::{Code, Envelope, Issue, MAX_ISSUES, Reason, Refusal, Subject, escaped_up_to};
+use super::{Code, Issue, MAX_ISSUES, Reason, Refusal, Subject, escaped_up_to};
 use crate::json::{Limits, Value};
 use crate::options::Profile;
+use crate::provider::{Envelope, META_KEY};
 
 /// The code of an answer that is not in the API's form.
 const UNEXPECTED: &str = "unexpected_answer";
@@ -69,7 +70,7 @@ impl ErrorAnswer {
             [Profile::Platform, Profile::Actions].map(|p| kind.spelt_for(p)).contains(&self.code())
         };
         if self.code() != Code::InvalidName.spelt_for(Profile::Actions) {
-            let hosts_own = [Code::InvalidCatalog, Code::InvalidOption];
+            let hosts_own = [Code::InvalidCatalog, Code::InvalidOption, Code::InvalidRequest];
             return Code::ALL.iter().copied().find(is).filter(|kind| !hosts_own.contains(kind));
         }
         match text(&self.error, "param")?.split('.').next()? {
@@ -132,7 +133,7 @@ impl ErrorAnswer {
             }
         };
         replace(&["error", "data"], self.to_value());
-        replace(&["result", "_meta", super::render::META_KEY], self.to_value());
+        replace(&["result", "_meta", META_KEY], self.to_value());
         replace(&["status"], i64::from(self.status).into());
         replace(&["body", "error"], self.error.clone());
         reply

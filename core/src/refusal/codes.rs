@@ -52,6 +52,8 @@ spelt! {
         InvalidCatalog = "invalid_catalog",
         /// The host passed an option, a filter or a format that makes no sense.
         InvalidOption = "invalid_option",
+        /// The JSON around a call is malformed, or could be read in two ways.
+        InvalidRequest = "invalid_request",
     }
 }
 
@@ -76,7 +78,7 @@ spelt! {
         Schema = "schema",
         /// The text is not JSON.
         Syntax = "syntax",
-        /// The text ends inside a value.
+        /// The text ends inside a value, or the model's output ended inside the call.
         Truncated = "truncated",
         /// The text holds more than one value.
         MultipleValues = "multiple_values",
@@ -102,6 +104,10 @@ spelt! {
         NotCatalog = "not_catalog",
         /// The option's name or value is wrong.
         BadOption = "bad_option",
+        /// The JSON is not one JSON-RPC request.
+        NotRequest = "not_request",
+        /// The call does not have exactly one name and at most one set of arguments.
+        BadCall = "bad_call",
     }
 }
 
@@ -114,7 +120,9 @@ impl Code {
     /// The class of its errors, in the languages that have classes.
     pub fn class_name(self) -> &'static str {
         match self {
-            Self::InvalidName | Self::WorldToolsUnavailable => "InvalidRequestError",
+            Self::InvalidName | Self::WorldToolsUnavailable | Self::InvalidRequest => {
+                "InvalidRequestError"
+            }
             Self::UnknownTool => "UnknownToolError",
             Self::InvalidArguments => "InvalidArgumentsError",
             Self::InvalidResult => "InvalidResultError",
@@ -126,7 +134,7 @@ impl Code {
 
     pub(super) fn status(self) -> u16 {
         match self {
-            Self::InvalidName | Self::InvalidArguments => 400,
+            Self::InvalidName | Self::InvalidArguments | Self::InvalidRequest => 400,
             Self::WorldToolsUnavailable => 403,
             Self::UnknownTool => 404,
             Self::InvalidCatalog | Self::InvalidOption => 500,

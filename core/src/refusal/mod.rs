@@ -4,7 +4,6 @@ mod answer;
 mod codes;
 mod contents;
 mod prose;
-mod render;
 mod subject;
 mod unreadable;
 
@@ -19,8 +18,6 @@ pub use prose::escaped;
 pub(crate) use prose::{
     escaped_up_to, in_ascii, kind_name, listed, pointer_step, push_quoted, push_step, quoted,
 };
-pub use render::Envelope;
-pub(crate) use render::doc_url;
 pub(crate) use subject::Subject;
 
 use crate::json::write_string;
@@ -86,6 +83,14 @@ impl Refusal {
     pub(crate) fn with_issues(mut self, issues: Vec<Issue>) -> Self {
         self.0.issues = issues;
         self
+    }
+
+    pub(crate) fn profile(&self) -> Profile {
+        self.0.profile
+    }
+
+    pub(crate) fn docs_url(&self) -> Option<&str> {
+        self.0.docs_url.as_deref()
     }
 
     /// The code, to match on whatever the profile.

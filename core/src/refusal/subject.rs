@@ -115,6 +115,23 @@ impl<'s> Subject<'s> {
         )
     }
 
+    /// For a call whose arguments may look whole, though its provider says that it is not.
+    pub(crate) fn unfinished(self) -> Refusal {
+        let message = match self.tool {
+            Some(tool) => format!(
+                "The call to {} is cut off: the output ended before it did.",
+                super::quoted(tool)
+            ),
+            None => "The call is cut off: the output ended before it did.".into(),
+        };
+        self.refusal(
+            Code::InvalidArguments,
+            Reason::Truncated,
+            message,
+            super::unreadable::SEND_AGAIN,
+        )
+    }
+
     pub(crate) fn over_budget(self, limit: u64) -> Refusal {
         let predicate = format!("not be checked within the limit of {limit} units of work.");
         let hint = "They may be right, but cannot run unchecked. Send less at a time: fewer items, shorter strings, less nesting.";
@@ -122,12 +139,12 @@ impl<'s> Subject<'s> {
     }
 
     pub(crate) fn inexact(self) -> Refusal {
-        let predicate = "not be checked exactly: an integer is past the limit of 64 bits for a rule that it must meet.";
+        let predicate = "not be checked exactly: a number is past the limit of 64 bits for a rule that it must meet.";
         self.says(
             Reason::TooComplex,
             ["could"; 2],
             predicate,
-            "They may be right, but cannot run unchecked. Send a smaller number.",
+            "They may be right, but cannot run unchecked. Send a number with fewer digits.",
         )
     }
 }

@@ -3,6 +3,8 @@
 use super::{Issue, Reason, Refusal, Subject};
 use crate::json::{Fault, Foreign, Limits, Number, Syntax, Unreadable};
 
+pub(super) const SEND_AGAIN: &str = "Nothing was run. Send the whole call again; if it ran into an output limit, make it shorter or split it.";
+
 impl Unreadable {
     pub(crate) fn refusal(self, subject: Subject<'_>, limits: Limits) -> Refusal {
         let (is, holds) = (["are", "is"], ["hold", "holds"]);
@@ -20,7 +22,12 @@ impl Unreadable {
         match self.fault {
             Fault::Syntax(syntax) => {
                 let (cause, hint) = syntax.words();
-                subject.says(Reason::Syntax, is, &format!("not valid JSON: {cause} at {place}."), hint)
+                subject.says(
+                    Reason::Syntax,
+                    is,
+                    &format!("not valid JSON: {cause} at {place}."),
+                    hint,
+                )
             }
             Fault::LoneSurrogate => at_path(
                 subject.says(Reason::Syntax, is, "not valid Unicode.", "Send whole characters."),
@@ -30,7 +37,7 @@ impl Unreadable {
                 Reason::Truncated,
                 is,
                 "cut off: the text ends before the JSON does.",
-                "Nothing was run. Send the whole call again; if it ran into an output limit, make it shorter or split it.",
+                SEND_AGAIN,
             ),
             Fault::MultipleValues => subject.says(
                 Reason::MultipleValues,
@@ -43,22 +50,41 @@ impl Unreadable {
                 "This key is repeated, and readers disagree on which value counts.",
             ),
             Fault::Foreign(foreign) => at_path(
-                subject.says(Reason::NotJson, holds, "something that JSON cannot.", "Convert it to plain JSON data."),
+                subject.says(
+                    Reason::NotJson,
+                    holds,
+                    "something that JSON cannot.",
+                    "Convert it to plain JSON data.",
+                ),
                 foreign.words(),
             ),
             Fault::HugeNumber => at_path(
-                subject.says(Reason::TooLarge, holds, "a number that is too large to read.", "Send a smaller number."),
+                subject.says(
+                    Reason::TooLarge,
+                    holds,
+                    "a number that is too large to read.",
+                    "Send a smaller number.",
+                ),
                 &format!("The limit is 1.8e308, or {} digits for an integer.", Number::MAX_DIGITS),
             ),
-            Fault::TooManyBytes => {
-                subject.says(Reason::TooLarge, is, &over(limits.max_bytes, "bytes", "max_bytes"), "Send less at a time.")
-            }
-            Fault::TooManyValues => {
-                subject.says(Reason::TooLarge, is, &over(limits.max_values, "values", "max_values"), "Send less at a time.")
-            }
-            Fault::TooDeep => {
-                subject.says(Reason::TooDeep, is, &over(limits.max_depth, "levels of nesting", "max_depth"), "Send a flatter value.")
-            }
+            Fault::TooManyBytes => subject.says(
+                Reason::TooLarge,
+                is,
+                &over(limits.max_bytes, "bytes", "max_bytes"),
+                "Send less at a time.",
+            ),
+            Fault::TooManyValues => subject.says(
+                Reason::TooLarge,
+                is,
+                &over(limits.max_values, "values", "max_values"),
+                "Send less at a time.",
+            ),
+            Fault::TooDeep => subject.says(
+                Reason::TooDeep,
+                is,
+                &over(limits.max_depth, "levels of nesting", "max_depth"),
+                "Send a flatter value.",
+            ),
         }
     }
 }

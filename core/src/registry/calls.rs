@@ -50,16 +50,35 @@ impl Registry {
         }
     }
 
+    /// [`check`](Self::check), for a binding that builds its own value from the text. `None` means
+    /// that the text may have to be rewritten, and that [`parse`](Self::parse) must be called.
+    #[doc(hidden)]
+    pub fn check_as_written(
+        &self,
+        name: &[u8],
+        arguments: &[u8],
+    ) -> Result<Option<&Tool>, Refusal> {
+        let tool = self.resolve(name)?;
+        match self.arguments_of(tool).walk(Scanner::arguments(arguments)) {
+            Verdict::Proved => Ok(Some(tool)),
+            verdict @ Verdict::Refuted => {
+                self.examine_text(tool, arguments, verdict).map(|()| Some(tool))
+            }
+            _ => Ok(None),
+        }
+    }
+
     #[cold]
     #[inline(never)]
     fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {
         if verdict != Verdict::Refuted || arguments.len() > LONGEST_DEFERRED {
-            return examine(self.arguments_of(tool), Scanner::arguments(arguments), verdict);
+            return self.arguments_of(tool).examine(|| Scanner::arguments(arguments), verdict);
         }
         let (registry, rank, arguments) = (self.clone(), tool.rank(), Box::<[u8]>::from(arguments));
         Err(Refusal::deferred(move || {
             let check = registry.arguments_of(registry.table.at(rank));
-            examine(check, Scanner::arguments(&arguments), verdict)
+            check
+                .examine(|| Scanner::arguments(&arguments), verdict)
                 .expect_err("the walk has refuted it")
         }))
     }
@@ -72,7 +91,7 @@ impl Registry {
         name: impl AsRef<[u8]>,
         arguments: impl Source<'a> + Clone,
     ) -> Result<&Tool, Refusal> {
-        self.check_value_with(name, arguments.clone(), || arguments)
+        self.check_value_with(name, arguments.clone(), || arguments.clone())
     }
 
     /// [`check_value`](Self::check_value) with two cursors over one value. `quick` may give up with
@@ -82,13 +101,14 @@ impl Registry {
         &self,
         name: impl AsRef<[u8]>,
         quick: impl Source<'a>,
-        careful: impl FnOnce() -> S,
+        careful: impl Fn() -> S,
     ) -> Result<&Tool, Refusal> {
         let tool = self.resolve(&name)?;
         verify(self.arguments_of(tool), quick, careful).map(|()| tool)
     }
 
-    /// [`check`](Self::check), and the value that was checked, with its integers exact.
+    /// [`check`](Self::check), and the value that was checked. Its integers are exact, and where the
+    /// schema takes only an integer, `5.0` has become `5`.
     pub fn parse<'a>(
         &self,
         name: impl AsRef<[u8]>,
@@ -109,8 +129,9 @@ impl Registry {
     ) -> Result<Parsed<'_, 'a>, Refusal> {
         let tool = self.resolve(&name)?;
         let check = self.arguments_of(tool);
-        let arguments = check.value(arguments.clone(), check.walk(arguments))?;
-        Ok(Parsed { tool, arguments })
+        let (arguments, verdict) = check.read_and_walk(arguments)?;
+        check.decide(&arguments, verdict)?;
+        Ok(Parsed { tool, arguments: check.hand_on(arguments, verdict)? })
     }
 
     /// A call that passes [`check`](Self::check), made from one that may not by changes of the
@@ -152,9 +173,9 @@ impl Registry {
             Ok::<_, Refusal>(tool)
         })?;
         let check = self.arguments_of(tool);
-        let verdict = check.walk(arguments.clone());
-        let arguments = mend(&check, check.read(arguments)?, verdict, kinds, &mut changes)?;
-        Ok(Repaired { tool, arguments, changes })
+        let (arguments, verdict) = check.read_and_walk(arguments)?;
+        let arguments = mend(&check, arguments, verdict, kinds, &mut changes)?;
+        Ok(Repaired { tool, arguments, changes, id: Value::Null })
     }
 
     /// Checks JSON text against the tool's `outputSchema`. Without one, any JSON passes.
@@ -178,7 +199,8 @@ impl Registry {
             Some(Some(schema)) => schema,
             Some(None) => return Err(self.unavailable(tool, Role::Result)),
         };
-        verify(self.check_of(tool, schema, Role::Result), result.clone(), || result).map(|()| tool)
+        verify(self.check_of(tool, schema, Role::Result), result.clone(), || result.clone())
+            .map(|()| tool)
     }
 
     #[inline(always)]
@@ -197,16 +219,10 @@ impl Registry {
 fn verify<'a, 'b, S: Source<'b>>(
     check: Check<'_>,
     quick: impl Source<'a>,
-    careful: impl FnOnce() -> S,
+    careful: impl Fn() -> S,
 ) -> Result<(), Refusal> {
     match check.walk(quick) {
         Verdict::Proved => Ok(()),
-        verdict => examine(check, careful(), verdict),
+        verdict => check.examine(careful, verdict),
     }
-}
-
-#[cold]
-#[inline(never)]
-fn examine<'a>(check: Check<'_>, source: impl Source<'a>, verdict: Verdict) -> Result<(), Refusal> {
-    check.value(source, verdict).map(drop)
 }

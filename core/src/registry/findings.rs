@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{Access, Filter, Registry};
+use super::{Access, Registry};
 use crate::catalog::{Diagnostic, Tool, Unavailable};
-use crate::names::{Imitation, Provider, appearances, unstyled};
+use crate::names::{Imitation, appearances, unstyled};
+use crate::provider::PROVIDERS;
 use crate::refusal::quoted;
 use crate::schema::{slips, with_load_stack};
 
@@ -13,10 +14,7 @@ impl Registry {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         // What is about no callable name cannot be matched against a filter.
-        let withholds = |filter: &Filter| {
-            filter.allow.is_some() || filter.deny.len() + filter.member_only.len() > 0
-        };
-        if !self.filters().iter().any(|filter| withholds(filter)) {
+        if !self.filters().iter().any(|filter| filter.withholds()) {
             let nameless =
                 self.catalog.strays.iter().filter(|definition| definition.name.is_empty());
             found.extend(
@@ -100,13 +98,8 @@ impl Registry {
                     ),
                 );
             }
-            let providers = [
-                (Provider::Openai, "OpenAI"),
-                (Provider::Anthropic, "Anthropic"),
-                (Provider::Gemini, "Gemini"),
-            ];
-            let rejecting = providers.iter().filter(|(provider, _)| !provider.accepts(name));
-            let rejecting: Vec<_> = rejecting.map(|(_, provider)| *provider).collect();
+            let rejecting = PROVIDERS.iter().filter(|(_, rules)| !rules.accepts(name));
+            let rejecting: Vec<_> = rejecting.filter_map(|(_, rules)| rules.rejected_by).collect();
             if !rejecting.is_empty() {
                 warn(
                     "provider_name",

@@ -94,7 +94,12 @@ impl Miss<'_, '_> {
         let bare = undecorated(name);
         let near = registry.suggestions(bare);
         let refusal = |reason, hint: String| {
-            let name = &*without_values(name);
+            // In `get weather` the blank is known to be a separator, so no value follows it.
+            let is_restyled =
+                near.first().is_some_and(|(likeness, _)| *likeness <= Likeness::Style);
+            let shown =
+                if is_restyled && bare.name == name { name.into() } else { without_values(name) };
+            let name = &*shown;
             let message = registry.no_such(name);
             let message = if reason == Reason::Confusable { in_ascii(&message) } else { message };
             registry.subject(Some(name)).refusal(Code::UnknownTool, reason, message, hint)
@@ -219,7 +224,7 @@ impl Registry {
         self.subject(Some(tool.listed_name())).refusal(Code::ToolUnavailable, reason, message, hint)
     }
 
-    fn subject<'s>(&'s self, name: Option<&'s str>) -> Subject<'s> {
+    pub(super) fn subject<'s>(&'s self, name: Option<&'s str>) -> Subject<'s> {
         Subject::new(&self.catalog.settings, name, Role::Arguments)
     }
 

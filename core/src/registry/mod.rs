@@ -20,9 +20,10 @@ pub use vet::Vetted;
 pub use view::Filter;
 
 use self::view::{Access, View};
-use crate::catalog::{Catalog, Format, Table, Tool};
+use crate::catalog::{Catalog, Table, Tool};
 use crate::json::{Limits, Value};
 use crate::options::Profile;
+use crate::provider::Format;
 
 /// An immutable set of tools. It is cheap to clone, and is shared freely between threads.
 #[derive(Clone)]
@@ -100,7 +101,7 @@ impl Registry {
 
     /// Where `code` is documented, if option `docs_url` is set.
     pub fn doc_url(&self, code: &str) -> Option<String> {
-        self.catalog.settings.docs_url.as_deref().map(|base| crate::refusal::doc_url(base, code))
+        self.catalog.settings.docs_url.as_deref().map(|base| crate::provider::doc_url(base, code))
     }
 
     #[inline(always)]

@@ -1,10 +1,13 @@
 //! A registry as text, to rebuild it in another process. It holds definitions, never compiled state.
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, Registry};
-use crate::catalog::{Catalog, Listing};
-use crate::options::Options;
+use super::{Access, Filter, Registry};
+use crate::catalog::{Catalog, Definition, Listing, Tool, Unavailable};
+use crate::json::Value;
+use crate::names::{undecorated, unstyled};
+use crate::options::{Options, Profile};
 use crate::refusal::{Reason, Refusal};
 
 const VERSION: u32 = 1;
@@ -21,18 +24,28 @@ struct Snapshot {
 
 impl Registry {
     /// JSON text from which [`from_snapshot`](Self::from_snapshot) makes the same registry. A view's
-    /// snapshot holds the whole catalog, withheld tools too.
+    /// snapshot holds no definition that the view withholds.
     pub fn snapshot(&self) -> String {
         let catalog = &self.catalog;
         let mut lists = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for definition in catalog.table.tools().map(|tool| &tool.definition).chain(&catalog.strays)
-        {
+        let withholds = self.filters().iter().any(|filter| filter.withholds());
+        let is_offered =
+            |definition: &Definition| match catalog.table.find(definition.name.as_bytes()) {
+                Some(tool) => self.access(tool.rank()) == Access::Offered,
+                None => !withholds,
+            };
+        let all = catalog.table.tools().map(|tool| &tool.definition).chain(&catalog.strays);
+        for definition in all.filter(|definition| is_offered(definition)) {
             lists.entry(definition.origin.server.clone()).or_default().push(
                 match definition.origin.is_declaration {
                     true => format!(r#"{{"functionDeclarations":[{}]}}"#, definition.text),
                     false => definition.text.to_string(),
                 },
             );
+        }
+        for tool in withholds.then(|| self.withheld_that_matter()).into_iter().flatten() {
+            let name_alone = Value::object([("name", tool.local_name().into())]).to_json();
+            lists.entry(tool.server().map(Into::into)).or_default().push(name_alone);
         }
         let snapshot = Snapshot {
             version: VERSION,
@@ -45,6 +58,33 @@ impl Registry {
             filters: self.filters().iter().map(|filter| Filter::clone(filter)).collect(),
         };
         serde_json::to_string(&snapshot).expect("a snapshot is plain data")
+    }
+
+    /// The withheld tools whose names shape the view's answers: those that the profile owns up to,
+    /// those that an offered name imitates, and those that a repair could take for an offered one.
+    fn withheld_that_matter(&self) -> impl Iterator<Item = &Tool> {
+        let table = &self.catalog.table;
+        let offered = || table.tools().filter(|tool| self.access(tool.rank()) == Access::Offered);
+        let spellings = |tool: &Tool| {
+            let tail = tool.name().rsplit(self.separator()).next().unwrap_or_default();
+            let bare = undecorated(tool.name());
+            [tool.name(), tool.local_name(), tail, bare.unprefixed().unwrap_or(bare.name)]
+                .map(unstyled)
+        };
+        let taken: HashSet<_> = offered().flat_map(spellings).collect();
+        let imitated: HashSet<_> = (offered().filter_map(|tool| match table.clash(tool)? {
+            Unavailable::Twin(rank) => Some(rank),
+            Unavailable::Duplicate => None,
+        }))
+        .collect();
+        table.tools().filter(move |tool| match self.access(tool.rank()) {
+            Access::Offered => false,
+            Access::Denied | Access::MemberOnly if self.profile() == Profile::Platform => true,
+            _ => {
+                imitated.contains(&tool.rank())
+                    || spellings(tool).iter().any(|spelling| taken.contains(spelling))
+            }
+        })
     }
 
     /// The registry that [`snapshot`](Self::snapshot) was called on.

@@ -1,10 +1,11 @@
-//! One step of a hand-written agent loop: a provider's tool call in, the thing to do out.
+//! One step of a hand-written agent loop: a provider's tool calls in, the things to do out.
 
 use super::Registry;
-use crate::call::Call;
 use crate::check::{RepairKind, Repaired};
-use crate::json::Value;
-use crate::refusal::{Envelope, Refusal};
+use crate::json::{Scanner, Value, read};
+use crate::names::{MAX_NAME_BYTES, without_values};
+use crate::provider::{Arguments, Call, Format};
+use crate::refusal::{Code, Refusal};
 
 /// What to do with a provider's tool call.
 #[derive(Debug)]
@@ -12,23 +13,58 @@ pub enum Vetted<'r> {
     /// Run this tool with these arguments.
     Run(Repaired<'r, 'static>),
     /// Run nothing, and send `reply` back to the model.
+    #[non_exhaustive]
     Refuse {
         /// Why not.
         refusal: Refusal,
         /// The refusal in the provider's form, with the call's id.
         reply: Value<'static>,
+        /// The call's id, or `null` if it has none.
+        id: Value<'static>,
     },
 }
 
+impl Vetted<'_> {
+    /// The call's id, or `null` if it has none.
+    pub fn id(&self) -> &Value<'static> {
+        let (Self::Run(Repaired { id, .. }) | Self::Refuse { id, .. }) = self;
+        id
+    }
+}
+
 impl Registry {
-    /// Checks a tool call in the JSON that `format`'s API gives it in, after any `repairs`. It fails
+    /// Checks each tool call in a whole response or an assistant's message, in order, after any
+    /// `repairs`. It skips what is not the host's to run. If the response says that its output ran
+    /// out, the call that it ends in is refused as `truncated`, however whole it looks.
+    ///
+    /// ```
+    /// # use toolvet::{Format, Registry, Vetted};
+    /// let registry = Registry::from_json(br#"[{"name": "clock"}]"#)?;
+    /// let response = br#"{"role": "assistant", "stop_reason": "max_tokens", "content": [
+    ///     {"type": "tool_use", "id": "toolu_1", "name": "clock", "input": {}},
+    ///     {"type": "tool_use", "id": "toolu_2", "name": "clock", "input": {}}]}"#;
+    /// let answers = registry.vet_all(Format::Anthropic, response, &[])?;
+    /// assert!(matches!(answers[..], [Vetted::Run(_), Vetted::Refuse { .. }]));
+    /// # Ok::<(), toolvet::Refusal>(())
+    /// ```
+    pub fn vet_all(
+        &self,
+        format: Format,
+        response: impl AsRef<[u8]>,
+        repairs: &[RepairKind],
+    ) -> Result<Vec<Vetted<'_>>, Refusal> {
+        let calls = Call::all_in(format, response.as_ref())?;
+        Ok(calls.iter().map(|call| self.vet_call(format, call, repairs)).collect())
+    }
+
+    /// [`vet_all`](Self::vet_all) for one call, which cannot see why the response ended. It fails
     /// only if `call` is no tool call.
     ///
     /// ```
-    /// # use toolvet::{Envelope, Registry, Vetted};
+    /// # use toolvet::{Format, Registry, Vetted};
     /// let registry = Registry::from_json(br#"[{"name": "clock"}]"#)?;
     /// let call = br#"{"type": "tool_use", "id": "toolu_1", "name": "clok", "input": {}}"#;
-    /// let Vetted::Refuse { reply, .. } = registry.vet(Envelope::Anthropic, call, &[])? else {
+    /// let Vetted::Refuse { reply, .. } = registry.vet(Format::Anthropic, call, &[])? else {
     ///     panic!("there is no such tool");
     /// };
     /// assert_eq!(reply.get("tool_use_id"), Some(&"toolu_1".into()));
@@ -36,22 +72,63 @@ impl Registry {
     /// ```
     pub fn vet(
         &self,
-        format: Envelope,
+        format: Format,
         call: impl AsRef<[u8]>,
         repairs: &[RepairKind],
     ) -> Result<Vetted<'_>, Refusal> {
-        let call = Call::from_json(call.as_ref())?;
-        let arguments = match format {
-            Envelope::Openai | Envelope::OpenaiResponses => call.arguments(),
-            _ => call.arguments_as_sent(),
-        };
-        Ok(match self.repair(call.name(self.separator()), arguments, repairs) {
-            Ok(Repaired { tool, arguments, changes }) => {
-                Vetted::Run(Repaired { tool, arguments: arguments.into_owned(), changes })
-            }
+        Ok(self.vet_call(format, &Call::one(format, call.as_ref())?, repairs))
+    }
+
+    fn vet_call(&self, format: Format, call: &Call<'_>, repairs: &[RepairKind]) -> Vetted<'_> {
+        self.vet_with(
+            format,
+            call,
+            |name, (Arguments::InString(text) | Arguments::Inline(text))| {
+                self.repair(name, text, repairs).map(Repaired::into_owned)
+            },
+        )
+    }
+
+    /// [`vet`](Self::vet), for a binding that has its own way to check a name and its arguments.
+    #[doc(hidden)]
+    pub fn vet_with<'r>(
+        &self,
+        format: Format,
+        call: &Call<'_>,
+        repair: impl FnOnce(&[u8], Arguments<'_>) -> Result<Repaired<'r, 'static>, Refusal>,
+    ) -> Vetted<'r> {
+        let id = call.id();
+        let name = call.name(self.separator());
+        match self.check_envelope(call).and_then(|()| repair(&name, call.arguments_as_sent())) {
+            Ok(repaired) => Vetted::Run(Repaired { id, ..repaired }),
             Err(refusal) => {
-                Vetted::Refuse { reply: refusal.render(format, call.id()).into_owned(), refusal }
+                let reply = refusal.render(format, id.clone()).into_owned();
+                Vetted::Refuse { refusal, reply, id }
             }
+        }
+    }
+
+    /// Refuses a call that is cut off or malformed, whatever its name and its arguments are.
+    /// [`vet`](Self::vet) does this by itself.
+    pub fn check_envelope(&self, call: &Call<'_>) -> Result<(), Refusal> {
+        let streamed = call.streamed_text.as_deref();
+        let unreadable =
+            streamed.and_then(|text| read(&mut Scanner::arguments(text), self.limits()).err());
+        if !call.is_unfinished && call.fault.is_none() && unreadable.is_none() {
+            return Ok(());
+        }
+        let name = call.name(self.separator());
+        let name =
+            str::from_utf8(&name).ok().filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()));
+        let shown =
+            name.map(|name| if self.contains(name) { name.into() } else { without_values(name) });
+        let subject = self.subject(shown.as_deref());
+        Err(match (&call.fault, unreadable) {
+            (Some((reason, message)), _) if !call.is_unfinished => {
+                subject.refusal(Code::InvalidRequest, *reason, message.clone(), "Nothing was run.")
+            }
+            (_, Some(cause)) if shown.is_some() => cause.refusal(subject, self.limits()),
+            _ => subject.unfinished(),
         })
     }
 }

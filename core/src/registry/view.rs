@@ -7,7 +7,8 @@ use wildmatch::WildMatch;
 
 use super::Registry;
 use crate::catalog::Table;
-use crate::names::Provider;
+use crate::json::Raw;
+use crate::provider::Provider;
 use crate::refusal::{Refusal, quoted};
 
 /// What [`Registry::view`] narrows by. Each list holds real names, or globs in which `*` stands
@@ -17,10 +18,11 @@ use crate::refusal::{Refusal, quoted};
 pub struct Filter {
     /// Only these are offered. An empty list allows nothing; `None` allows all.
     pub allow: Option<Vec<String>>,
-    /// These are not offered.
+    /// These are not offered. A tool of a server is also matched by its own name, so that `delete_*`
+    /// covers `fs__delete_file`.
     #[serde(deserialize_with = "or_default")]
     pub deny: Vec<String>,
-    /// These are not offered, and profile `platform` says that they are for members.
+    /// As `deny`, but profile `platform` says that these are for members.
     #[serde(deserialize_with = "or_default")]
     pub member_only: Vec<String>,
     /// The view takes and speaks names that this provider accepts.
@@ -38,9 +40,20 @@ fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 impl Filter {
-    /// A filter from a JSON object with the keys of this struct.
+    /// A filter from a JSON object with the keys of this struct. An `allow` of `null` is an error,
+    /// since a failed lookup of a caller's tools must not open them all.
     pub fn from_json(json: &[u8]) -> Result<Self, Refusal> {
-        crate::options::from_json_object(json)
+        let filter: Self = crate::options::from_json_object(json)?;
+        if filter.allow.is_none() && Raw(json).members().is_some_and(|given| given.has("allow")) {
+            return Err(Refusal::bad_option(
+                "`allow` was given, but is not a list. Pass an empty list to allow no tool, or leave `allow` out to allow all.",
+            ));
+        }
+        Ok(filter)
+    }
+
+    pub(super) fn withholds(&self) -> bool {
+        self.allow.is_some() || !self.deny.is_empty() || !self.member_only.is_empty()
     }
 }
 
@@ -80,7 +93,10 @@ impl Registry {
         for (list, entry) in lists.into_iter().flat_map(|(list, entries)| {
             entries.into_iter().flatten().map(move |entry| (list, entry))
         }) {
-            if self.catalog.table.find(entry.as_bytes()).is_some() {
+            let table = &self.catalog.table;
+            let prefixes = if list == "allow" { &[] } else { table.server_prefixes() };
+            let is_tool = |prefix: &str| table.find([prefix, entry].concat().as_bytes()).is_some();
+            if is_tool("") || !is_glob(entry) && prefixes.iter().any(|prefix| is_tool(prefix)) {
                 continue;
             }
             let entry_in_list = || format!("{} in `{list}`", quoted(entry));
@@ -124,9 +140,16 @@ impl Registry {
         ];
         for (entries, closed) in lists {
             for entry in entries {
-                for_each_match(table, entry, |rank| {
+                let mut apply = |rank: usize| {
                     access[rank] = closed.map_or(Access::Offered, |closed| access[rank].max(closed))
-                });
+                };
+                for_each_match(table, "", entry, &mut apply);
+                // A glob that begins with `*` has covered every server already.
+                if closed.is_some() && !entry.starts_with('*') {
+                    for server in table.server_prefixes() {
+                        for_each_match(table, server, entry, &mut apply);
+                    }
+                }
             }
         }
         if let Some(outer) = &self.view {
@@ -156,15 +179,17 @@ fn is_glob(entry: &str) -> bool {
     entry.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
-fn for_each_match(table: &Table, entry: &str, mut visit: impl FnMut(usize)) {
+/// Visits the rank of each tool whose name is `server`, and then something that `entry` matches.
+fn for_each_match(table: &Table, server: &str, entry: &str, mut visit: impl FnMut(usize)) {
     if !is_glob(entry) {
-        return table.find(entry.as_bytes()).into_iter().for_each(|tool| visit(tool.rank()));
+        let tool = table.find([server, entry].concat().as_bytes());
+        return tool.into_iter().for_each(|tool| visit(tool.rank()));
     }
     let literals = || entry.split(['*', '?']);
     let (prefix, suffix) =
         (literals().next().unwrap_or_default(), literals().next_back().unwrap_or_default());
-    let ranks = table.starting_with(prefix);
-    if &entry[prefix.len()..] == "*" {
+    let ranks = table.starting_with(&[server, prefix].concat());
+    if ranks.is_empty() || &entry[prefix.len()..] == "*" {
         return ranks.for_each(visit);
     }
     // The matcher is slow beside a search for the glob's longest word, which rules out most names.
@@ -175,7 +200,7 @@ fn for_each_match(table: &Table, entry: &str, mut visit: impl FnMut(usize)) {
         !entry.contains('?') && entry.trim_matches('*').len() == longest.needle().len();
     let glob = WildMatch::new(entry);
     for rank in ranks {
-        let name = table.at(rank).listed_name();
+        let name = &table.at(rank).listed_name()[server.len()..];
         if name.ends_with(suffix)
             && longest.find(name.as_bytes()).is_some()
             && (is_decided || glob.matches(name))

@@ -99,7 +99,8 @@ impl Judge {
                 let is_valid = self.validator.is_valid(Instance(value));
                 STAND_INS.set(None);
                 judgement.budget.spend(0)?;
-                if self.rounding_matters && judgement.rounded.get() {
+                let passes_for_integer = |inner: &Value<'_>| matches!(inner, Value::Number(number) if number.rounds_to_another_integer());
+                if judgement.rounded.get() && (self.rounding_matters || value.descendants().any(passes_for_integer)) {
                     return Err(Unjudged::Rounded);
                 }
                 Ok(is_valid)

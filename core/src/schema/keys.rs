@@ -114,8 +114,14 @@ impl<T> Keys<T> {
         &self.text[entry.start as usize..][..entry.len as usize]
     }
 
-    pub(crate) fn key_at(&self, index: usize) -> &str {
-        self.key(&self.entries[index])
+    /// The map's own copy of `key`, which lives as long as the map does.
+    pub(crate) fn own_copy(&self, key: &str) -> Option<&str> {
+        self.find(Text::new(key)).map(|(place, _)| self.key(&self.entries[place]))
+    }
+
+    /// The keys whose values pass `test`.
+    pub(crate) fn keys_where(&self, test: impl Fn(&T) -> bool) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter(move |entry| test(&entry.value)).map(|entry| self.key(entry))
     }
 
     pub(crate) fn len(&self) -> usize {

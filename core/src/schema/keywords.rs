@@ -66,7 +66,9 @@ impl Choices {
             keyword,
         };
         for member in members {
-            choices.kinds = choices.kinds | Kinds::of_kind(member.kind());
+            let is_integer = Kinds::INTEGER.meets(Kinds::of(member));
+            choices.kinds = choices.kinds
+                | if is_integer { Kinds::INTEGER } else { Kinds::of_kind(member.kind()) };
             choices.numbers += usize::from(matches!(member, Value::Number(_)));
             match member {
                 Value::String(text) => _ = choices.strings.insert(text, ()),
@@ -88,7 +90,7 @@ impl Choices {
         self.strings.find(text).is_some()
     }
 
-    fn has_number(&self, number: &Number) -> bool {
+    pub(crate) fn has_number(&self, number: &Number) -> bool {
         let search = self.others[..self.numbers].binary_search_by(|member| match member {
             Value::Number(member) => member.compare(number),
             _ => Ordering::Greater,
@@ -188,7 +190,12 @@ impl Node {
         };
         for bound in &rules.bounds {
             let side = number.compare(&bound.limit);
-            if side != bound.side && (side.is_ne() || bound.exclusive) {
+            // The tool may read the number as a double, which must keep to the bound too.
+            let rounds_onto_limit =
+                || matches!(number, Number::Precise(_)) && number.to_f64() == bound.limit.to_f64();
+            if side == bound.side.reverse()
+                || bound.exclusive && (side.is_eq() || rounds_onto_limit())
+            {
                 report(Breach::Bound(bound));
             }
         }

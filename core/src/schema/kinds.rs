@@ -14,7 +14,7 @@ impl Kinds {
     /// Written with neither fraction nor exponent: all that draft 4 calls an integer.
     pub(crate) const DIGITS: Self = Self(4);
     /// `1.0` or `1e2`.
-    const WHOLE: Self = Self(8);
+    pub(crate) const WHOLE: Self = Self(8);
     pub(crate) const FRACTION: Self = Self(16);
     pub(crate) const STRING: Self = Self(32);
     pub(crate) const ARRAY: Self = Self(64);
@@ -53,8 +53,8 @@ impl Kinds {
     pub(crate) fn of_number(number: &Number) -> Self {
         match number {
             Number::Int(_) | Number::Big(_) => Self::DIGITS,
-            Number::Float(value) if value.fract() == 0.0 => Self::WHOLE,
-            Number::Float(_) => Self::FRACTION,
+            _ if number.is_whole() => Self::WHOLE,
+            _ => Self::FRACTION,
         }
     }
 

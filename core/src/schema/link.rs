@@ -1,9 +1,8 @@
 //! Finishes a shape once every node exists: refuses loops and long chains of subschemas, shortens
 //! plain references, and finds what tells each union's branches apart.
 
-use super::{Declaring, Keys, Kinds, Node, Part, Rest, Rule, Union, Unusable};
+use super::{Keys, Kinds, Node, Part, Rest, Rule, Union, Unusable};
 use crate::json::Kind;
-use crate::options::Undeclared;
 
 const MAX_HOPS: usize = 32;
 const MAX_UNEVALUATED: usize = 4;
@@ -16,8 +15,6 @@ struct Facts {
     possible: Kinds,
     hops: usize,
     unevaluated: usize,
-    /// Whether it says anything about what is inside the value.
-    declares: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +112,7 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
     fn known(&self, rule: Rule) -> Facts {
         match self.states.get(rule.node as usize) {
             Some(State::Known(facts)) => *facts,
-            _ => Facts { rule, possible: rule.free, hops: 0, unevaluated: 0, declares: false },
+            _ => Facts { rule, possible: rule.free, hops: 0, unevaluated: 0 },
         }
     }
 
@@ -126,6 +123,10 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
         for part in &node.parts {
             let (part_free, part_possible) = self.kinds(part);
             (free, possible) = (free & part_free, possible & part_possible);
+        }
+        // In `anyOf: [{}, {properties: ...}]` every object is valid, but its keys must still be read.
+        if inner().any(|facts| !facts.rule.is_leaf()) {
+            free = free.without(Kinds::OBJECT | Kinds::ARRAY);
         }
         let is_unevaluated = |rest: &Rest| {
             matches!(rest, Rest::UnevaluatedItems(_) | Rest::UnevaluatedProperties(_))
@@ -141,12 +142,8 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
             hops: inner().map(|facts| facts.hops + 1).max().unwrap_or(0),
             unevaluated: inner().map(|facts| facts.unevaluated).max().unwrap_or(0)
                 + usize::from(node.rest.iter().any(is_unevaluated)),
-            declares: declares(node)
-                || node.object.undeclared == Undeclared::Refuse
-                || inner().any(|facts| facts.declares),
         };
-        let declaring = self.declaring(node);
-        (self.nodes[at].possible, self.nodes[at].declaring) = (possible, declaring);
+        self.nodes[at].possible = possible;
         facts
     }
 
@@ -154,6 +151,7 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
     fn kinds(&self, part: &Part) -> (Kinds, Kinds) {
         match part {
             Part::All(rule) => (self.known(*rule).rule.free, self.known(*rule).possible),
+            Part::Not(rule) if self.known(*rule).rule == Rule::ANY => (Kinds::NONE, Kinds::NONE),
             Part::Not(_) | Part::If(_) => (Kinds::NONE, Kinds::ALL),
             Part::Union(union) => {
                 let (mut free, mut possible, mut shared) = (Kinds::NONE, Kinds::NONE, Kinds::NONE);
@@ -165,60 +163,6 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
             }
         }
     }
-
-    fn declaring(&self, node: &Node) -> Declaring {
-        // `anyOf: [{required: [a]}, {required: [b]}]`, and most conditions, only repeat the node's
-        // own keys.
-        let is_flat = |rule: Rule| {
-            self.nodes
-                .get(rule.node as usize)
-                .is_none_or(|inner| inner.parts.is_empty() && !declares(inner))
-        };
-        let only_repeats = |rule: Rule| {
-            let inner = &self.nodes[rule.node as usize];
-            let mut keys = inner.object.keys.iter();
-            declares(node)
-                && inner.parts.is_empty()
-                && !declares_beyond_keys(inner)
-                && keys.all(|(key, property)| {
-                    is_flat(property.rule) && node.object.keys.get(key).is_some()
-                })
-        };
-        let adds = |&rule: &Rule| self.known(rule).declares && !only_repeats(rule);
-        let mut adding = node
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| !matches!(part, Part::Not(_)) && part.rules().iter().any(adds));
-        let is_own = |rest: &Rest| match rest {
-            Rest::DependentKeys(key, keys) => {
-                keys.iter().chain([key]).all(|key| node.object.keys.get(key).is_some())
-            }
-            Rest::DependentSchema(key, rule) => node.object.keys.get(key).is_some() && !adds(rule),
-            Rest::UnevaluatedProperties(_) | Rest::UnevaluatedItems(_) => true,
-            Rest::Contains(rule, _) => is_flat(*rule),
-            Rest::Opaque => false,
-        };
-        match (adding.next(), adding.next()) {
-            _ if !node.rest.iter().all(is_own) => Declaring::Several,
-            (None, _) => Declaring::Own,
-            (Some((at, Part::All(_) | Part::Union(_))), None) if !declares(node) => {
-                at.try_into().map_or(Declaring::Several, Declaring::Part)
-            }
-            _ => Declaring::Several,
-        }
-    }
-}
-
-fn declares(node: &Node) -> bool {
-    !node.object.keys.is_empty() || declares_beyond_keys(node)
-}
-
-fn declares_beyond_keys(node: &Node) -> bool {
-    node.object.speaks
-        || node.array.items != Rule::ANY
-        || !node.array.prefix.is_empty()
-        || node.judged != Kinds::NONE
 }
 
 fn takers<'n>(

@@ -28,7 +28,7 @@ pub(crate) use self::lenient::read_leniently;
 pub(crate) use self::pattern::PatternPool;
 pub(crate) use self::resources::Resources;
 pub(crate) use self::root::{Role, check_root};
-pub(crate) use self::shape::{Array, Declaring, Node, Object, Part, Rest, Rule, Shape, Union};
+pub(crate) use self::shape::{Array, Node, Object, Part, Property, Rest, Rule, Shape, Union};
 pub(crate) use self::slips::slips;
 use crate::budget::Exhausted;
 use crate::json::{Limits, Value};
@@ -69,7 +69,7 @@ impl Schema {
     pub(crate) fn compile(
         document: &Value<'_>,
         size_bound: usize,
-        undeclared: Undeclared,
+        role: Role,
         settings: &Settings,
         patterns: &mut PatternPool,
     ) -> Result<Self, Unusable> {
@@ -77,17 +77,16 @@ impl Schema {
             let cause = format!("the schema is over the limit of {MAX_SCHEMA_BYTES} bytes");
             return Err(Unusable::new(cause));
         }
-        let (shaped, gathered) = match compile::local(document, undeclared, settings, patterns) {
+        let (shaped, gathered) = match compile::local(document, settings, patterns) {
             Err(Halt::NotLocal) => {
                 let gathered = references::gather(document, &settings.resources)?;
-                (
-                    compile::gathered(&gathered.targets, undeclared, settings, patterns),
-                    Some(gathered),
-                )
+                (compile::gathered(&gathered.targets, settings, patterns), Some(gathered))
             }
             shaped => (shaped, None),
         };
-        let Compiled { shape, understood } = shaped.map_err(Halt::into_unusable)?;
+        let Compiled { mut shape, understood } = shaped.map_err(Halt::into_unusable)?;
+        shape.key_policy = Some(settings.key_policy.clone())
+            .filter(|policy| role == Role::Arguments && policy.undeclared != Undeclared::Allow);
         if understood {
             return Ok(Self { shape, judge: OnceLock::new() });
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::keywords::{NumberRules, StringRules};
 use super::pattern::Pattern;
 use super::{Choices, Keys, Kinds, Span};
-use crate::options::Undeclared;
+use crate::options::KeyPolicy;
 
 #[derive(Debug)]
 #[repr(C)]
@@ -20,6 +20,8 @@ pub(crate) struct Shape {
     /// The most subschemas that apply, one inside another, to a single value.
     pub(crate) hops: usize,
     pub(super) patterns: Vec<Arc<Pattern>>,
+    /// What becomes of undeclared keys. `None` allows them all, as JSON Schema does.
+    pub(crate) key_policy: Option<Arc<KeyPolicy>>,
 }
 
 impl Shape {
@@ -31,6 +33,7 @@ impl Shape {
         other_nodes: Vec::new(),
         hops: 0,
         patterns: Vec::new(),
+        key_policy: None,
     };
 
     pub(super) fn new(root: Rule, mut nodes: Vec<Node>) -> Self {
@@ -104,7 +107,6 @@ pub(crate) struct Node {
     pub(crate) is_plain_object: bool,
     /// Whether `choices` is all that there is to check of a string.
     pub(crate) is_plain_enum: bool,
-    pub(crate) declaring: Declaring,
     pub(crate) choices: Option<Box<Choices>>,
     pub(crate) string: Option<Box<StringRules>>,
     pub(crate) number: Option<Box<NumberRules>>,
@@ -159,7 +161,6 @@ impl Default for Node {
             judged: Kinds::NONE,
             is_plain_object: true,
             is_plain_enum: false,
-            declaring: Declaring::Own,
             parts: Vec::new(),
             choices: None,
             object: Object {
@@ -172,8 +173,9 @@ impl Default for Node {
                 patterns: Vec::new(),
                 size: Span::ANY,
                 has_additional: false,
-                speaks: false,
-                undeclared: Undeclared::Allow,
+                has_properties: false,
+                describes_members: false,
+                is_open: false,
             },
             string: None,
             number: None,
@@ -204,10 +206,20 @@ pub(crate) struct Object {
     pub(crate) patterns: Vec<(Arc<Pattern>, Rule)>,
     pub(crate) additional: Rule,
     pub(crate) has_additional: bool,
-    /// Whether the schema says anything about keys that it does not declare.
-    pub(crate) speaks: bool,
-    /// What becomes of such keys if it does not.
-    pub(crate) undeclared: Undeclared,
+    /// Whether the schema has the keyword `properties`, even an empty one.
+    pub(crate) has_properties: bool,
+    /// Whether it declares some property, or says what becomes of the others.
+    pub(crate) describes_members: bool,
+    /// Whether it takes keys that it does not declare, by `additionalProperties` or the like.
+    pub(crate) is_open: bool,
+}
+
+impl Object {
+    /// Whether the schema says what the object holds. If not, the object is a map. At the root, an
+    /// empty `properties` says that the tool takes no arguments.
+    pub(crate) fn is_described(&self, is_root: bool) -> bool {
+        self.describes_members || is_root && self.has_properties
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -216,6 +228,8 @@ pub(crate) struct Property {
     pub(crate) required: bool,
     /// False for a key that only `required` names.
     pub(crate) declared: bool,
+    /// The key's [`style_digest`](crate::names::style_digest).
+    pub(crate) style: u16,
 }
 
 #[derive(Debug)]
@@ -247,7 +261,7 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    pub(super) fn rules(&self) -> &[Rule] {
+    pub(crate) fn rules(&self) -> &[Rule] {
         match self {
             Self::All(rule) | Self::Not(rule) => std::slice::from_ref(rule),
             Self::Union(union) => &union.branches,
@@ -275,15 +289,6 @@ pub(crate) struct Union {
     pub(crate) tag: Option<(Box<str>, Keys<Rule>)>,
     /// The one branch for each string, where every branch that takes strings lists its own.
     pub(crate) words: Option<Keys<Rule>>,
-}
-
-/// Which of a node's keywords declare the keys inside its value. The `undeclared` rule holds only
-/// where that is certain.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Declaring {
-    Own,
-    Part(u16),
-    Several,
 }
 
 /// A keyword that the walk leaves to the judge. The explanation reads it to say what is wrong.

@@ -4,9 +4,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use serde_json::json;
-use toolvet::Registry;
+use toolvet::{Registry, Undeclared};
 
-use crate::support::{calls, catalogs, corpus, named, taking};
+use crate::support::{calls, catalogs_with, corpus, named, taking};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -72,19 +72,23 @@ fn unions_references_patterns_and_escapes_allocate_nothing() {
             "maybe": {"anyOf": [{"type": "string", "pattern": "^(?!x)[a-zé]+$"}, {"type": "null"}]},
             "tree": {"$ref": "#/$defs/tree"},
             "tags": {"type": "array", "uniqueItems": true, "items": {"enum": ["é", "b"]}},
+            "both": {"allOf": [{"properties": {"a": {}}}, {"properties": {"b": {"type": "integer"}}}]},
+            "open": {"properties": {"max_rows": {}}, "additionalProperties": true},
+            "extra": {},
             "price": {"allOf": [{"minimum": 0}, {"multipleOf": 0.5}]},
         },
     }));
     let arguments = r#"{"pet": {"age": 3, "kind": "dog"}, "either": {"b": 1}, "maybe": "caf\u00e9",
-        "tree": [[], [[]]], "tags": ["\u00e9", "b"], "pr\u0069ce": 2.5, "extra": {"any": [1e3]}}"#;
+        "tree": [[], [[]]], "tags": ["\u00e9", "b"], "pr\u0069ce": 2.5, "extra": {"any": [1e3]},
+        "both": {"a": 1, "b": 2.0}, "open": {"größe": 1}, "toolCallId": 1}"#;
     assert!(!warm_check_allocates(&registry, "t", arguments));
 }
 
 #[test]
 fn nearly_all_real_calls_allocate_nothing() {
     let Some(corpus) = corpus() else { return };
-    let (catalogs, mut calls) = (catalogs(&corpus), calls(&corpus));
-    calls.retain(|call| call.valid);
+    let (catalogs, mut calls) = (catalogs_with(&corpus, Undeclared::default()), calls(&corpus));
+    calls.retain(|call| catalogs[&call.catalog].check(&call.name, call.arguments.get()).is_ok());
     let allocates = |call: &&crate::support::Call| {
         warm_check_allocates(&catalogs[&call.catalog], &call.name, call.arguments.get())
     };

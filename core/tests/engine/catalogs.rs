@@ -205,7 +205,7 @@ fn a_bad_option_is_named() {
     for (options, words) in [
         (r#"{"max_depht": 3}"#, "max_depht"),
         (r#"{"profile": "mpc"}"#, "platform"),
-        (r#"{"undeclared": false}"#, "expected one of `near_miss`"),
+        (r#"{"undeclared": false}"#, "expected one of `refuse`"),
         (r#"{"prefixes": "a"}"#, "prefixes"),
         (r#"{"max_bytes": -1}"#, "max_bytes"),
         (r#"{"max_depth": 257}"#, "1 to 256"),

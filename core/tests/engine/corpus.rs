@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use toolvet::json::{Limits, Tree};
-use toolvet::{Format, Options, Reason, Registry, RepairKind};
+use toolvet::{Format, Options, Reason, Registry, RepairKind, Undeclared};
 
-use crate::support::{calls, catalog_texts, catalogs, corpus, files};
+use crate::support::{calls, catalog_texts, catalogs, catalogs_with, corpus, files};
 
 #[test]
 fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value() {
@@ -24,6 +24,34 @@ fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value() {
         assert_eq!(registry.check_value(&call.name, Tree::new(&value)), answer);
     }
     assert_eq!(calls.len(), 18_661);
+}
+
+/// Enough for the corpus's calls, whose schemas declare their keys in `properties` alone.
+fn has_undeclared_key(schema: &Value, value: &Value) -> bool {
+    match (value, schema.get("properties")) {
+        (Value::Array(items), _) => {
+            items.iter().any(|item| has_undeclared_key(&schema["items"], item))
+        }
+        (Value::Object(members), Some(declared)) => members.iter().any(|(key, member)| {
+            declared.get(key).is_none_or(|inner| has_undeclared_key(inner, member))
+        }),
+        _ => false,
+    }
+}
+
+#[test]
+fn by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key() {
+    let Some(corpus) = corpus() else { return };
+    let (catalogs, mut refused) = (catalogs_with(&corpus, Undeclared::default()), 0);
+    for call in calls(&corpus) {
+        let (registry, text) = (&catalogs[&call.catalog], call.arguments.get());
+        let schema = registry.resolve(&call.name).unwrap().input_schema().to_json();
+        let is_stray = has_undeclared_key(&schema.parse().unwrap(), &text.parse().unwrap());
+        let answer = registry.check(&call.name, text);
+        assert_eq!(answer.is_ok(), call.valid && !is_stray, "{} {text}", call.name);
+        refused += usize::from(call.valid && is_stray);
+    }
+    assert_eq!(refused, 220);
 }
 
 #[test]
@@ -44,7 +72,7 @@ fn repair_leaves_valid_calls_alone_and_mends_some_others() {
         };
         calls.iter().filter(is_mended).count()
     });
-    assert_eq!(mended, [17, 119], "docs/errors.md gives these figures");
+    assert_eq!(mended, [15, 117], "docs/errors.md gives these figures");
 }
 
 #[test]
@@ -84,11 +112,14 @@ fn exported_lists_load_again_to_the_same_verdicts() {
         Format::Gemini,
         Format::Openai,
         Format::Anthropic,
+        Format::GeminiInteractions,
         Format::Http,
     ] {
         for registry in catalogs.values_mut() {
-            let reloaded =
-                Registry::from_json(registry.list_tools(format).to_json().as_bytes()).unwrap();
+            let reloaded = Registry::builder()
+                .undeclared(Undeclared::Allow)
+                .load(registry.list_tools(format).to_json())
+                .unwrap();
             assert_eq!(reloaded.len(), registry.len());
             *registry = reloaded;
         }

@@ -190,3 +190,84 @@ fn threads_that_share_a_registry_answer_as_one_thread_does() {
         }
     });
 }
+
+#[test]
+fn a_cursor_that_is_put_anywhere_gives_no_broken_string() {
+    use toolvet::json::{Scanner, Source};
+
+    let texts: [&[u8]; 2] =
+        [r#"["é😀", "aé", "\u00e9é"]"#.as_bytes(), b"[\"\xff\xc3\", \"\xc3\xa9\"]"];
+    for text in texts {
+        for (first, second) in (0..text.len()).flat_map(|a| (0..text.len()).map(move |b| (a, b))) {
+            let mut scanner = Scanner::new(text);
+            for mark in [first, second] {
+                scanner.rewind(&mark);
+                if let Ok(string) = scanner.keep_string() {
+                    assert!(
+                        str::from_utf8(string.as_bytes()).is_ok(),
+                        "from {first}, then {second}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_that_changes_is_returned_only_as_it_was_checked() {
+    use toolvet::json::{Fault, Kind, Number, Source, Text};
+
+    /// `{"v": 1}` when it is read for the `sound`th time, and `{"v": 99}` otherwise.
+    #[derive(Clone)]
+    struct Changing<'c>(&'c std::cell::Cell<i32>, bool);
+
+    impl Source<'static> for Changing<'_> {
+        type Mark = bool;
+        type Members = ();
+        type Items = ();
+
+        fn kind(&mut self) -> Result<Kind, Fault> {
+            Ok(if self.1 { Kind::Number } else { Kind::Object })
+        }
+        fn number(&mut self) -> Result<Number, Fault> {
+            Ok(Number::Int(if self.0.replace(self.0.get() - 1) == 0 { 1 } else { 99 }))
+        }
+        fn object(&mut self) -> Result<(), Fault> {
+            Ok(())
+        }
+        fn next_key(&mut self, (): &mut ()) -> Result<Option<Text<'_>>, Fault> {
+            Ok((!std::mem::replace(&mut self.1, true)).then(|| Text::new("v")))
+        }
+        fn mark(&self) -> bool {
+            self.1
+        }
+        fn rewind(&mut self, mark: &bool) {
+            self.1 = *mark;
+        }
+        fn boolean(&mut self) -> Result<bool, Fault> {
+            unreachable!()
+        }
+        fn string(&mut self) -> Result<Text<'_>, Fault> {
+            unreachable!()
+        }
+        fn array(&mut self) -> Result<(), Fault> {
+            unreachable!()
+        }
+        fn next_item(&mut self, (): &mut ()) -> Result<bool, Fault> {
+            unreachable!()
+        }
+    }
+
+    let registry = crate::support::taking_v(json!({"maximum": 1}));
+    for (sound_reading, expected) in [(0, Some(r#"{"v":1}"#)), (1, None)] {
+        let readings = [sound_reading; 2].map(std::cell::Cell::new);
+        let parsed =
+            registry.parse_value("t", Changing(&readings[0], false)).map(|call| call.arguments);
+        let repaired = registry
+            .repair_value("t", Changing(&readings[1], false), &[])
+            .map(|call| call.arguments);
+        for returned in [parsed, repaired] {
+            assert_eq!(returned.ok().map(|value| value.to_json()).as_deref(), expected);
+        }
+    }
+}

@@ -361,7 +361,7 @@ hazards! {
 
     many_properties_on_many_keys {
         let keys = |count| (0..count).map(|n| format!("key{n}"));
-        let registry = taking(json!({"properties": keys(5000).map(|key| (key, json!({}))).collect::<Value>(), "required": keys(5000).collect::<Value>()}));
+        let registry = taking(json!({"properties": keys(5000).map(|key| (key, json!({}))).collect::<Value>(), "required": keys(5000).collect::<Value>(), "additionalProperties": true}));
         let object = |from| Value::from_iter(keys(100_000).skip(from).map(|key| (key, 1))).to_string();
         assert_eq!(verdict(registry.check("t", object(0))), "ok");
         assert_eq!(verdict(registry.check("t", object(1))), "schema");
@@ -370,7 +370,10 @@ hazards! {
     many_rows_with_extra_keys {
         let optional: Value = (0..100).map(|n| (format!("field_{n}"), json!({}))).collect();
         let row = Value::from_iter((0..8).map(|n| (format!("extra_{n}"), 1))).to_string();
-        assert_eq!(verdict_on_v(&taking_v(json!({"items": {"properties": optional}})), &array(&row, 5000)), "ok");
+        let open = json!({"properties": optional, "additionalProperties": true});
+        assert_eq!(verdict_on_v(&taking_v(json!({"items": open})), &array(&row, 5000)), "ok");
+        assert_eq!(verdict_on_v(&taking_v(json!({"items": {"allOf": [open, {"required": ["extra_0"]}]}})), &array(&row, 25_000)), "ok");
+        assert_eq!(verdict_on_v(&taking_v(json!({"items": {"properties": optional}})), &array(&row, 25_000)), "schema");
     }
 
     large_or_truncated_text {
@@ -382,7 +385,7 @@ hazards! {
     }
 
     a_late_tag_at_every_level {
-        let branch = |tag| json!({"properties": {"next": {"$ref": "#/properties/v"}, "kind": {"const": tag}}});
+        let branch = |tag| json!({"properties": {"next": {"$ref": "#/properties/v"}, "rows": {}, "kind": {"const": tag}}});
         let registry = taking_v(json!({"oneOf": [branch("a"), branch("b")]}));
         let inner = format!(r#"{{"rows":{},"kind":"a"}}"#, array(&string("x", 50), 240_000));
         assert_eq!(verdict_on_v(&registry, &nested(r#"{"next":"#, &inner, r#","kind":"b"}"#, 60)), "ok");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use toolvet::{Envelope, Registry};
 
 use crate::generate::Generator;
-use crate::support::{load, load_with, rounds, taking, taking_v, verdict};
+use crate::support::{load, rounds, taking, taking_v};
 
 fn issues(registry: &Registry, arguments: &Value) -> Vec<String> {
     let refusal = registry.check("t", arguments.to_string()).unwrap_err();
@@ -133,12 +133,12 @@ fn each_keyword_says_what_it_expects() {
         (
             json!({"properties": {"a": {}}, "additionalProperties": false}),
             json!({"zz": 1}),
-            r#"/v/zz additionalProperties: Unknown key. Remove it; the keys here are "a"."#,
+            r#"/v/zz additionalProperties: Unknown key: the tool has no such option. The keys here are "a". Leave it out only if the call is right without it."#,
         ),
         (
             json!({"allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": false}),
             json!({"a": 1, "z": 1}),
-            "/v/z unevaluatedProperties: Unknown key. Remove it.",
+            "/v/z unevaluatedProperties: Unknown key: the tool has no such option. The keys here are \"a\". Leave it out only if the call is right without it.",
         ),
         (
             json!({"if": {"required": ["a"]}, "then": {"required": ["b"]}}),
@@ -174,7 +174,8 @@ fn a_union_reports_only_the_branch_that_was_meant() {
         [[Some(json!("email")), Some(json!("sms"))], [Some(json!(1)), Some(json!(2))], [None, None]]
     {
         let [first, second] = tags;
-        let sent = json!({"v": {"phone": 123, "kind": second}});
+        let mut sent = json!({"v": {"phone": 123}});
+        second.iter().for_each(|tag| sent["v"]["kind"] = tag.clone());
         let registry = taking_v(
             json!({"oneOf": [branch(first, "address"), branch(second, "phone"), {"type": "null"}]}),
         );
@@ -195,117 +196,6 @@ fn issues_are_sorted_and_capped() {
             && refusal.issues().is_sorted()
             && refusal.hint().contains("more problems")
     );
-}
-
-#[test]
-fn a_near_miss_of_an_absent_key_is_refused_only_where_the_keys_are_certain() {
-    let rows = json!({"type": "object", "properties": {"max_rows": {}, "days": {}, "id": {}, "line1": {}, "meta": {}}});
-    let tagged = |tag| json!({"properties": {"kind": {"const": tag}, "max_rows": {}}});
-    let wide: Value = (0..100)
-        .map(|n| (format!("key{n}"), json!({})))
-        .chain([("zone_name".into(), json!({}))])
-        .collect();
-    for (schema, value, expected) in [
-        (rows.clone(), json!({"maxRows": 1}), "schema"),
-        (rows.clone(), json!({"max_row": 1}), "schema"),
-        (rows.clone(), json!({"dayz": 1}), "schema"),
-        (rows.clone(), json!({"maxRows": 1, "max_rows": 1}), "ok"),
-        (rows.clone(), json!({"ip": 1, "line2": 1, "_meta": 1, "other": 1}), "ok"),
-        (rows.clone(), json!({"days ": 1}), "schema"),
-        (json!({"properties": {"имя": {}}}), json!({"Имя\u{200b}": 1}), "schema"),
-        (
-            json!({"properties": {"o": rows}, "unevaluatedProperties": false}),
-            json!({"o": {"maxRows": 1}}),
-            "schema",
-        ),
-        (
-            json!({"properties": {"o": rows}, "not": {"required": ["z"]}}),
-            json!({"o": {"maxRows": 1}}),
-            "schema",
-        ),
-        (
-            json!({"properties": {"o": rows, "m": {}}, "if": {"properties": {"m": {"const": 1}}}, "then": {"required": ["o"]}}),
-            json!({"o": {"maxRows": 1}}),
-            "schema",
-        ),
-        (
-            json!({"properties": {"o": rows}, "dependentSchemas": {"x": {"properties": {"o": {"required": ["maxRows"]}}}}}),
-            json!({"o": {"maxRows": 1}}),
-            "ok",
-        ),
-        (json!({"properties": wide}), json!({"zoneName": 1}), "schema"),
-        (json!({"properties": wide}), json!({"zoneName": 1, "zone_name": 1}), "ok"),
-        (json!({"items": rows}), json!([{"MaxRows": 1}]), "schema"),
-        (json!({"anyOf": [rows, {"type": "null"}]}), json!({"maxRows": 1}), "schema"),
-        (
-            json!({"oneOf": [tagged("a"), tagged("b")]}),
-            json!({"maxRows": 1, "kind": "b"}),
-            "schema",
-        ),
-        (
-            json!({"properties": {"max_rows": {}, "q": {}}, "anyOf": [{"required": ["q"]}]}),
-            json!({"maxRows": 1, "q": 1}),
-            "schema",
-        ),
-        (json!({"anyOf": [rows, {"type": "object"}]}), json!({"maxRows": 1}), "ok"),
-        (json!({"allOf": [rows, {"properties": {"maxRows": {}}}]}), json!({"maxRows": 1}), "ok"),
-        (
-            json!({"properties": {"max_rows": {}}, "additionalProperties": true}),
-            json!({"maxRows": 1}),
-            "ok",
-        ),
-    ] {
-        let answer = taking_v(schema.clone()).check("t", json!({"v": value}).to_string()).map(drop);
-        assert!(
-            answer.as_ref().err().is_none_or(|refusal| refusal.issues()[0].keyword == "undeclared"),
-            "{answer:?}"
-        );
-        assert_eq!(verdict(answer), expected, "{schema} on {value}");
-    }
-}
-
-#[test]
-fn undeclared_can_allow_or_refuse_all_and_never_touches_results() {
-    let schema = json!({"type": "object", "properties": {"max_rows": {}}});
-    for (undeclared, expected) in
-        [("allow", ["ok", "ok"]), ("near_miss", ["schema", "ok"]), ("refuse", ["schema", "schema"])]
-    {
-        let registry = load_with(
-            &json!({"undeclared": undeclared}),
-            &json!([{"name": "t", "inputSchema": schema, "outputSchema": schema}]),
-        );
-        assert_eq!(
-            [r#"{"maxRows": 1}"#, r#"{"other": 1}"#].map(|text| verdict(registry.check("t", text))),
-            expected
-        );
-        assert_eq!(verdict(registry.check_result_json("t", r#"{"maxRows": 1}"#)), "ok");
-    }
-}
-
-#[test]
-fn the_explanation_finds_whatever_the_undeclared_rule_refuses() {
-    let mut found = 0;
-    for seed in rounds(3000) {
-        let mut generator = Generator(Rng::with_seed(seed));
-        let tools = json!([{"name": "t", "inputSchema": generator.document()}]);
-        let (strict, plain) = (
-            load_with(&json!({"undeclared": "refuse"}), &tools),
-            load_with(&json!({"undeclared": "allow"}), &tools),
-        );
-        for text in (0..20).map(|_| generator.value(3).to_string()) {
-            match (plain.check("t", &text), strict.check("t", &text)) {
-                (Ok(_), Err(refusal)) => {
-                    assert!(
-                        refusal.issues().iter().all(|issue| issue.keyword == "undeclared"),
-                        "{tools} on {text}: {refusal}"
-                    );
-                    found += 1;
-                }
-                (plain, strict) => assert_eq!(plain.is_ok(), strict.is_ok(), "{tools} on {text}"),
-            }
-        }
-    }
-    assert!(found > 1000);
 }
 
 #[test]

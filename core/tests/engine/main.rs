@@ -13,5 +13,6 @@ mod patterns;
 mod repairs;
 mod schemas;
 mod support;
+mod undeclared;
 mod v8;
 mod views;

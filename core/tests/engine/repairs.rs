@@ -40,7 +40,7 @@ fn arguments_are_mended_only_where_one_reading_makes_sense() {
         (&json!({"enum": ["one_way", "one-way"]}), json!("OneWay"), None),
         (&json!({"enum": ["created"]}), json!("-created"), None),
         (&json!({"enum": ["UTC5"]}), json!("UTC-5"), None),
-        (&integer, json!("1e23"), None),
+        (&integer, json!("1e23"), Some("100000000000000000000000")),
         (&json!({"enum": ["15"]}), json!("1.5"), None),
         (&json!({"enum": ["celsius"]}), json!("celcius"), None),
         (&json!({"type": "string"}), json!(null), None),

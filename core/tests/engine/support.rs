@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use toolvet::{Options, Refusal, Registry};
+use toolvet::{Options, Refusal, Registry, Undeclared};
 
 pub fn load(tools: &Value) -> Registry {
     load_with(&json!({}), tools)
@@ -65,11 +65,14 @@ pub fn catalog_texts(corpus: &Path) -> BTreeMap<String, Vec<u8>> {
     files(&corpus.join("catalogs"), "json").into_iter().map(read).collect()
 }
 
+/// The corpus's catalogs under plain JSON Schema, which is what its verdicts were recorded by.
 pub fn catalogs(corpus: &Path) -> BTreeMap<String, Registry> {
-    catalog_texts(corpus)
-        .into_iter()
-        .map(|(name, text)| (name, Registry::from_json(&text).unwrap()))
-        .collect()
+    catalogs_with(corpus, Undeclared::Allow)
+}
+
+pub fn catalogs_with(corpus: &Path, undeclared: Undeclared) -> BTreeMap<String, Registry> {
+    let load = |text| Registry::builder().undeclared(undeclared).load(text).unwrap();
+    catalog_texts(corpus).into_iter().map(|(name, text)| (name, load(text))).collect()
 }
 
 #[derive(Deserialize)]

@@ -191,3 +191,27 @@ fn a_twins_diagnostic_does_not_name_a_withheld_tool() {
         format!("{} {}", narrowed.diagnostics()[0], narrowed.check("purg\u{435}", "").unwrap_err());
     assert!(shown.contains("imitates") && !shown.contains("purge"), "{shown}");
 }
+
+#[test]
+fn a_views_snapshot_holds_no_withheld_definition_and_answers_alike() {
+    let secret = |name| json!({"name": name, "description": "CANARY", "inputSchema": {"required": ["CANARY"]}});
+    let tools = json!([{"name": "a_get_user"}, secret("a_getuser"), secret("a_wipe"), secret("a_wipe2"), secret(""),
+        {"name": "a_wipe", "title": "CANARY"}]);
+    for profile in ["mcp", "platform"] {
+        let whole = crate::support::load_with(&json!({"profile": profile}), &tools);
+        let guest =
+            view(&whole, json!({"allow": ["a_g*", "*2"], "deny": ["*tuser", "*2"]})).unwrap();
+        let snapshot = guest.snapshot();
+        assert!(!snapshot.contains("CANARY") && !snapshot.contains(r#"a_wipe\""#), "{snapshot}");
+        assert_eq!(snapshot.contains("a_wipe2"), profile == "platform");
+        let reopened = Registry::from_snapshot(snapshot.as_bytes()).unwrap();
+        for name in ["a_get_user", "a_getuser", "a_getUser", "a_wipe", "a_wipe2"] {
+            let answer = |registry: &Registry| {
+                registry
+                    .repair(name, "", toolvet::RepairKind::DEFAULT)
+                    .map(|call| call.to_value().to_json())
+            };
+            assert_eq!(answer(&reopened), answer(&guest), "{name}");
+        }
+    }
+}

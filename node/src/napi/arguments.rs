@@ -3,6 +3,7 @@
 use std::cell::RefMut;
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::rc::Rc;
 
 use napi_sys::{self as sys, TypedarrayType, napi_callback_info, napi_env, napi_value};
 use toolvet::Registry;
@@ -51,14 +52,13 @@ impl Arguments<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn registry(&self, index: usize) -> Result<&Registry, Failure> {
-        // SAFETY: the package passes only externals that `Handles::adopt` has made, whose registry
-        // stays until the external has been collected.
-        unsafe {
-            let registry =
-                output(|out| sys::napi_get_value_external(self.env, self.values[index], out))?;
-            Ok(&*registry.cast())
-        }
+    pub(crate) fn registry(&self, index: usize) -> Result<Rc<Registry>, Failure> {
+        // SAFETY: the value is live, and there is room for the result.
+        let address = output(|out| unsafe {
+            sys::napi_get_value_external(self.env, self.values[index], out)
+        });
+        let registry = address.ok().and_then(|address| self.instance.handles.find(address));
+        registry.ok_or(Failure::Type(c"This is not one of toolvet's registries."))
     }
 
     #[inline(always)]

@@ -4,9 +4,11 @@
 //! Each registry has a weak reference instead, and the first load after a collection sweeps.
 
 use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use napi_sys::{self as sys, napi_env, napi_ref, napi_value};
 use toolvet::Registry;
 
@@ -15,13 +17,14 @@ use crate::answer::Failure;
 
 #[derive(Default)]
 pub(super) struct Handles {
-    held: RefCell<Vec<Held>>,
+    /// By the address that each one's external holds.
+    held: RefCell<HashMap<usize, Held>>,
     /// An object that nothing holds: once it has gone, there has been a collection.
     canary: Cell<Option<Weak>>,
 }
 
 struct Held {
-    _registry: Rc<Registry>,
+    registry: Rc<Registry>,
     external: Weak,
     /// What the collector has been told that the registry weighs.
     bytes: i64,
@@ -47,27 +50,34 @@ impl Handles {
         };
         self.canary.set(Some(canary));
         let (registry, bytes) = (Rc::new(registry), bytes as i64);
-        let address = Rc::as_ptr(&registry).cast_mut().cast();
-        // SAFETY: `env` is live. The address is only read through, and `held` keeps it valid.
+        let address: *mut c_void = Rc::as_ptr(&registry).cast_mut().cast();
+        // SAFETY: `env` is live. The address serves only as a key of `held`.
         let value = output(|out| unsafe {
             sys::napi_create_external(env, address, None, null_mut(), out)
         })?;
         let external = Weak::new(env, value)?;
-        self.held.borrow_mut().push(Held { _registry: registry, external, bytes });
+        self.held.borrow_mut().insert(address.addr(), Held { registry, external, bytes });
         Ok(value)
+    }
+
+    /// The registry that an external stands for. Another addon's external holds an address that is
+    /// not here, and is never followed.
+    #[inline(always)]
+    pub(super) fn find(&self, address: *mut c_void) -> Option<Rc<Registry>> {
+        self.held.borrow().get(&address.addr()).map(|held| held.registry.clone())
     }
 
     /// Frees the registries whose values have been collected, and counts the rest.
     pub(super) fn sweep(&self, env: napi_env) -> usize {
         let mut held = self.held.borrow_mut();
-        let dead = held.extract_if(.., |held| held.external.delete_if_dead(env));
-        weigh(env, -dead.map(|held| held.bytes).sum::<i64>());
+        let dead = held.extract_if(|_, held| held.external.delete_if_dead(env));
+        weigh(env, -dead.map(|(_, held)| held.bytes).sum::<i64>());
         held.len()
     }
 
     /// Frees everything, as the thread ends.
     pub(super) fn release_all(self, env: napi_env) {
-        let externals = self.held.into_inner().into_iter().map(|held| held.external);
+        let externals = self.held.into_inner().into_values().map(|held| held.external);
         externals.chain(self.canary.into_inner()).for_each(|weak| weak.delete(env));
     }
 }

@@ -61,7 +61,9 @@ SDK_TYPES = {
 )
 def test_an_exported_list_loads_again_to_the_same_verdicts(corpus, format, convert):
     for registry, calls in corpus:
-        again = Registry([convert(tool) for tool in registry.list_tools(format)])
+        again = Registry(
+            [convert(tool) for tool in registry.list_tools(format)], undeclared="allow"
+        )
         assert [tool.name for tool in again] == [tool.name for tool in registry]
         for call in calls:
             verdicts = [

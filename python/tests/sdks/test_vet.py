@@ -3,15 +3,17 @@
 import json
 
 import pytest
+from anthropic.lib.streaming._messages import accumulate_event
 from anthropic.types import ToolUseBlock
 from google.genai import interactions
-from google.genai.types import FunctionCall, Part
+from google.genai.types import FunctionCall, GenerateContentResponse, Part
 from mcp.types import CallToolRequestParams, JSONRPCRequest
 from openai.types.chat import (
+    ChatCompletion,
     ChatCompletionMessageCustomToolCall,
     ChatCompletionMessageFunctionToolCall,
 )
-from openai.types.responses import ResponseFunctionToolCall
+from openai.types.responses import Response, ResponseFunctionToolCall
 from toolvet import OptionError, Registry
 
 SCHEMA = {
@@ -174,3 +176,63 @@ def test_what_is_no_function_call_is_the_programs_fault():
         )
     with pytest.raises(OptionError):
         REGISTRY.vet("gemini", Part(text="Hello."))
+
+
+@pytest.mark.parametrize("value", [b"Oslo", b"\xff", {"Oslo"}, float("nan")])
+def test_what_is_not_json_gets_the_refusal_that_check_gives(value):
+    refusal = REGISTRY.diagnose("get_weather", {"city": value}).to_dict()
+    for call in (block := anthropic("get_weather", {"city": value}), dict(block)):
+        assert REGISTRY.vet("anthropic", call).error.to_dict() == refusal
+
+
+def test_bytes_that_are_not_utf8_are_not_made_into_text():
+    call = {"function": {"name": "get_weather", "arguments": b'{"city": "\xff"}'}}
+    assert REGISTRY.vet("openai", call).error.reason == "syntax"
+    assert REGISTRY.vet("openai", {"name": b"get\xff"}).error.reason == "not_utf8"
+
+
+def responses(is_whole):
+    """The same two calls in each provider's response."""
+    first, second = ("get_weather", {"days": 1}), ("get_weather", {})
+    message = {"role": "assistant", "tool_calls": [openai_chat(*first), openai_chat(*second)]}
+    choice = {"index": 0, "finish_reason": "stop" if is_whole else "length", "message": message}
+    yield (
+        "openai",
+        ChatCompletion(id="r", choices=[choice], created=1, model="m", object="chat.completion"),
+    )
+    output = [openai_responses(*first), openai_responses(*second)]
+    status = "completed" if is_whole else "incomplete"
+    yield "openai_responses", Response.model_construct(status=status, output=output)
+    content = {"role": "model", "parts": [gemini_part(*first), gemini_part(*second)]}
+    candidate = {"finish_reason": "STOP" if is_whole else "MAX_TOKENS", "content": content}
+    yield "gemini", GenerateContentResponse(candidates=[candidate], create_time="2027-01-02T00:00Z")
+    steps = [gemini_interactions(*first), gemini_interactions(*second)]
+    status = "requires_action" if is_whole else "incomplete"
+    yield "gemini_interactions", interactions.Interaction(status=status, steps=steps)
+
+
+@pytest.mark.parametrize("form", FORMS.values())
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_the_call_that_a_response_runs_out_in_is_truncated(form, is_whole):
+    for format, response in responses(is_whole):
+        first, second = REGISTRY.vet_all(format, form(response))
+        assert (first.id, first.arguments, second.id) == ("call_1", {"days": 1}, "call_1")
+        assert second.ok if is_whole else second.error.reason == "truncated"
+
+
+@pytest.mark.parametrize("stop_reason", ["max_tokens", None])
+def test_a_call_that_anthropics_sdk_has_completed_is_truncated(stop_reason):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    start = {"type": "message", "role": "assistant", "content": [], "stop_reason": None}
+    block = {"type": "tool_use", "id": "a", "name": "get_weather", "input": {}}
+    delta = {"type": "input_json_delta", "partial_json": '{"days": 1, "city": "Os'}
+    message, texts = None, {}
+    for event in [
+        {"type": "message_start", "message": {**start, "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
+    ][: 4 if stop_reason else 3]:
+        message = accumulate_event(event=event, current_snapshot=message, json_bufs=texts)
+    assert message.content[0].input == {"days": 1}
+    assert [each.error.reason for each in REGISTRY.vet_all("anthropic", message)] == ["truncated"]

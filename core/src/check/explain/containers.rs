@@ -6,8 +6,6 @@ use smallvec::{SmallVec, smallvec};
 use super::{Counted, Explainer, Problem, Search, Step};
 use crate::budget::Budget;
 use crate::json::{Text, Value};
-use crate::names::NearMisses;
-use crate::options::Undeclared;
 use crate::schema::{Array, Kinds, Node, Object, Part, Rest, Rule, Span, first_repeat};
 
 impl<'v> Step<'v> {
@@ -21,7 +19,7 @@ impl<'v> Step<'v> {
 }
 
 /// For each key that `object` declares, whether `value` has it.
-pub(super) fn presence(object: &Object, value: &Value<'_>) -> SmallVec<[bool; 64]> {
+fn presence(object: &Object, value: &Value<'_>) -> SmallVec<[bool; 64]> {
     let mut present = smallvec![false; object.keys.len()];
     for (key, _) in value.members() {
         if let Some((index, _)) = object.keys.find(Text::new(key)) {
@@ -32,56 +30,35 @@ pub(super) fn presence(object: &Object, value: &Value<'_>) -> SmallVec<[bool; 64
 }
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
-    pub(super) fn object(
-        &mut self,
-        object: &'s Object,
-        value: &'v Value<'v>,
-        certain: bool,
-    ) -> Search {
+    pub(super) fn object(&mut self, object: &'s Object, value: &'v Value<'v>) -> Search {
         let members = value.members();
         self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
         let present = presence(object, value);
         let absent = object.keys.iter().zip(&present).filter(|(_, is_present)| !**is_present);
-        let absent: SmallVec<[_; 16]> = absent.map(|(entry, _)| entry).collect();
-        for &(key, property) in absent.iter().filter(|(_, property)| property.required) {
+        for ((key, property), _) in absent.filter(|((_, property), _)| property.required) {
             let rules = smallvec![property.rule];
             self.report(value, Problem::Missing { key, rules, object, because: None })?;
         }
         self.count(value, Counted::Keys, object.size, members.len())?;
         for (index, (key, member)) in members.iter().enumerate() {
             let property = object.keys.get(key);
-            let mut rules: super::Rules =
-                property.iter().filter(|p| p.declared).map(|p| p.rule).collect();
-            for (pattern, rule) in &object.patterns {
-                rules.extend(pattern.is_match(key, self.budget)?.then_some(*rule));
-            }
-            let is_stray = match object.undeclared {
-                _ if !certain || property.is_some() => false,
-                Undeclared::Allow => false,
-                Undeclared::Refuse => true,
-                Undeclared::NearMiss => {
-                    let near_misses = NearMisses::of(key);
-                    absent.iter().try_fold(false, |found, (declared, _)| {
-                        near_misses.has(declared, self.budget).map(|has| found || has)
-                    })?
-                }
-            };
+            let mut rules = super::Rules::new();
+            object.for_each_subschema(key, property, self.budget, |rule| rules.push(rule))?;
             let step = Step {
                 optional: !property.is_some_and(|property| property.required),
                 ..Step::key(index, key, rules.first().copied().unwrap_or(object.additional))
             };
             self.within(step, |this| {
-                let unknown = |keyword| Problem::Unknown { keyword, object, siblings: value };
                 if !this.is_fit_name(object.names, key)? {
                     this.report(member, Problem::Name(object.names))?;
                 }
                 match rules[..] {
-                    _ if is_stray => this.report(member, unknown("undeclared")),
                     [] if object.additional == Rule::NEVER => {
-                        this.report(member, unknown("additionalProperties"))
+                        let (keyword, objects) = ("additionalProperties", smallvec![object]);
+                        this.report(member, Problem::Unknown { keyword, objects, siblings: value })
                     }
-                    [] | [_] => this.value(step.rule, member, certain),
-                    _ => rules.iter().try_for_each(|&rule| this.visit(rule, member, false)),
+                    [] | [_] => this.value(step.rule, member),
+                    _ => rules.iter().try_for_each(|&rule| this.visit(rule, member)),
                 }
             })?;
         }
@@ -104,12 +81,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         Ok(explainer.tally(rule, &name)?.problems == 0)
     }
 
-    pub(super) fn array(
-        &mut self,
-        array: &'s Array,
-        value: &'v Value<'v>,
-        certain: bool,
-    ) -> Search {
+    pub(super) fn array(&mut self, array: &'s Array, value: &'v Value<'v>) -> Search {
         let items = value.items();
         // A closed tuple's extra items are one problem, not one each.
         let mut length = array.length;
@@ -127,7 +99,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let checked = if array.items == Rule::NEVER { array.prefix.len() } else { items.len() };
         for (index, item) in items.iter().enumerate().take(checked) {
             let rule = array.rule(index);
-            self.within(Step::item(index, rule), |this| this.value(rule, item, certain))?;
+            self.within(Step::item(index, rule), |this| this.value(rule, item))?;
         }
         Ok(())
     }
@@ -175,7 +147,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                     }
                 }
                 (Rest::DependentSchema(cause, rule), _) if value.get(cause).is_some() => {
-                    self.visit(*rule, value, false)?;
+                    self.visit(*rule, value)?;
                 }
                 (Rest::UnevaluatedProperties(rule), Value::Object(_)) => {
                     self.unevaluated_keys(node, *rule, value)?
@@ -242,18 +214,17 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             let mut is_named = false;
             for object in nodes.iter().map(|node| &node.object) {
                 self.budget.spend(Budget::STEP + key.len())?;
-                is_named |= object.keys.get(key).is_some_and(|property| property.declared);
-                for (pattern, _) in &object.patterns {
-                    is_named |= pattern.is_match(key, self.budget)?;
-                }
+                let property = object.keys.get(key);
+                object.for_each_subschema(key, property, self.budget, |_| is_named = true)?;
             }
             self.within(Step::key(index, key, rule), |this| match rule {
                 _ if is_named => Ok(()),
                 Rule::NEVER => {
-                    let (keyword, object) = ("unevaluatedProperties", &node.object);
-                    this.report(member, Problem::Unknown { keyword, object, siblings: value })
+                    let keyword = "unevaluatedProperties";
+                    let objects = nodes.iter().map(|node| &node.object).collect();
+                    this.report(member, Problem::Unknown { keyword, objects, siblings: value })
                 }
-                _ => this.value(rule, member, false),
+                _ => this.value(rule, member),
             })?;
         }
         Ok(())
@@ -267,7 +238,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         };
         let evaluated = nodes.iter().map(|node| node.array.prefix.len()).max().unwrap_or(0);
         for (index, item) in value.items().iter().enumerate().skip(evaluated) {
-            self.within(Step::item(index, rule), |this| this.value(rule, item, false))?;
+            self.within(Step::item(index, rule), |this| this.value(rule, item))?;
         }
         Ok(())
     }

@@ -95,7 +95,11 @@ impl<'s> Expected<'s> {
             push_quoted(out, word);
         }
         for value in self.others().take(MAX_LISTED.saturating_sub(words)) {
-            out.extend([std::mem::replace(&mut separator, ", "), &escaped(&value.to_json())]);
+            let spelt = match value {
+                Value::Number(number) => numeral(number),
+                _ => escaped(&value.to_json()),
+            };
+            out.extend([std::mem::replace(&mut separator, ", "), &spelt]);
         }
         if count > MAX_LISTED {
             *out += &format!(" and {} more", count - MAX_LISTED);
@@ -226,7 +230,16 @@ pub(super) fn bound(bound: &Bound) -> String {
         (_, false) => "at most",
         (_, true) => "less than",
     };
-    format!("{relation} {}", escaped(&bound.limit.to_string()))
+    format!("{relation} {}", numeral(&bound.limit))
+}
+
+/// A schema's number, worded alike in every language: JavaScript cannot tell `5.0` from `5`, and
+/// holds the integer 2^53 as a double.
+pub(super) fn numeral(number: &Number) -> String {
+    match number {
+        Number::Float(value) if value.abs() < 1e21 => number.canonical(),
+        _ => escaped(&number.to_string()),
+    }
 }
 
 /// As in "at least 1 item" or "2 to 5 items".

@@ -2,20 +2,23 @@
 
 mod containers;
 mod expected;
+mod misplaced;
 mod unions;
+mod unknown_keys;
 mod wording;
 
 use std::cmp::Ordering;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 pub(super) use self::expected::Expected;
+use super::rules::undeclared_keys;
 use super::{Check, with_stack};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Text, Value};
 use crate::refusal::{MAX_ISSUES, Refusal, push_step};
-use crate::schema::{Breach, Declaring, Kinds, Node, Object, Part, Rule, Shape, Span};
+use crate::schema::{Breach, Kinds, Node, Object, Part, Rule, Shape, Span};
 
 pub(super) fn refusal(check: &Check<'_>, value: &Value<'_>) -> Refusal {
     // One more than is shown, to know that there are more.
@@ -41,7 +44,10 @@ pub(super) fn find<'s, 'v>(
         verdicts: HashMap::default(),
         is_guess: false,
     };
-    _ = with_stack(shape.hops, value, || explainer.value(shape.root, value, shape.trusted));
+    with_stack(shape.hops, value, || {
+        _ = explainer.value(shape.root, value);
+        explainer.add_undeclared_keys(value);
+    });
     explainer.findings
 }
 
@@ -59,6 +65,15 @@ pub(super) struct Step<'v> {
     pub(super) rule: Rule,
 }
 
+impl Step<'_> {
+    fn push_to(&self, pointer: &mut String) {
+        match self.key {
+            Some(key) => push_step(pointer, key),
+            None => pointer.extend(["/", itoa::Buffer::new().format(self.index)]),
+        }
+    }
+}
+
 pub(super) struct Finding<'s, 'v> {
     pub(super) path: Path<'v>,
     pub(super) value: &'v Value<'v>,
@@ -73,14 +88,14 @@ impl Finding<'_, '_> {
         shape.possible(self.path.last().map_or(shape.root, |step| step.rule))
     }
 
+    /// The index of each item or member on the way to the value.
+    pub(super) fn route(&self) -> Vec<usize> {
+        self.path.iter().map(|step| step.index).collect()
+    }
+
     pub(super) fn pointer(&self) -> String {
         let mut pointer = String::with_capacity(56);
-        for step in &self.path {
-            match step.key {
-                Some(key) => push_step(&mut pointer, key),
-                None => pointer.extend(["/", itoa::Buffer::new().format(step.index)]),
-            }
-        }
+        self.path.iter().for_each(|step| step.push_to(&mut pointer));
         pointer
     }
 }
@@ -101,7 +116,8 @@ pub(super) enum Problem<'s, 'v> {
     /// The last key of the path is not allowed among these `siblings`.
     Unknown {
         keyword: &'static str,
-        object: &'s Object,
+        /// The subschemas that declare the keys which are allowed.
+        objects: SmallVec<[&'s Object; 1]>,
         siblings: &'v Value<'v>,
     },
     /// The last key of the path breaks `propertyNames`.
@@ -166,8 +182,32 @@ struct Explainer<'s, 'v, 'b> {
 }
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
-    /// `certain` says whether the `undeclared` rule holds here.
-    fn value(&mut self, rule: Rule, value: &'v Value<'v>, certain: bool) -> Search {
+    /// Adds the keys that the `undeclared` rule refuses, but for those that the schema itself does.
+    fn add_undeclared_keys(&mut self, root: &'v Value<'v>) {
+        if self.findings.len() >= self.most {
+            return;
+        }
+        let found = undeclared_keys(self.shape, root, self.most, self.budget);
+        let is_about_key = |finding: &&Finding<'_, '_>| {
+            !found.is_empty() && matches!(finding.problem, Problem::Unknown { .. })
+        };
+        let known: HashSet<_> =
+            self.findings.iter().filter(is_about_key).map(Finding::route).collect();
+        for key in found.into_iter().filter(|key| !known.contains(&key.route)) {
+            let (mut path, mut siblings, mut value) = (Path::new(), root, root);
+            for index in key.route {
+                let member = value.members().get(index);
+                let key = member.map(|(key, _)| key.as_ref());
+                path.push(Step { index, key, optional: true, rule: Rule::ANY });
+                (siblings, value) = (value, member.map_or_else(|| &value.items()[index], |m| &m.1));
+            }
+            let problem =
+                Problem::Unknown { keyword: "undeclared", objects: key.objects, siblings };
+            self.findings.push(Finding { path, value, problem, is_guess: false });
+        }
+    }
+
+    fn value(&mut self, rule: Rule, value: &'v Value<'v>) -> Search {
         self.budget.spend(2 * Budget::STEP)?;
         let kinds = Kinds::of(value);
         if rule.free.meets(kinds) {
@@ -176,15 +216,14 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let Some(node) = self.shape.node(rule).filter(|node| node.types.meets(kinds)) else {
             return self.report(value, Problem::Type(smallvec![rule]));
         };
-        self.own(rule, node, value, certain && node.declaring == Declaring::Own)?;
-        for (index, part) in node.parts.iter().enumerate() {
-            let certain = certain && node.declaring == Declaring::Part(index as u16);
-            self.part(rule, part, value, certain)?;
+        self.own(rule, node, value)?;
+        for part in &node.parts {
+            self.part(rule, part, value)?;
         }
         self.rest(node, value)
     }
 
-    fn own(&mut self, rule: Rule, node: &'s Node, value: &'v Value<'v>, certain: bool) -> Search {
+    fn own(&mut self, rule: Rule, node: &'s Node, value: &'v Value<'v>) -> Search {
         let mut breaches = SmallVec::<[Breach<'s>; 4]>::new();
         match value {
             Value::String(text) => {
@@ -213,41 +252,36 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             )?;
         }
         match value {
-            Value::Object(_) => self.object(&node.object, value, certain),
-            Value::Array(_) => self.array(&node.array, value, certain),
+            Value::Object(_) => self.object(&node.object, value),
+            Value::Array(_) => self.array(&node.array, value),
             _ => Ok(()),
         }
     }
 
-    fn part(&mut self, owner: Rule, part: &'s Part, value: &'v Value<'v>, certain: bool) -> Search {
+    fn part(&mut self, owner: Rule, part: &'s Part, value: &'v Value<'v>) -> Search {
         match *part {
-            Part::All(rule) => self.visit(rule, value, certain),
-            Part::Union(ref union) => self.union(owner, union, value, certain),
+            Part::All(rule) => self.visit(rule, value),
+            Part::Union(ref union) => self.union(owner, union, value),
             Part::Not(rule) => match self.decide(rule, value)? {
                 Some(true) => self.report(value, Problem::Forbidden(rule)),
                 _ => Ok(()),
             },
             Part::If([condition, then, otherwise]) => match self.decide(condition, value)? {
-                Some(holds) => self.visit(if holds { then } else { otherwise }, value, false),
+                Some(holds) => self.visit(if holds { then } else { otherwise }, value),
                 None => Ok(()),
             },
         }
     }
 
     /// [`value`](Self::value) for a subschema that may be reached in many ways.
-    fn visit(&mut self, rule: Rule, value: &'v Value<'v>, certain: bool) -> Search {
-        if !certain {
-            let inner = self.tally(rule, value)?;
-            if let Some(tally) = &mut self.trial {
-                tally.problems += inner.problems;
-                tally.unsure |= inner.unsure;
-                return (tally.problems < MAX_ISSUES).then_some(()).ok_or(Halt::Enough);
-            }
-            if inner.problems == 0 {
-                return Ok(());
-            }
+    fn visit(&mut self, rule: Rule, value: &'v Value<'v>) -> Search {
+        let inner = self.tally(rule, value)?;
+        if let Some(tally) = &mut self.trial {
+            tally.problems += inner.problems;
+            tally.unsure |= inner.unsure;
+            return (tally.problems < MAX_ISSUES).then_some(()).ok_or(Halt::Enough);
         }
-        self.value(rule, value, certain)
+        if inner.problems == 0 { Ok(()) } else { self.value(rule, value) }
     }
 
     /// Whether a subschema holds; `None` if only the judge can tell.
@@ -267,7 +301,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             return Ok(*tally);
         }
         let (outer, depth) = (self.trial.replace(Tally::default()), self.path.len());
-        let result = self.value(rule, value, false);
+        let result = self.value(rule, value);
         let tally = std::mem::replace(&mut self.trial, outer).unwrap_or_default();
         self.path.truncate(depth);
         if let Err(Halt::Exhausted) = result {

@@ -11,20 +11,14 @@ use crate::names::same_but_for_style;
 use crate::schema::{Kinds, Object, Rule, Union};
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
-    pub(super) fn union(
-        &mut self,
-        owner: Rule,
-        union: &'s Union,
-        value: &'v Value<'v>,
-        certain: bool,
-    ) -> Search {
+    pub(super) fn union(&mut self, owner: Rule, union: &'s Union, value: &'v Value<'v>) -> Search {
         self.budget.spend(union.branches.len() + value.members().len())?;
         let takes_kind =
             |&rule: &Rule| self.shape.possible(rule).meets(Kinds::of_kind(value.kind()));
         let branches: Rules = union.branches.iter().copied().filter(takes_kind).collect();
         match branches[..] {
             [] => return self.report(value, Problem::Type(smallvec![owner])),
-            [only] => return self.visit(only, value, certain),
+            [only] => return self.visit(only, value),
             _ => {}
         }
         if let Some((key, tagged)) = &union.tag
@@ -32,7 +26,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         {
             let (key, tag) = &value.members()[index];
             if let Some(branch) = tag.as_str().and_then(|tag| tagged.get(tag)) {
-                return self.visit(*branch, value, certain);
+                return self.visit(*branch, value);
             }
             let problem = Problem::Choice("enum", self.rules_for(key, &branches));
             return self.within(Step::key(index, key, Rule::leaf(Kinds::STRING)), |this| {
@@ -104,7 +98,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         }
         let was_guess = self.is_guess;
         self.is_guess |= is_tie;
-        let result = self.value(best, value, false);
+        let result = self.value(best, value);
         self.is_guess = was_guess;
         result
     }

@@ -3,12 +3,12 @@
 
 use smallvec::SmallVec;
 
-use super::containers::presence;
-use super::expected::{Expected, bound, form, number_name, regex, span};
+use super::expected::{Expected, bound, form, number_name, numeral, span};
+use super::unknown_keys::unknown_key;
 use super::{Counted, Finding, Problem};
 use crate::check::{Check, repair};
-use crate::json::Value;
-use crate::names::{nearest, same_but_for_style};
+use crate::json::{Number, Value};
+use crate::names::nearest;
 use crate::refusal::{Issue, kind_name, listed, push_step, quoted};
 use crate::schema::{Breach, Kinds, Object, Rule, Shape};
 
@@ -35,9 +35,10 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
             let keyword = if because.is_some() { "dependentRequired" } else { "required" };
             (keyword, missing(key, &expected(rules), object, *because, finding.value))
         }
-        Problem::Unknown { keyword, object, siblings } => {
-            let key = finding.path.last().and_then(|step| step.key).unwrap_or_default();
-            (*keyword, unknown(key, object, siblings, &mut suggestions))
+        Problem::Unknown { keyword, objects, siblings } => {
+            let message;
+            (message, suggestions) = unknown_key(check, finding, objects, siblings);
+            (*keyword, message)
         }
         Problem::Name(rule) if shape.possible(*rule).meets(Kinds::STRING) => {
             let wanted = expected(&[*rule]).narrowed(Kinds::STRING).phrase();
@@ -175,7 +176,7 @@ fn omit(finding: &Finding<'_, '_>) -> &'static str {
     }
 }
 
-fn did_you_mean(suggestions: &[String]) -> String {
+pub(super) fn did_you_mean(suggestions: &[String]) -> String {
     let quoted: Vec<_> = suggestions.iter().map(|suggestion| quoted(suggestion)).collect();
     format!(" Did you mean {}?", quoted.join(" or "))
 }
@@ -188,7 +189,13 @@ fn scalar(breach: &Breach<'_>, possible: Kinds) -> (&'static str, String) {
         }
         Breach::Pattern(rules) => ("pattern", format!("a string{}", form(rules))),
         Breach::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
-        Breach::MultipleOf(divisor) => ("multipleOf", format!("a multiple of {divisor}")),
+        Breach::MultipleOf(divisor) => (
+            "multipleOf",
+            format!(
+                "a multiple of {}",
+                numeral(&Number::parse(&divisor.to_string()).expect("it is finite"))
+            ),
+        ),
         Breach::Bound(limit) => {
             let keyword = match (limit.side.is_gt(), limit.exclusive) {
                 (true, false) => "minimum",
@@ -222,44 +229,19 @@ fn missing(
     }
     let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
     let strays: SmallVec<[&str; 8]> = keys.filter(|key| object.keys.get(key).is_none()).collect();
-    if let Some(stray) = nearest(key, strays.iter().copied()).first() {
+    // To rename `edits[0].text` to `edits` would put the value in the wrong place.
+    let is_path = |stray: &&str| {
+        stray.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']))
+    };
+    if let Some(stray) =
+        nearest(key, strays.iter().copied().filter(|stray| !is_path(stray))).first()
+    {
         message.extend([" If ", &quoted(stray), " was meant for it, rename that key."]);
     } else if !strays.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {
         let list = listed(strays.iter().map(|key| quoted(key)), strays.len(), 4);
         message.extend([" Sent, but not declared: ", &list, "."]);
     }
     message
-}
-
-fn unknown(
-    key: &str,
-    object: &Object,
-    siblings: &Value<'_>,
-    suggestions: &mut Vec<String>,
-) -> String {
-    let present = presence(object, siblings);
-    let declared = object.keys.iter().map(|(key, _)| key);
-    let absent = declared.clone().zip(&present).filter(|(_, is_present)| !**is_present);
-    *suggestions = nearest(key, absent.map(|(key, _)| key));
-    if !suggestions.is_empty() {
-        return format!("Unknown key.{}", did_you_mean(suggestions));
-    }
-    if let Some(twin) =
-        declared.clone().take(MAX_COMPARED).find(|declared| same_but_for_style(declared, key))
-    {
-        return format!("Unknown key, and {} is there already. Remove it.", quoted(twin));
-    }
-    let patterns = object
-        .patterns
-        .iter()
-        .map(|(pattern, _)| format!("any that matches {}", regex(pattern.source())));
-    match object.keys.len() + object.patterns.len() {
-        0 => "Unknown key. Remove it.".into(),
-        count => format!(
-            "Unknown key. Remove it; the keys here are {}.",
-            listed(declared.map(quoted).chain(patterns), count, 30)
-        ),
-    }
 }
 
 fn forbidden(shape: &Shape, rule: Rule) -> String {

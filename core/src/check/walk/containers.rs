@@ -8,9 +8,8 @@ use smallvec::SmallVec;
 
 use super::{Step, Stop, Walk, require};
 use crate::budget::Budget;
+use crate::check::rules::Owner;
 use crate::json::{Kind, Scratch, Source, Text};
-use crate::names::NearMisses;
-use crate::options::Undeclared;
 use crate::schema::{Array, Kinds, Object, Rule, Shape};
 
 /// Numbers are read a block at a time only in an array that has more than this.
@@ -37,8 +36,6 @@ fn digest(text: &str) -> u64 {
 #[derive(Default)]
 struct OtherKeys {
     digests: Digests,
-    /// The declared keys of which a near miss has been seen.
-    missed: SmallVec<[u32; 4]>,
     /// How many of `digests` are required keys.
     required: usize,
 }
@@ -49,7 +46,9 @@ struct KeyContext<'w, 's> {
     shape: &'s Shape,
     budget: &'w Budget,
     undecided: &'w mut bool,
-    certain: bool,
+    keys_in_doubt: &'w mut bool,
+    has_siblings: bool,
+    is_root: bool,
     seen: u64,
 }
 
@@ -76,7 +75,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
                         shape: self.shape,
                         budget: &self.budget,
                         undecided: &mut self.undecided,
-                        certain: self.certain,
+                        keys_in_doubt: &mut self.notes.keys_in_doubt,
+                        has_siblings: self.has_siblings,
+                        is_root: self.progress.depth_left + 1 == self.max_depth,
                         seen,
                     };
                     let rule = context.place(key, &mut others, S::UNIQUE_KEYS)?;
@@ -93,7 +94,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         )?;
         match &mut others {
             None => require(object.required_beyond_mask == 0),
-            Some(others) => others.finish(object, seen, S::UNIQUE_KEYS),
+            Some(others) => others.finish(object, S::UNIQUE_KEYS),
         }
     }
 
@@ -165,42 +166,33 @@ impl KeyContext<'_, '_> {
                 if !unique_keys {
                     others.get_or_insert_default().digests.0.push(digest(key.raw()));
                 }
-                self.undeclared(key.raw(), others)?;
+                self.undeclared(key.raw())?;
             }
         }
         self.name(key)?;
-        let mut rule =
-            found.filter(|(_, property)| property.declared).map(|(_, property)| property.rule);
-        for (pattern, pattern_rule) in &object.patterns {
-            if pattern.is_match(key.raw(), self.budget)? {
-                // One value under two subschemas is rare enough to leave to the judge.
-                *self.undecided |= rule.is_some();
-                rule = Some(if rule.is_some() { Rule::ANY } else { *pattern_rule });
-            }
-        }
-        Ok(rule.unwrap_or(object.additional))
+        let (property, mut sole) = (found.map(|(_, property)| property), None);
+        object.for_each_subschema(key.raw(), property, self.budget, |rule| {
+            // One value under two subschemas is rare enough to leave to the judge.
+            *self.undecided |= sole.is_some();
+            sole = Some(if sole.is_some() { Rule::ANY } else { rule });
+        })?;
+        Ok(sole.unwrap_or(object.additional))
     }
 
-    fn undeclared(&self, key: &str, others: &mut Option<OtherKeys>) -> Step {
-        if !self.certain || self.object.undeclared == Undeclared::Allow {
+    /// Applies the rule for undeclared keys if this subschema is the object's only one.
+    fn undeclared(&mut self, key: &str) -> Step {
+        let Some(policy) = &self.shape.key_policy else { return Ok(()) };
+        if self.has_siblings || *self.undecided {
+            *self.keys_in_doubt = true;
             return Ok(());
         }
-        require(self.object.undeclared != Undeclared::Refuse)?;
-        // The absence of a required key is a fault already.
-        let required =
-            self.object.required_mask.count_ones() as usize + self.object.required_beyond_mask;
-        if required == self.object.keys.len() {
-            return Ok(());
-        }
-        self.budget.spend(self.object.keys.len())?;
-        let near_misses = NearMisses::of(key);
-        for (index, (declared, property)) in self.object.keys.iter().enumerate() {
-            let may_be_absent = !property.required && (index >= 64 || self.seen >> index & 1 == 0);
-            if may_be_absent && near_misses.has(declared, self.budget)? {
-                others.get_or_insert_default().missed.push(index as u32);
-            }
-        }
-        Ok(())
+        let (object, is_root, mut is_refused) = (self.object, self.is_root, false);
+        let owner = Owner { is_root, is_closed: object.is_described(is_root) && !object.is_open };
+        policy.judge(key, owner, [object].into_iter(), self.budget, |unless| match unless {
+            None => is_refused = true,
+            Some(_) => *self.keys_in_doubt = true,
+        })?;
+        require(!is_refused)
     }
 
     /// `propertyNames`.
@@ -219,14 +211,10 @@ impl KeyContext<'_, '_> {
 
 impl OtherKeys {
     #[inline(never)]
-    fn finish(&mut self, object: &Object, seen: u64, unique_keys: bool) -> Step {
+    fn finish(&mut self, object: &Object, unique_keys: bool) -> Step {
         if !self.digests.all_differ() && !unique_keys {
             return Err(Stop::Unread);
         }
-        let is_present = |&index: &u32| match index {
-            ..64 => seen >> index & 1 == 1,
-            _ => self.digests.0.binary_search(&digest(object.keys.key_at(index as usize))).is_ok(),
-        };
-        require(self.required == object.required_beyond_mask && self.missed.iter().all(is_present))
+        require(self.required == object.required_beyond_mask)
     }
 }

@@ -6,14 +6,24 @@ mod parts;
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Fault, Kind, Limits, Source, Text, Value, longest_text};
-use crate::schema::{Declaring, Kinds, Node, Role, Rule, Shape};
+use crate::schema::{Kinds, Node, Role, Rule, Shape};
 
 /// How deep the walk goes on the caller's stack, in containers and in subschemas.
 const SHALLOW: usize = 40;
 
+/// What the walk makes of a value.
+///
+/// Keep it free of fields: with two booleans in `Proved`, Rust 1.95 compiled a match on it into a
+/// comparison with an unset register, and refused calls passed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
+    /// The value fits, and can go to its tool just as it is written.
     Proved,
+    /// The value fits, but has a number such as `5.0` where only an integer is taken.
+    IntegerAsFloat,
+    /// The value fits the schema, but the `undeclared` rule needs a pass of its own: some key was
+    /// not declared by the subschema that it was read by, and another may declare it.
+    KeysInDoubt,
     /// The value breaks the schema or the `undeclared` rule. The rest of it has not been read.
     Refuted,
     /// Strict JSON within the limits, with nothing wrong that the shape knows of.
@@ -21,6 +31,13 @@ pub(crate) enum Verdict {
     /// The walk gave up: the value may not be strict JSON, or is near a limit, or is deep.
     Unread,
     Exhausted,
+}
+
+/// What the walk has noticed so far, for the [`Verdict`] of the same name.
+#[derive(Clone, Copy, Default)]
+struct Notes {
+    keys_in_doubt: bool,
+    integer_as_float: bool,
 }
 
 /// Why the walk ends early.
@@ -76,8 +93,12 @@ struct Walk<'s, S> {
     hops_left: usize,
     /// Whether some keyword has been left to the judge.
     undecided: bool,
-    /// Whether the keys that the schema declares here are certain.
-    certain: bool,
+    /// True inside `allOf`, a condition or an undecided union, where another subschema may declare
+    /// more keys than the one that is being followed.
+    has_siblings: bool,
+    notes: Notes,
+    /// What `progress.depth_left` is outside the root.
+    max_depth: usize,
     rereading: parts::Rereading,
     budget: Budget,
 }
@@ -101,7 +122,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             progress: Progress { values: 0, bytes: 0, depth_left: limits.max_depth.min(room) },
             hops_left: room,
             undecided: !shape.trusted,
-            certain: true,
+            has_siblings: false,
+            notes: Notes::default(),
+            max_depth: limits.max_depth.min(room),
             rereading: parts::Rereading::default(),
             budget: Budget::new(),
         }
@@ -111,6 +134,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn run(&mut self, role: Role) -> Verdict {
         match self.document(role) {
             Ok(()) if self.undecided => Verdict::Undecided,
+            Ok(()) if self.notes.keys_in_doubt => Verdict::KeysInDoubt,
+            Ok(()) if self.notes.integer_as_float => Verdict::IntegerAsFloat,
             Ok(()) => Verdict::Proved,
             Err(Stop::Refuted) => Verdict::Refuted,
             Err(Stop::Unread) => Verdict::Unread,
@@ -184,9 +209,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     #[inline(never)]
     fn apply(&mut self, rule: Rule, kind: Kind) -> Step {
         match self.shape.node(rule) {
-            Some(node) if node.parts.is_empty() && node.declaring == Declaring::Own => {
-                self.own(node, node.types, kind)
-            }
+            Some(node) if node.parts.is_empty() => self.own(node, node.types, kind),
             Some(node) if !rule.free.contains(Kinds::of_kind(kind)) => self.with_parts(node, kind),
             _ => self.own(Node::any(), rule.free, kind),
         }
@@ -209,7 +232,11 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             Kind::Number => {
                 let number = self.source.number()?;
                 self.progress.count::<S>(number.extra_bytes(), &self.limits)?;
-                require(types.meets(Kinds::of_number(&number)))?;
+                let exact = Kinds::of_number(&number);
+                require(types.meets(exact))?;
+                if exact == Kinds::WHOLE && !(types & node.possible).meets(Kinds::FRACTION) {
+                    self.notes.integer_as_float = true;
+                }
                 let checked = node.check_number(&number, |_| holds = false);
                 self.undecided |= checked.is_err();
             }

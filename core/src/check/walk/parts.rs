@@ -2,7 +2,7 @@
 
 use super::{Progress, Step, Stop, Walk, require};
 use crate::json::{Kind, Scratch, Source};
-use crate::schema::{Declaring, Keys, Kinds, Node, Part, Rule, Union};
+use crate::schema::{Keys, Kinds, Node, Part, Rule, Union};
 
 /// How much has been read more than once. Nested unions can make that exponential, so past an
 /// allowance the walk stops trying and leaves the value to the judge, which remembers its verdicts.
@@ -30,6 +30,8 @@ struct Passes<M> {
     start: Checkpoint<M>,
     /// Set once some pass has read all of it.
     end: Option<Checkpoint<M>>,
+    /// Whether some subschema that holds has declared every key in it, at any depth.
+    keys_are_declared: bool,
 }
 
 /// Whether a subschema holds; `None` if only the judge can tell.
@@ -41,10 +43,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         let kinds = Kinds::of_kind(kind);
         require(node.possible.meets(kinds))?;
         self.hops_left = self.hops_left.checked_sub(1).ok_or(Stop::Unread)?;
-        let certain = self.certain;
         let result = match &node.parts[..] {
             [Part::Union(union)] if node.own_free.contains(kinds) => {
-                self.certain &= node.declaring == Declaring::Part(0);
                 match self.choose(union, kind) {
                     Ok(Some(branch)) => self.apply(branch, kind),
                     Ok(None) => self.in_passes(node, kind),
@@ -54,51 +54,51 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             _ => self.in_passes(node, kind),
         };
         self.hops_left += 1;
-        self.certain = certain;
         result
     }
 
     fn in_passes(&mut self, node: &'s Node, kind: Kind) -> Step {
-        let certain = self.certain;
-        let start = self.checkpoint();
-        let mut passes = Passes { kind, start, end: None };
+        let mut passes =
+            Passes { kind, start: self.checkpoint(), end: None, keys_are_declared: false };
+        let had_siblings = std::mem::replace(&mut self.has_siblings, true);
+        let were_in_doubt = self.notes.keys_in_doubt;
+        let result = self.all_passes(node, &mut passes);
+        self.has_siblings = had_siblings;
+        self.notes.keys_in_doubt = were_in_doubt || !passes.keys_are_declared;
+        result
+    }
+
+    fn all_passes(&mut self, node: &'s Node, passes: &mut Passes<S::Mark>) -> Step {
+        let kind = passes.kind;
         if !node.own_free.contains(Kinds::of_kind(kind)) {
-            self.certain = certain && node.declaring == Declaring::Own;
-            require(self.pass(&mut passes, |walk| walk.own(node, node.types, kind))?)?;
+            require(self.pass(passes, |walk| walk.own(node, node.types, kind))?)?;
         }
-        for (index, part) in node.parts.iter().enumerate() {
-            let declares = certain && node.declaring == Declaring::Part(index as u16);
-            let holds = self.part(part, declares, &mut passes)?;
+        for part in &node.parts {
+            let holds = self.part(part, passes)?;
             self.undecided |= holds.is_none();
             require(holds != Some(false))?;
         }
-        self.restore(passes.end.as_ref().unwrap_or(&passes.start));
-        match passes.end {
-            Some(_) => Ok(()),
-            None => self.apply(Rule::ANY, kind),
+        match &passes.end {
+            Some(end) => self.restore(end),
+            None => require(self.pass(passes, |walk| walk.apply(Rule::ANY, kind))?)?,
         }
+        Ok(())
     }
 
-    fn part(
-        &mut self,
-        part: &'s Part,
-        declares: bool,
-        passes: &mut Passes<S::Mark>,
-    ) -> Step<Holds> {
+    fn part(&mut self, part: &'s Part, passes: &mut Passes<S::Mark>) -> Step<Holds> {
         match part {
-            Part::All(rule) => self.holds(*rule, declares, passes),
-            Part::Not(rule) => Ok(self.holds(*rule, false, passes)?.map(|holds| !holds)),
-            Part::If([condition, then, otherwise]) => {
-                match self.holds(*condition, false, passes)? {
-                    Some(true) => self.holds(*then, false, passes),
-                    Some(false) => self.holds(*otherwise, false, passes),
-                    None => Ok(None),
-                }
-            }
+            Part::All(rule) => self.holds(*rule, passes),
+            // What `not` holds declares no keys, but if it holds the value is refuted anyway.
+            Part::Not(rule) => Ok(self.holds(*rule, passes)?.map(|holds| !holds)),
+            Part::If([condition, then, otherwise]) => match self.holds(*condition, passes)? {
+                Some(true) => self.holds(*then, passes),
+                Some(false) => self.holds(*otherwise, passes),
+                None => Ok(None),
+            },
             Part::Union(union) => {
                 self.restore(&passes.start);
                 match self.choose(union, passes.kind) {
-                    Ok(Some(branch)) => self.holds(branch, declares, passes),
+                    Ok(Some(branch)) => self.holds(branch, passes),
                     Ok(None) => self.try_branches(union, passes),
                     Err(stop) => Err(stop),
                 }
@@ -109,7 +109,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn try_branches(&mut self, union: &Union, passes: &mut Passes<S::Mark>) -> Step<Holds> {
         let (mut held, mut unsure) = (0, false);
         for &branch in &union.branches {
-            match self.holds(branch, false, passes)? {
+            match self.holds(branch, passes)? {
                 Some(true) if !union.exclusive => return Ok(Some(true)),
                 Some(true) => held += 1,
                 Some(false) => {}
@@ -120,18 +120,16 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         Ok((held > 1 || !unsure).then_some(held == 1))
     }
 
-    /// Tries one subschema. The one that `declares` the keys is tried whatever the allowance: the
-    /// `undeclared` rule is ours alone, and there is one such subschema at each level.
-    fn holds(&mut self, rule: Rule, declares: bool, passes: &mut Passes<S::Mark>) -> Step<Holds> {
+    /// Tries one subschema.
+    fn holds(&mut self, rule: Rule, passes: &mut Passes<S::Mark>) -> Step<Holds> {
         let (kind, kinds) = (passes.kind, Kinds::of_kind(passes.kind));
         self.budget.spend(4)?;
         if rule.free.contains(kinds) || !self.shape.possible(rule).meets(kinds) {
             return Ok(Some(rule.free.contains(kinds)));
         }
-        if !declares && !self.rereading.may_go_on() {
+        if !self.rereading.may_go_on() {
             return Ok(None);
         }
-        self.certain = declares;
         let undecided = std::mem::take(&mut self.undecided);
         let holds = self.pass(passes, |walk| walk.apply(rule, kind))?;
         let is_sure = !std::mem::replace(&mut self.undecided, undecided);
@@ -145,11 +143,15 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         read: impl FnOnce(&mut Self) -> Step,
     ) -> Step<bool> {
         self.restore(&passes.start);
+        self.notes.keys_in_doubt = false;
         let result = read(self);
         let end = self.checkpoint();
         self.count_rereading(passes.start.weight, end.weight);
         match result {
-            Ok(()) => passes.end = Some(end),
+            Ok(()) => {
+                passes.end = Some(end);
+                passes.keys_are_declared |= !self.notes.keys_in_doubt && !self.undecided;
+            }
             Err(Stop::Refuted) => return Ok(false),
             Err(stop) => return Err(stop),
         }
@@ -171,8 +173,9 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     pub(super) fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
-        let start = self.checkpoint();
+        let (start, notes) = (self.checkpoint(), self.notes);
         let found = look(self)?;
+        self.notes = notes;
         self.count_rereading(start.weight, self.weight());
         self.restore(&start);
         Ok(found)

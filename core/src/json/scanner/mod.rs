@@ -5,6 +5,7 @@ mod strings;
 mod vectors;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use self::vectors::Block;
 pub(super) use self::vectors::stops_in;
@@ -33,8 +34,8 @@ const KINDS: [Option<Kind>; 256] = {
 pub struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
-    /// How far the text is known to be UTF-8. Nothing is checked until a byte is not ASCII.
-    utf8_until: usize,
+    /// The stretch that is known to be UTF-8. Nothing is checked until a byte is not ASCII.
+    utf8: Range<usize>,
     /// The stops that were last looked for.
     block: Block,
 }
@@ -50,7 +51,7 @@ impl<'a> Scanner<'a> {
     /// A cursor at the start of `bytes`.
     #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, utf8_until: 0, block: Block::default() }
+        Self { bytes, at: 0, utf8: 0..0, block: Block::default() }
     }
 
     /// The next byte that is not white space, left unread.
@@ -180,6 +181,13 @@ impl<'a> Source<'a> for Scanner<'a> {
     #[inline(always)]
     fn number(&mut self) -> Result<Number, Fault> {
         self.numeral()
+    }
+
+    #[inline]
+    fn keep_number(&mut self) -> Result<Number, Fault> {
+        let start = self.at;
+        let number = self.numeral()?;
+        Ok(number.with_all_digits(&self.bytes[start..self.at]))
     }
 
     #[inline(always)]

@@ -41,8 +41,8 @@ impl<'a> Scanner<'a> {
         let (end, escaped) = self.pass_string()?;
         let (window, before) = window(bytes, start);
         let head = u128::from_le_bytes(window).wrapping_shr(8 * before as u32);
-        // SAFETY: every byte up to `end` is ASCII, or lies in a stretch that `check_utf8` has
-        // passed. Both ends are next to a quote, so neither is inside a character.
+        // SAFETY: wherever the cursor stood, `pass_string` has found that the bytes are all ASCII,
+        // or else that both ends are next to a quote and each other byte is in `self.utf8`.
         #[allow(unsafe_code, reason = "checking twice would cost as much as the scan")]
         let raw = unsafe { std::str::from_utf8_unchecked(&bytes[start..end]) };
         Ok(Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped))
@@ -50,9 +50,13 @@ impl<'a> Scanner<'a> {
 
     #[inline(never)]
     fn rest_of_string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
+        // A caller of `Source` can put the cursor anywhere, even inside a character.
+        if self.bytes.get(self.at) != Some(&b'"') {
+            return Err(Fault::Syntax(Syntax::ExpectedValue));
+        }
         let mut escaped = false;
         while at < self.bytes.len() {
-            let is_checked = self.utf8_until == usize::MAX;
+            let is_checked = self.utf8.end == usize::MAX && self.utf8.start <= at;
             let stops = if is_checked { Stops::CHECKED } else { Stops::UNCHECKED };
             let block = Block::at(self.bytes, at, stops);
             let mut common = true;
@@ -67,7 +71,7 @@ impl<'a> Scanner<'a> {
                         at += escape(&self.bytes[at..]).inspect_err(|_| self.at = at)?.1;
                         (escaped, common) = (true, false);
                     }
-                    [0x80..=0xFF, ..] if at < self.utf8_until => at += 1,
+                    [0x80..=0xFF, ..] if self.utf8.contains(&at) => at += 1,
                     [0x80..=0xFF, ..] => {
                         self.check_utf8(at)?;
                         return self.rest_of_string(at).map(|(end, later)| (end, escaped || later));
@@ -92,7 +96,7 @@ impl<'a> Scanner<'a> {
         let rest = &self.bytes[from..];
         let error =
             simdutf8::basic::from_utf8(rest).err().and_then(|_| std::str::from_utf8(rest).err());
-        self.utf8_until = error.map_or(usize::MAX, |error| from + error.valid_up_to());
+        self.utf8 = from..error.map_or(usize::MAX, |error| from + error.valid_up_to());
         let Some(error) = error.filter(|error| error.valid_up_to() == 0) else {
             return Ok(());
         };

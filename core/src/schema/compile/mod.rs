@@ -12,7 +12,7 @@ use super::pattern::Pattern;
 use super::references::{TARGETS, Target};
 use super::{Kinds, Node, PatternPool, Rule, Shape, Unusable, link};
 use crate::json::Value;
-use crate::options::{Settings, Undeclared};
+use crate::options::Settings;
 
 const MAX_LEVELS: usize = 64;
 const MAX_SUBSCHEMAS: usize = 50_000;
@@ -56,7 +56,6 @@ impl From<Unusable> for Halt {
 /// The shape of a schema whose references are all pointers into itself.
 pub(super) fn local(
     document: &Value<'_>,
-    undeclared: Undeclared,
     settings: &Settings,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
@@ -65,18 +64,17 @@ pub(super) fn local(
     if draft == Draft::Unknown {
         return Err(Halt::NotLocal);
     }
-    let compiler = Compiler::new(References::Local(document), undeclared, settings, pool);
+    let compiler = Compiler::new(References::Local(document), settings, pool);
     compiler.run(document, draft)
 }
 
 /// The shape of a schema whose references have been resolved to `targets`, the root first.
 pub(super) fn gathered(
     targets: &[Target],
-    undeclared: Undeclared,
     settings: &Settings,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
-    let compiler = Compiler::new(References::Gathered(targets), undeclared, settings, pool);
+    let compiler = Compiler::new(References::Gathered(targets), settings, pool);
     compiler.run(&targets[0].schema, targets[0].draft)
 }
 
@@ -97,7 +95,6 @@ struct Pending<'d> {
 
 struct Compiler<'d, 'p> {
     references: References<'d>,
-    undeclared: Undeclared,
     settings: &'p Settings,
     pool: &'p mut PatternPool,
     nodes: Vec<Node>,
@@ -113,15 +110,9 @@ struct Compiler<'d, 'p> {
 }
 
 impl<'d, 'p> Compiler<'d, 'p> {
-    fn new(
-        references: References<'d>,
-        undeclared: Undeclared,
-        settings: &'p Settings,
-        pool: &'p mut PatternPool,
-    ) -> Self {
+    fn new(references: References<'d>, settings: &'p Settings, pool: &'p mut PatternPool) -> Self {
         Self {
             references,
-            undeclared,
             settings,
             pool,
             nodes: Vec::new(),

@@ -6,12 +6,12 @@ use jsonschema::Draft::{self, Draft4, Draft6, Draft7, Draft201909, Draft202012};
 
 use super::{Compiler, Halt, References};
 use crate::json::{Member, Number, Value};
-use crate::options::Undeclared;
+use crate::names::style_digest;
 use crate::refusal::pointer_step;
 use crate::schema::judge::Format;
 use crate::schema::keywords::Bound;
 use crate::schema::shape::Property;
-use crate::schema::{Choices, Keys, Kinds, Node, Part, Rest, Rule, Span, Union, Unusable};
+use crate::schema::{Choices, Keys, Kinds, Node, Object, Part, Rest, Rule, Span, Union, Unusable};
 
 const MAX_COMPOUND_CHOICES: usize = 256;
 
@@ -29,7 +29,7 @@ impl<'d> Compiler<'d, '_> {
         }
         // Draft 4 asks more of a schema's form than the checks here do.
         self.understood &= self.draft != Draft4 && node.rest.is_empty();
-        self.settle(&mut node, schema.get("properties").is_some());
+        self.settle(&mut node);
         Ok(node)
     }
 
@@ -194,39 +194,47 @@ impl<'d> Compiler<'d, '_> {
         value: &'d Value<'d>,
     ) -> WellFormed {
         let (draft, object) = (self.draft, &mut node.object);
-        let unnamed = Property { rule: Rule::ANY, required: false, declared: false };
+        let unnamed = |key| Property {
+            rule: Rule::ANY,
+            required: false,
+            declared: false,
+            style: style_digest(key),
+        };
         match (keyword, value) {
             ("properties", Value::Object(members)) => {
                 for (key, schema) in members {
                     let rule = self.rule(schema).map_err(|halt| halt.under(key))?;
-                    object.keys.insert(key, Property { rule, declared: true, ..unnamed });
+                    object.keys.insert(key, Property { rule, declared: true, ..unnamed(key) });
                 }
+                object.has_properties = true;
+                object.describes_members |= !members.is_empty();
             }
             ("required", Value::Array(keys)) => {
                 for key in keys {
                     let Some(key) = key.as_str() else {
                         return Ok(false);
                     };
-                    let property = object.keys.insert(key, unnamed);
+                    let property = object.keys.insert(key, unnamed(key));
                     self.understood &= !std::mem::replace(&mut property.required, true);
                 }
             }
             ("additionalProperties", _) => {
-                (object.additional, object.has_additional, object.speaks) =
-                    (self.rule(value)?, true, true);
+                (object.additional, object.has_additional) = (self.rule(value)?, true);
+                object.note_other_keys(object.additional);
             }
             ("propertyNames", _) if draft >= Draft6 => {
-                (object.names, object.speaks) = (self.rule(value)?, true)
+                object.names = self.rule(value)?;
+                object.note_other_keys(object.names);
             }
             ("patternProperties", Value::Object(members)) => {
                 for (source, schema) in members {
                     let pattern =
                         self.pattern(source).map_err(|unusable| unusable.under(source))?;
-                    object
-                        .patterns
-                        .push((pattern, self.rule(schema).map_err(|halt| halt.under(source))?));
+                    let rule = self.rule(schema).map_err(|halt| halt.under(source))?;
+                    object.patterns.push((pattern, rule));
+                    object.note_other_keys(rule);
                 }
-                (object.speaks, self.understood) = (true, false);
+                self.understood = false;
             }
             ("minProperties" | "maxProperties", _) => {
                 return Ok(read_end(&mut object.size, keyword, value));
@@ -249,8 +257,9 @@ impl<'d> Compiler<'d, '_> {
                 self.understood = false;
             }
             ("unevaluatedProperties", _) => {
-                object.speaks = true;
-                node.rest.push(Rest::UnevaluatedProperties(self.rule(value)?));
+                let rule = self.rule(value)?;
+                object.note_other_keys(rule);
+                node.rest.push(Rest::UnevaluatedProperties(rule));
             }
             ("properties" | "required" | "patternProperties", _)
             | ("dependencies" | "dependentRequired" | "dependentSchemas", _) => return Ok(false),
@@ -341,7 +350,7 @@ impl<'d> Compiler<'d, '_> {
         }
         // `enum` beside `const`: both apply.
         let mut second = Node { choices: Some(Box::new(choices)), ..Node::default() };
-        self.settle(&mut second, false);
+        self.settle(&mut second);
         node.parts.push(Part::All(Rule::at(self.nodes.len())));
         self.nodes.push(second);
         Ok(())
@@ -364,15 +373,10 @@ impl<'d> Compiler<'d, '_> {
     }
 
     /// Works out what follows from the node's own keywords, once all are read.
-    fn settle(&mut self, node: &mut Node, has_properties: bool) {
+    fn settle(&mut self, node: &mut Node) {
         let (object, array) = (&mut node.object, &node.array);
-        let names_keys = has_properties || node.types != Kinds::ALL;
-        object.undeclared = match self.undeclared {
-            _ if object.speaks => Undeclared::Allow,
-            Undeclared::NearMiss if object.keys.is_empty() => Undeclared::Allow,
-            Undeclared::Refuse if !names_keys => Undeclared::Allow,
-            undeclared => undeclared,
-        };
+        // A dynamic reference may lead to a schema that declares anything.
+        object.is_open |= node.rest.iter().any(|rest| matches!(rest, Rest::Opaque));
         let tests_keys = !object.patterns.is_empty() || !object.names.free.meets(Kinds::STRING);
         for (index, (_, property)) in object.keys.iter().enumerate() {
             object.simple_keys += usize::from(index < 64 && property.declared && !tests_keys);
@@ -394,9 +398,9 @@ impl<'d> Compiler<'d, '_> {
         self.understood &= node.judged == Kinds::NONE;
 
         let tests_objects = !object.keys.is_empty()
-            || object.speaks
-            || object.size != Span::ANY
-            || object.undeclared != Undeclared::Allow;
+            || object.has_properties
+            || object.describes_members
+            || object.size != Span::ANY;
         let tests_arrays = !array.prefix.is_empty()
             || array.has_items
             || array.length != Span::ANY
@@ -421,6 +425,14 @@ impl<'d> Compiler<'d, '_> {
         node.is_plain_object = plain.meets(Kinds::OBJECT);
         node.is_plain_enum =
             plain.meets(Kinds::STRING) && node.choices.is_some() && node.string.is_none();
+    }
+}
+
+impl Object {
+    /// Notes a keyword that applies `rule` to keys which `properties` does not name.
+    fn note_other_keys(&mut self, rule: Rule) {
+        self.describes_members = true;
+        self.is_open |= rule != Rule::NEVER;
     }
 }
 

@@ -1,0 +1,423 @@
+//! Which subschemas may apply to each value of a document.
+//!
+//! Validation tries one subschema at a time. Other questions, such as whether any subschema declares
+//! a key, need all of them at once: those behind `$ref`, `allOf`, conditions and unions.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::budget::{Budget, Exhausted};
+use crate::json::{Fault, Kind, Scratch, Source, Text, Value};
+use crate::schema::{Choices, Kinds, Node, Part, Rest, Rule, Shape};
+
+/// Why a document could not be followed to its end.
+pub(in crate::check) enum Interrupted {
+    /// A host's value is no longer what it was when it was first read.
+    Unreadable,
+    Exhausted,
+}
+
+impl From<Fault> for Interrupted {
+    fn from(_: Fault) -> Self {
+        Self::Unreadable
+    }
+}
+
+impl From<Exhausted> for Interrupted {
+    fn from(_: Exhausted) -> Self {
+        Self::Exhausted
+    }
+}
+
+pub(super) type Outcome<T = ()> = Result<T, Interrupted>;
+
+/// How sure it is that a subschema applies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Certain,
+    /// It belongs to one of several branches that a union has left open. Unions inside that branch
+    /// are not told apart any further, since their branches would multiply.
+    InBranch {
+        union: u32,
+        branch: u32,
+    },
+    /// The value need not fit it, as with `if` and `contains`. It still declares keys.
+    Incidental,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    rule: Rule,
+    standing: Standing,
+    /// Whether it, or a subschema in it, says what the container holds.
+    describes_contents: bool,
+}
+
+/// The subschemas that a value's parent gives for it, as a range of the stack.
+pub(super) struct Given(Range<usize>);
+
+/// All the subschemas that may apply to one array or object.
+pub(super) struct Container {
+    entries: Range<usize>,
+    /// False if a map, or an array of anything, would fit: `{"type": "object"}` alone or as a branch.
+    pub(super) is_described: bool,
+}
+
+/// The subschemas of the value at the cursor, on a stack above those of its ancestors.
+pub(super) struct Applicable<'s, 'b> {
+    shape: &'s Shape,
+    pub(super) budget: &'b Budget,
+    stack: SmallVec<[Entry; 128]>,
+    /// How many unions have been left open, to number the next.
+    open_unions: u32,
+}
+
+/// The container that is being entered.
+struct Entering<'c, S> {
+    source: &'c mut S,
+    kind: Kind,
+    /// Where its entries begin on the stack. The root's begin at 1.
+    start: usize,
+}
+
+type Branches = SmallVec<[Rule; 64]>;
+
+impl<'s, 'b> Applicable<'s, 'b> {
+    pub(super) fn at_root(shape: &'s Shape, budget: &'b Budget) -> (Self, Given) {
+        let mut applicable = Self { shape, budget, stack: SmallVec::new(), open_unions: 0 };
+        applicable.push(shape.root, Standing::Certain);
+        (applicable, Given(0..1))
+    }
+
+    fn push(&mut self, rule: Rule, standing: Standing) {
+        self.stack.push(Entry { rule, standing, describes_contents: false });
+    }
+
+    pub(super) fn nodes(&self, container: &Container) -> impl Iterator<Item = &'s Node> + Clone {
+        self.stack[container.entries.clone()].iter().filter_map(|entry| self.shape.node(entry.rule))
+    }
+
+    /// Whether the schema says nothing of a value but perhaps its type.
+    pub(super) fn is_unconstrained(&self, given: &Given) -> bool {
+        self.stack[given.0.clone()].iter().all(|entry| entry.rule.is_leaf())
+    }
+
+    /// Whether the schema takes no number but an integer here.
+    pub(super) fn takes_only_integers(&mut self, given: &Given) -> Outcome<bool> {
+        self.holds_in_every_branch(given, Kind::Number, |this, entry| {
+            Ok(!this.shape.possible(entry.rule).meets(Kinds::FRACTION))
+        })
+    }
+
+    /// Gathers the subschemas of the array or object at the cursor, and leaves the cursor there.
+    pub(super) fn enter<'a>(
+        &mut self,
+        given: &Given,
+        source: &mut impl Source<'a>,
+        kind: Kind,
+    ) -> Outcome<Container> {
+        let start = self.stack.len();
+        let mut entering = Entering { source, kind, start };
+        let is_described = self.holds_in_every_branch(given, kind, |this, entry| {
+            this.gather(entry.rule, entry.standing, &mut entering)
+        })?;
+        Ok(Container { entries: start..self.stack.len(), is_described })
+    }
+
+    /// Whether `test` holds for a subschema that is certain, or for one in each branch of a union.
+    fn holds_in_every_branch(
+        &mut self,
+        given: &Given,
+        kind: Kind,
+        mut test: impl FnMut(&mut Self, Entry) -> Outcome<bool>,
+    ) -> Outcome<bool> {
+        let (mut is_certain, mut branches) = (false, SmallVec::<[(u32, u32, bool); 64]>::new());
+        for at in given.0.clone() {
+            let entry = self.stack[at];
+            if !self.shape.possible(entry.rule).meets(Kinds::of_kind(kind)) {
+                continue;
+            }
+            let holds = test(self, entry)?;
+            match (entry.standing, branches.last_mut()) {
+                (Standing::Certain, _) => is_certain |= holds,
+                // The entries of one branch, and the branches of one union, lie side by side.
+                (Standing::InBranch { union, branch }, Some(last))
+                    if (last.0, last.1) == (union, branch) =>
+                {
+                    last.2 |= holds
+                }
+                (Standing::InBranch { union, branch }, _) => branches.push((union, branch, holds)),
+                (Standing::Incidental, _) => {}
+            }
+        }
+        let mut unions = branches.chunk_by(|left, right| left.0 == right.0);
+        Ok(is_certain || unions.any(|union| union.iter().all(|&(_, _, holds)| holds)))
+    }
+
+    /// Pushes `rule` and the subschemas in it that apply to the same value. Returns whether they
+    /// say what the container holds.
+    fn gather<'a>(
+        &mut self,
+        rule: Rule,
+        standing: Standing,
+        entering: &mut Entering<'_, impl Source<'a>>,
+    ) -> Outcome<bool> {
+        let gathered = &self.stack[entering.start..];
+        self.budget.spend(Budget::STEP + gathered.len())?;
+        let is_same = |entry: &&Entry| entry.rule == rule && entry.standing == standing;
+        if let Some(known) = gathered.iter().find(is_same) {
+            return Ok(known.describes_contents);
+        }
+        let at = self.stack.len();
+        self.push(rule, standing);
+        let Some(node) = self.shape.node(rule) else { return Ok(false) };
+        let mut describes = match entering.kind {
+            Kind::Object => node.object.is_described(entering.start == 1),
+            _ => node.array.has_items || !node.array.prefix.is_empty(),
+        };
+        for part in &node.parts {
+            describes |= self.gather_part(part, standing, entering)?;
+        }
+        for rest in &node.rest {
+            if let Rest::DependentSchema(_, rule) = rest {
+                self.gather(*rule, Standing::Incidental, entering)?;
+            }
+        }
+        self.stack[at].describes_contents = describes;
+        Ok(describes)
+    }
+
+    fn gather_part<'a>(
+        &mut self,
+        part: &Part,
+        standing: Standing,
+        entering: &mut Entering<'_, impl Source<'a>>,
+    ) -> Outcome<bool> {
+        match *part {
+            Part::All(rule) => self.gather(rule, standing, entering),
+            Part::Not(_) => Ok(false),
+            Part::If([condition, then, otherwise]) => {
+                let may_hold = !self.possible_among(&[condition], 0, entering)?.is_empty();
+                let (likely, other) = if may_hold { (then, otherwise) } else { (otherwise, then) };
+                self.gather(condition, Standing::Incidental, entering)?;
+                self.gather(other, Standing::Incidental, entering)?;
+                self.gather(likely, standing, entering)
+            }
+            Part::Union(ref union) => {
+                let branches = self.possible_among(&union.branches, 1, entering)?;
+                let is_left_open = standing == Standing::Certain && branches.len() > 1;
+                self.open_unions += u32::from(is_left_open);
+                let (union, mut describes) = (self.open_unions, !branches.is_empty());
+                for (branch, rule) in (0..).zip(branches) {
+                    let standing =
+                        if is_left_open { Standing::InBranch { union, branch } } else { standing };
+                    describes &= self.gather(rule, standing, entering)?;
+                }
+                Ok(describes)
+            }
+        }
+    }
+
+    /// Those of `rules` that neither the container's type nor a tag in it rules out. A tag is a
+    /// member for which a subschema lists values. One that would leave under `fewest` is a mistake
+    /// of the caller's, and decides nothing.
+    fn possible_among<'a>(
+        &self,
+        rules: &[Rule],
+        fewest: usize,
+        Entering { source, kind, .. }: &mut Entering<'_, impl Source<'a>>,
+    ) -> Outcome<Branches> {
+        self.budget.spend(rules.len())?;
+        let takes_kind = |rule: &Rule| self.shape.possible(*rule).meets(Kinds::of_kind(*kind));
+        let mut possible: Branches = rules.iter().copied().filter(takes_kind).collect();
+        if *kind != Kind::Object || possible.len() <= fewest {
+            return Ok(possible);
+        }
+        let (start, mut members) = (source.mark(), source.object()?);
+        while possible.len() > fewest
+            && let Some(key) = source.next_key(&mut members)?
+        {
+            // Reading the value ends the loan of the key.
+            let key = Scratch::from_slice(key.unescaped(&mut Scratch::new()).raw().as_bytes());
+            let key = str::from_utf8(&key).unwrap_or_default();
+            let Some(tag) = self.scalar(*source)? else { continue };
+            let mut fitting = Branches::new();
+            for &rule in &possible {
+                fitting.extend((!self.forbids_member(rule, key, &tag)?).then_some(rule));
+            }
+            if fitting.len() >= fewest {
+                possible = fitting;
+            }
+        }
+        source.rewind(&start);
+        Ok(possible)
+    }
+
+    /// Reads a value, and returns it unless it is a container.
+    fn scalar<'t, 'a>(&self, source: &'t mut impl Source<'a>) -> Outcome<Option<Scalar<'t>>> {
+        Ok(Some(match source.kind()? {
+            Kind::String => Scalar::Text(source.string()?),
+            Kind::Number => Scalar::Other(Value::Number(source.number()?)),
+            Kind::Bool => Scalar::Other(Value::Bool(source.boolean()?)),
+            Kind::Null => Scalar::Other(source.null().map(|()| Value::Null)?),
+            Kind::Array | Kind::Object => return self.skip(source).map(|()| None),
+        }))
+    }
+
+    /// Whether `rule` lists values for `key`, and `value` is none of them.
+    fn forbids_member(&self, rule: Rule, key: &str, value: &Scalar<'_>) -> Outcome<bool> {
+        let omits_value =
+            |node: &Node| Ok(node.choices.as_ref().is_some_and(|choices| !value.is_among(choices)));
+        self.surely_fails(rule, Kind::Object, &|node| match node.object.keys.get(key) {
+            Some(property) => self.surely_fails(property.rule, value.kind(), &omits_value),
+            None => Ok(false),
+        })
+    }
+
+    /// Whether `rule` fails for a value of this kind, given which nodes fail by their own keywords.
+    fn surely_fails(
+        &self,
+        rule: Rule,
+        kind: Kind,
+        fails: &dyn Fn(&Node) -> Outcome<bool>,
+    ) -> Outcome<bool> {
+        self.budget.spend(Budget::STEP)?;
+        let Some(node) = self.shape.node(rule) else { return Ok(false) };
+        let mut has_failed = fails(node)?;
+        for part in &node.parts {
+            if !has_failed && matches!(part, Part::All(_) | Part::Union(_)) {
+                has_failed = part.rules().iter().try_fold(true, |all, &inner| {
+                    let takes_kind = self.shape.possible(inner).meets(Kinds::of_kind(kind));
+                    Outcome::Ok(all && (!takes_kind || self.surely_fails(inner, kind, fails)?))
+                })?;
+            }
+        }
+        Ok(has_failed)
+    }
+
+    /// The subschemas of one member. They take the place of those of the member before it.
+    pub(super) fn member(&mut self, object: &Container, key: &str) -> Outcome<Given> {
+        let budget = self.budget;
+        let is_named = self.nodes(object).any(|node| node.object.keys.get(key).is_some());
+        self.child(object, |node, push| {
+            let (own, mut is_matched) = (&node.object, false);
+            own.for_each_subschema(key, own.keys.get(key), budget, |rule| {
+                is_matched = true;
+                push(rule, Standing::Certain);
+            })?;
+            let unevaluated = node.rest.iter().find_map(|rest| match rest {
+                Rest::UnevaluatedProperties(rule) if !own.has_additional => Some(*rule),
+                _ => None,
+            });
+            if !is_matched && own.is_open && !(is_named && unevaluated.is_some()) {
+                push(unevaluated.unwrap_or(own.additional), Standing::Certain);
+            }
+            Ok(())
+        })
+    }
+
+    /// [`member`](Self::member) for an item.
+    pub(super) fn item(&mut self, array: &Container, index: usize) -> Outcome<Given> {
+        let is_evaluated = |node: &Node| node.array.has_items || index < node.array.prefix.len();
+        let is_unevaluated = !self.nodes(array).any(is_evaluated);
+        self.child(array, |node, push| {
+            if is_evaluated(node) {
+                push(node.array.rule(index), Standing::Certain);
+            }
+            for rest in &node.rest {
+                match *rest {
+                    Rest::Contains(rule, _) => push(rule, Standing::Incidental),
+                    Rest::UnevaluatedItems(rule) if is_unevaluated => push(rule, Standing::Certain),
+                    _ => {}
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn child(
+        &mut self,
+        parent: &Container,
+        subschemas_of: impl Fn(&Node, &mut dyn FnMut(Rule, Standing)) -> Outcome,
+    ) -> Outcome<Given> {
+        self.budget.spend(Budget::STEP * (1 + parent.entries.len()))?;
+        self.stack.truncate(parent.entries.end);
+        let push_those_of = |this: &mut Self, entry: Entry| match this.shape.node(entry.rule) {
+            Some(node) => subschemas_of(node, &mut |rule, own| {
+                this.push(rule, if own == Standing::Certain { entry.standing } else { own })
+            }),
+            None => Ok(()),
+        };
+        let is_in_branch = |entry: &Entry| matches!(entry.standing, Standing::InBranch { .. });
+        for at in parent.entries.clone() {
+            if !is_in_branch(&self.stack[at]) {
+                push_those_of(self, self.stack[at])?;
+            }
+        }
+        let has =
+            |entries: &[Entry], standing| entries.iter().any(|entry| entry.standing == standing);
+        let is_in_every_branch = has(&self.stack[parent.entries.end..], Standing::Certain);
+        let in_branches: SmallVec<[Entry; 128]> =
+            self.stack[parent.entries.clone()].iter().copied().filter(is_in_branch).collect();
+        for branch in in_branches.chunk_by(|left, right| left.standing == right.standing) {
+            let (before, standing) = (self.stack.len(), branch[0].standing);
+            branch.iter().try_for_each(|&entry| push_those_of(self, entry))?;
+            // A branch that says nothing of the child takes anything there, if it takes the child.
+            let is_map =
+                !parent.is_described && !branch.iter().any(|entry| entry.describes_contents);
+            if !has(&self.stack[before..], standing) && (is_map || is_in_every_branch) {
+                self.push(Rule::ANY, standing);
+            }
+        }
+        Ok(Given(parent.entries.end..self.stack.len()))
+    }
+
+    /// Moves the cursor past a value of no interest. A source that must read it to do so is text
+    /// or a recording, which the walk has found to be shallow and which cannot have changed.
+    pub(super) fn skip<'a, S: Source<'a>>(&self, source: &mut S) -> Outcome {
+        if S::SKIPS_UNREAD_VALUES {
+            return Ok(());
+        }
+        self.budget.spend(Budget::STEP)?;
+        match source.kind()? {
+            Kind::Array => {
+                let mut items = source.array()?;
+                while source.next_item(&mut items)? {
+                    self.skip(source)?;
+                }
+            }
+            Kind::Object => {
+                let mut members = source.object()?;
+                while source.next_key(&mut members)?.is_some() {
+                    self.skip(source)?;
+                }
+            }
+            Kind::String => self.budget.spend(source.skip_string()? / 64)?,
+            _ => drop(self.scalar(source)?),
+        }
+        Ok(())
+    }
+}
+
+enum Scalar<'t> {
+    Text(Text<'t>),
+    Other(Value<'static>),
+}
+
+impl Scalar<'_> {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Text(_) => Kind::String,
+            Self::Other(value) => value.kind(),
+        }
+    }
+
+    fn is_among(&self, choices: &Choices) -> bool {
+        match self {
+            Self::Text(text) => choices.has_string(*text),
+            Self::Other(Value::Number(number)) => choices.has_number(number),
+            Self::Other(value) => choices.has_other(value),
+        }
+    }
+}

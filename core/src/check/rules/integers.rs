@@ -1,0 +1,51 @@
+//! Hands on `5` for `5.0` where the schema takes only an integer. JSON Schema calls both integers,
+//! but a tool that indexes a list with the second would fail.
+
+use super::applicable::{Applicable, Given, Outcome};
+use crate::budget::Budget;
+use crate::json::{Kind, Tree, Value};
+use crate::schema::{Kinds, Shape};
+
+/// Rewrites such numbers in arguments that fit their schema, and returns whether there were any.
+pub(in crate::check) fn write_integers_plainly(
+    shape: &Shape,
+    arguments: &mut Value<'_>,
+) -> Outcome<bool> {
+    let budget = Budget::new();
+    let (mut applicable, root) = Applicable::at_root(shape, &budget);
+    rewrite(&mut applicable, &root, arguments)
+}
+
+fn rewrite(
+    applicable: &mut Applicable<'_, '_>,
+    given: &Given,
+    value: &mut Value<'_>,
+) -> Outcome<bool> {
+    let kind = value.kind();
+    if let Value::Number(number) = value
+        && Kinds::of_number(number) == Kinds::WHOLE
+        && applicable.takes_only_integers(given)?
+        && let Some(integer) = number.to_integer()
+    {
+        applicable.budget.spend(Budget::STEP * integer.extra_bytes())?;
+        *number = integer;
+        return Ok(true);
+    }
+    if !matches!(kind, Kind::Array | Kind::Object) || applicable.is_unconstrained(given) {
+        return Ok(false);
+    }
+    let container = applicable.enter(given, &mut Tree::checked(value), kind)?;
+    let mut has_changed = false;
+    if let Value::Object(members) = value {
+        for (key, member) in members {
+            let given = applicable.member(&container, key)?;
+            has_changed |= rewrite(applicable, &given, member)?;
+        }
+    } else if let Value::Array(items) = value {
+        for (index, item) in items.iter_mut().enumerate() {
+            let given = applicable.item(&container, index)?;
+            has_changed |= rewrite(applicable, &given, item)?;
+        }
+    }
+    Ok(has_changed)
+}

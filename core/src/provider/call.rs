@@ -1,0 +1,155 @@
+//! One tool call, as a provider sends it or a log records it.
+//!
+//! The keys of every API are read whatever the format, since logs and gateways mix them.
+
+use std::borrow::Cow;
+
+use super::Format;
+use super::fields::{Field, Fields, NEEDS_NAME, NOT_ALONE, is_id};
+use crate::json::{Limits, Raw, Value};
+use crate::refusal::{Reason, Refusal};
+
+/// How one API writes a call.
+pub(super) struct CallSyntax {
+    /// Its keys beyond those that most APIs share, such as `name` and `id`.
+    pub(super) keys: &'static [(&'static str, Field)],
+    /// The values of `type` that mark a call for the host to run.
+    pub(super) types: &'static [&'static str],
+    /// Whether a string under `arguments` holds the arguments as JSON text.
+    pub(super) arguments_are_text: bool,
+    /// Whether a client writes the whole request, so that a malformed one is the client's fault.
+    pub(super) comes_from_client: bool,
+}
+
+impl CallSyntax {
+    pub(super) const PLAIN: Self =
+        Self { keys: &[], types: &[], arguments_are_text: false, comes_from_client: false };
+}
+
+/// A name and its arguments, found in the JSON around them but not yet checked.
+#[derive(Debug, Default)]
+pub struct Call<'a> {
+    name: Cow<'a, [u8]>,
+    namespace: Option<Cow<'a, [u8]>>,
+    /// The arguments as they stand in the call.
+    written: &'a [u8],
+    /// The text in them, if they are a string that holds JSON text.
+    unquoted: Option<Cow<'a, [u8]>>,
+    id: Option<Raw<'a>>,
+    pub(crate) streamed_text: Option<Cow<'a, [u8]>>,
+    /// Whether the provider says that the call is not whole.
+    pub(crate) is_unfinished: bool,
+    /// Why it cannot be trusted to name one tool and one set of arguments.
+    pub(crate) fault: Option<(Reason, String)>,
+}
+
+/// A call's arguments, as the protocol reads them.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum Arguments<'a> {
+    /// The JSON text that a string in the call holds.
+    InString(&'a [u8]),
+    /// A value in the call, as it is written there. It is empty if there is none.
+    Inline(&'a [u8]),
+}
+
+pub(super) enum NotCall<'a> {
+    /// It is meant as a call, but has no name.
+    Nameless(Box<Call<'a>>),
+    /// It is something else, for this reason.
+    Other(String),
+}
+
+impl<'a> Call<'a> {
+    /// Reads `{"name", "arguments"}`, an MCP `tools/call` request, or a call as OpenAI, Anthropic or
+    /// Gemini writes it. Faults inside the name and the arguments are left for the check to find.
+    pub fn from_json(json: &'a [u8]) -> Result<Self, Refusal> {
+        let mut call = Self::one(Format::Openai, json)?;
+        call.fault.take().map_or(Ok(call), |(_, message)| Err(Refusal::bad_option(message)))
+    }
+
+    /// The call that `json` is. It fails if `json` is anything else, and no client is to blame.
+    #[doc(hidden)]
+    pub fn one(format: Format, json: &'a [u8]) -> Result<Self, Refusal> {
+        Self::read(format, Raw(json)).map_err(|not_call| match not_call {
+            NotCall::Nameless(_) => Refusal::bad_option(NEEDS_NAME),
+            NotCall::Other(why) => Refusal::bad_option(why),
+        })
+    }
+
+    pub(super) fn read(format: Format, json: Raw<'a>) -> Result<Self, NotCall<'a>> {
+        let syntax = &format.api().calls;
+        let Some(members) = json.members() else {
+            let (reason, why) = match Value::parse(json.0, Limits::NONE) {
+                Err(why) => (Reason::Syntax, why.message().into()),
+                Ok(_) if syntax.comes_from_client => {
+                    (Reason::NotRequest, "A request must be one JSON object.".into())
+                }
+                Ok(Value::Array(_)) => (Reason::NotRequest, NOT_ALONE.into()),
+                Ok(_) => (Reason::NotRequest, NEEDS_NAME.into()),
+            };
+            return match syntax.comes_from_client {
+                true => Ok(Self { fault: Some((reason, why)), ..Self::default() }),
+                false => Err(NotCall::Other(why)),
+            };
+        };
+        let outer = Fields::of(&members);
+        let wrapped =
+            outer.get(Field::Wrapper).and_then(Raw::members).map(|inner| Fields::of(&inner));
+        let inner = wrapped.as_ref().unwrap_or(&outer);
+        if let Some(why) = outer.other_than_call(inner) {
+            return Err(NotCall::Other(why));
+        }
+        let name = inner.get(Field::Name).and_then(Raw::string);
+        let text = inner.get(Field::Arguments).filter(|_| syntax.arguments_are_text);
+        let arguments = inner.get(Field::Arguments).or(inner.get(Field::Input));
+        let id = outer.get(Field::CallId).or(outer.get(Field::Id)).or(inner.get(Field::Id));
+        let call = Self {
+            fault: outer.fault(wrapped.as_ref(), name.is_some()),
+            is_unfinished: outer.is_unfinished() || inner.is_unfinished(),
+            name: name.clone().unwrap_or_default(),
+            namespace: inner.get(Field::Namespace).and_then(Raw::string),
+            written: arguments.map_or(&[], |arguments| arguments.0),
+            unquoted: text.and_then(Raw::string),
+            id: id.filter(|&id| is_id(id)),
+            streamed_text: inner.get(Field::StreamedText).and_then(Raw::string),
+        };
+        let is_meant_as_call =
+            [Field::Type, Field::Wrapper].iter().any(|&f| outer.get(f).is_some());
+        match name {
+            None if syntax.comes_from_client || inner.ambiguity.is_some() => Ok(call),
+            None if is_meant_as_call => Err(NotCall::Nameless(Box::new(call))),
+            None => Err(NotCall::Other(NEEDS_NAME.into())),
+            Some(_) => Ok(call),
+        }
+    }
+
+    /// The keys under which a call may have its arguments.
+    #[doc(hidden)]
+    pub fn argument_keys() -> impl Iterator<Item = &'static str> {
+        super::fields::argument_keys()
+    }
+
+    /// The tool's name, after its namespace and `separator` if it has one.
+    pub fn name(&self, separator: &str) -> Cow<'_, [u8]> {
+        match &self.namespace {
+            Some(namespace) => [namespace, separator.as_bytes(), &self.name].concat().into(),
+            None => self.name.as_ref().into(),
+        }
+    }
+
+    /// The arguments as JSON text. A string under `arguments` is taken to hold that text.
+    pub fn arguments(&self) -> &[u8] {
+        self.unquoted.as_deref().unwrap_or(self.written)
+    }
+
+    pub(crate) fn arguments_as_sent(&self) -> Arguments<'_> {
+        self.unquoted.as_deref().map_or(Arguments::Inline(self.written), Arguments::InString)
+    }
+
+    /// The id to answer with; `null` if the call has none.
+    pub(crate) fn id(&self) -> Value<'static> {
+        let id = self.id.and_then(|id| Value::parse(id.0, Limits::NONE).ok());
+        id.map_or(Value::Null, Value::into_owned)
+    }
+}

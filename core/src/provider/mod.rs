@@ -1,0 +1,160 @@
+//! What each API calls things: its tool definitions, its calls, its responses and its replies.
+//!
+//! To add an API, write one file with an [`Api`] in it and add its row to `formats!` below. If it
+//! restricts the names of tools, add its [`NameRules`] to `providers!` too.
+
+mod anthropic;
+mod call;
+mod definition;
+mod fields;
+mod gemini;
+mod http;
+mod mcp;
+mod openai;
+mod response;
+mod safe_names;
+
+use std::str::FromStr;
+
+use self::call::CallSyntax;
+pub use self::call::{Arguments, Call};
+use self::definition::DefinitionSyntax;
+pub(crate) use self::definition::{Neutral, no_parameters};
+pub(crate) use self::http::doc_url;
+pub(crate) use self::mcp::META_KEY;
+use self::response::Output;
+pub(crate) use self::safe_names::NameRules;
+use crate::json::{RawMembers, Value};
+use crate::options::choose;
+use crate::refusal::Refusal;
+
+/// All that toolvet knows of one API.
+struct Api {
+    /// The name of its format, as users write it.
+    name: &'static str,
+    definitions: DefinitionSyntax,
+    calls: CallSyntax,
+    /// What a response, or the assistant's message in one, holds. `None` if the object is neither.
+    output: for<'a> fn(&RawMembers<'a>) -> Option<Output<'a>>,
+    /// A refusal as the answer to the call that has this id.
+    reply: for<'a> fn(&'a Refusal, Value<'a>) -> Value<'a>,
+}
+
+macro_rules! formats {
+    ($($(#[$attribute:meta])* $variant:ident => $api:path,)*) => {
+        /// An API's way of writing tool definitions, calls, and the replies to calls.
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Format {
+            $($(#[$attribute])* $variant,)*
+        }
+
+        const APIS: &[(Format, &Api)] = &[$((Format::$variant, &$api),)*];
+    };
+}
+
+formats! {
+    /// The Model Context Protocol. A wrong name is the JSON-RPC error -32602, and wrong arguments
+    /// are an `isError` result.
+    #[default]
+    Mcp => mcp::API,
+    /// OpenAI's Chat Completions.
+    Openai => openai::CHAT,
+    /// OpenAI's Responses.
+    OpenaiResponses => openai::RESPONSES,
+    /// Anthropic's Messages.
+    Anthropic => anthropic::API,
+    /// Gemini's `generateContent`.
+    Gemini => gemini::GENERATE_CONTENT,
+    /// Gemini's Interactions.
+    GeminiInteractions => gemini::INTERACTIONS,
+    /// The list of profile `platform`, and `{"status", "body"}` as the registry's profile has them.
+    Http => http::API,
+}
+
+macro_rules! providers {
+    ($($(#[$attribute:meta])* $variant:ident => $rules:path,)*) => {
+        /// Whose rules the names in a view keep to.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum Provider {
+            $($(#[$attribute])* $variant,)*
+        }
+
+        pub(crate) const PROVIDERS: &[(Provider, &NameRules)] = &[$((Provider::$variant, &$rules),)*];
+    };
+}
+
+providers! {
+    /// Up to 128 letters, digits, `_`, `-` and `.`.
+    Mcp => mcp::NAMES,
+    /// Up to 64 letters, digits, `_` and `-`, for both of OpenAI's APIs.
+    #[serde(alias = "openai_responses")]
+    Openai => openai::NAMES,
+    /// Up to 128 letters, digits, `_` and `-`.
+    Anthropic => anthropic::NAMES,
+    /// Up to 128 letters, digits, `_`, `-`, `.` and `:`, the first a letter or `_`.
+    #[serde(alias = "gemini_interactions")]
+    Gemini => gemini::NAMES,
+    /// What all of the others accept.
+    Portable => safe_names::PORTABLE,
+}
+
+/// [`Format`], where it stands for calls and replies.
+pub type Envelope = Format;
+
+impl Format {
+    fn api(self) -> &'static Api {
+        APIS[self as usize].1
+    }
+}
+
+impl Provider {
+    pub(crate) fn names(self) -> &'static NameRules {
+        PROVIDERS[self as usize].1
+    }
+}
+
+impl FromStr for Format {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        choose("format", name, APIS.iter().map(|&(format, api)| (api.name, format)))
+    }
+}
+
+impl FromStr for Provider {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        let spellings = PROVIDERS.iter().flat_map(|&(provider, rules)| {
+            rules.spellings.iter().map(move |&spelling| (spelling, provider))
+        });
+        choose("provider", name, spellings)
+    }
+}
+
+impl Refusal {
+    /// What to send back. `id` is the id of the call, or of the request, that is being answered.
+    ///
+    /// ```
+    /// # let registry = toolvet::Registry::from_json(b"[]")?;
+    /// let refusal = registry.check("clock", "{}").unwrap_err();
+    /// let block = refusal.render(toolvet::Format::Anthropic, "toolu_1".into());
+    /// assert_eq!(block.get("is_error"), Some(&true.into()));
+    /// # Ok::<(), toolvet::Refusal>(())
+    /// ```
+    pub fn render<'a>(&'a self, format: Format, id: Value<'a>) -> Value<'a> {
+        (format.api().reply)(self, id)
+    }
+}
+
+/// An id for the model providers, whose messages are malformed unless it is a string.
+fn id_as_string(id: Value<'_>) -> Value<'_> {
+    match id {
+        Value::Null => "".into(),
+        Value::String(_) => id,
+        other => other.to_json().into(),
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds the tool calls in a whole response.
+
+use super::call::{Call, NotCall};
+use super::{APIS, Api, Format};
+use crate::json::{Limits, Raw, Value};
+use crate::refusal::Refusal;
+
+/// What a model has produced.
+#[derive(Default)]
+pub(super) struct Output<'a> {
+    /// Calls, and whatever stands among them, such as text.
+    pub(super) items: Vec<Raw<'a>>,
+    /// Whether the response says that the model was stopped before it had finished.
+    pub(super) is_cut_off: bool,
+}
+
+impl<'a> Call<'a> {
+    /// The calls that are ours to run in a response, an assistant's message or a list of items.
+    #[doc(hidden)]
+    pub fn all_in(format: Format, response: &'a [u8]) -> Result<Vec<Self>, Refusal> {
+        let api = format.api();
+        let output = match Raw(response).members() {
+            Some(members) => (api.output)(&members),
+            None => Raw(response).items().map(|items| Output { items, is_cut_off: false }),
+        };
+        let output = output.or_else(|| {
+            api.calls
+                .comes_from_client
+                .then(|| Output { items: vec![Raw(response)], is_cut_off: false })
+        });
+        let calls = output.map(|output| output.calls(format));
+        // To answer that there are no calls would hide the host's mistake.
+        if calls.as_ref().is_none_or(Vec::is_empty) {
+            if let Some(actual) = format_with_calls(Raw(response)) {
+                let message =
+                    format!(r#"This response is in the format "{actual}", not "{}"."#, api.name);
+                return Err(Refusal::bad_option(message));
+            }
+            if Raw(response).items().into_iter().flatten().find_map(format_with_calls).is_some() {
+                return Err(Refusal::bad_option(
+                    "This is a list of responses or messages. Pass one of them.",
+                ));
+            }
+        }
+        calls.ok_or_else(|| match Value::parse(response, Limits::NONE) {
+            Err(why) => Refusal::bad_option(why.message()),
+            Ok(_) => Refusal::bad_option(format!(
+                r#"This is not a whole response, or an assistant's message, in the format "{}"."#,
+                api.name
+            )),
+        })
+    }
+}
+
+/// The name of a format in which `response` holds some calls, if there is one.
+fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
+    let members = response.members()?;
+    let has_calls = |&&(format, api): &&(Format, &Api)| {
+        (api.output)(&members).is_some_and(|output| !output.calls(format).is_empty())
+    };
+    APIS.iter().find(has_calls).map(|(_, api)| api.name)
+}
+
+impl<'a> Output<'a> {
+    fn calls(self, format: Format) -> Vec<Call<'a>> {
+        let read = |(index, item): (usize, &Raw<'a>)| {
+            let mut call = match Call::read(format, *item) {
+                Ok(call) => call,
+                Err(NotCall::Nameless(call)) => *call,
+                Err(NotCall::Other(_)) => return None,
+            };
+            call.is_unfinished |= self.is_cut_off && index + 1 == self.items.len();
+            Some(call)
+        };
+        self.items.iter().enumerate().filter_map(read).collect()
+    }
+}

@@ -1,0 +1,61 @@
+//! The names that model providers accept.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+/// The tool names that one provider accepts: ASCII letters, digits and some punctuation.
+pub(crate) struct NameRules {
+    /// How users name the provider in an option.
+    pub(super) spellings: &'static [&'static str],
+    /// How a warning names it, if it rejects a whole request over one name.
+    pub(crate) rejected_by: Option<&'static str>,
+    pub(super) max_length: usize,
+    pub(super) punctuation: &'static str,
+    /// Whether the first character must be a letter or `_`.
+    pub(super) starts_like_identifier: bool,
+}
+
+pub(super) const PORTABLE: NameRules = NameRules {
+    spellings: &["portable"],
+    rejected_by: None,
+    max_length: 64,
+    punctuation: "_-",
+    starts_like_identifier: true,
+};
+
+impl NameRules {
+    fn allows(&self, character: char) -> bool {
+        character.is_ascii_alphanumeric() || self.punctuation.contains(character)
+    }
+
+    fn allows_start(&self, name: &str) -> bool {
+        !self.starts_like_identifier
+            || name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    }
+
+    pub(crate) fn accepts(&self, name: &str) -> bool {
+        name.len() <= self.max_length
+            && self.allows_start(name)
+            && name.chars().all(|c| self.allows(c))
+    }
+
+    /// The name itself if it is legal. If not, a legal spelling and then a digest of the real name,
+    /// which keeps `a.b` apart from `a_b` without a look at any other tool.
+    pub(crate) fn safe_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        if self.accepts(name) {
+            return name.into();
+        }
+        let mut safe: String = name.chars().map(|c| if self.allows(c) { c } else { '_' }).collect();
+        if !self.allows_start(&safe) {
+            safe.insert(0, '_');
+        }
+        let digest = crate::catalog::hex(&Sha256::digest(name)[..5]);
+        let room = self.max_length - digest.len() - 1;
+        if safe.len() > room {
+            // The end of a long name says what the tool does, and the start whose it is.
+            safe.replace_range(room / 4..safe.len() - (room - room / 4 - 1), "_");
+        }
+        format!("{safe}_{digest}").into()
+    }
+}
