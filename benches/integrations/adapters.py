@@ -9,11 +9,14 @@ import asyncio
 import json
 import time
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from statistics import median
 
+import agents
 import fastmcp
 import mcp
 import pydantic_ai
+from agents.testing import assistant_message, function_call
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
@@ -27,6 +30,7 @@ from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 from toolvet.integrations import fastmcp as fastmcp_adapter
 from toolvet.integrations import langchain as langchain_adapter
+from toolvet.integrations import openai_agents as agents_adapter
 from toolvet.integrations.mcp import guard
 from toolvet.integrations.pydantic_ai import ToolvetCapability
 
@@ -117,6 +121,23 @@ async def with_pydantic_ai(names, name, is_guarded, stack):
     return lambda: agent.run("Go.")
 
 
+async def with_openai_agents(names, name, is_guarded, stack):
+    class Model(agents.Model):
+        stream_response = None
+
+        async def get_response(self, system_instructions, input, *args, **kwargs):
+            call = function_call(name, ARGUMENTS, call_id="1")
+            item = call if len(input) == 1 else assistant_message("Done.")
+            return agents.ModelResponse([item], agents.Usage(), None)
+
+    template = agents.function_tool(get_weather)
+    tools = [replace(template, name=each) for each in names]
+    agent = agents.Agent("bench", model=Model(), tools=tools)
+    config = agents.RunConfig(tracing_disabled=True)
+    config = agents_adapter.guard(agent, config) if is_guarded else config
+    return lambda: agents.Runner.run(agent, "Go.", run_config=config)
+
+
 async def timed(call):
     """Processor time: no call waits for anything, and other processes then count for little."""
     start = time.process_time_ns()
@@ -142,6 +163,7 @@ async def main():
         ("LangChain create_agent", with_create_agent),
         ("LangGraph ToolNode", with_tool_node),
         ("Pydantic AI", with_pydantic_ai),
+        ("OpenAI Agents SDK", with_openai_agents),
     ]:
         for count in (10, 1000):
             names = [f"get_weather_{index}" for index in range(count)]

@@ -1,16 +1,19 @@
 """Each framework behind one interface, driven by a real client or by a scripted model.
 
 Every host offers `get_weather`, a typed function, and `set_volume`, which has a plain JSON Schema.
-It also has `admin_reset`, which is hidden in that framework's own way.
+It also has `admin_reset`, which is hidden in that framework's own way. `listed` gives the names
+that the client or the model is shown.
 """
 
 import asyncio
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import agents
 import fastmcp
 import mcp
 import pydantic_ai
+from agents.testing import ScriptedModel, assistant_message, function_call
 from fastmcp.tools import Tool as FastTool
 from fastmcp.tools import ToolResult
 from langchain.agents import create_agent
@@ -21,12 +24,15 @@ from langchain_core.output_parsers.openai_tools import make_invalid_tool_call, p
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import StructuredTool
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
 from mcp.server import MCPServer, Server
 from mcp.types import CallToolResult, ListToolsResult, TextContent
+from pydantic import Field, StrictInt
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 from toolvet.integrations import fastmcp as fastmcp_adapter
 from toolvet.integrations import langchain as langchain_adapter
+from toolvet.integrations import openai_agents as agents_adapter
 from toolvet.integrations.mcp import guard
 from toolvet.integrations.pydantic_ai import ToolvetCapability
 
@@ -45,14 +51,16 @@ class Answer:
 
 
 class Host:
-    def __init__(self, **options):
+    def __init__(self, function=None, is_guarded=True, **options):
+        """`function` takes the place of `get_weather`."""
         self.ran = []
+        self.is_guarded = is_guarded
 
         def get_weather(city: str, days: int = 1) -> str:
             """Forecasts."""
             return self.run("get_weather", {"city": city, "days": days})
 
-        self.start(get_weather, options)
+        self.start(function or get_weather, options)
         self.add("set_volume", VOLUME)
         self.add("admin_reset", VOLUME)
 
@@ -77,11 +85,22 @@ class McpHost(Host):
                 raised = error
         raise raised
 
+    def listed(self):
+        async def names():
+            async with mcp.Client(getattr(self.server, "_mcp_server", self.server)) as client:
+                pages = [await client.list_tools()]
+                while cursor := pages[-1].next_cursor:
+                    pages.append(await client.list_tools(cursor=cursor))
+            return [tool.name for page in pages for tool in page.tools]
+
+        return asyncio.run(names())
+
 
 class FastMcp(McpHost):
     def start(self, get_weather, options):
         self.server = fastmcp.FastMCP("test", tools=[get_weather])
-        self.server.add_middleware(fastmcp_adapter.ToolvetMiddleware(**options))
+        if self.is_guarded:
+            self.server.add_middleware(fastmcp_adapter.ToolvetMiddleware(**options))
         self.server.disable(names={"admin_reset"})
 
     def add(self, name, schema):
@@ -98,6 +117,13 @@ class FastMcp(McpHost):
             return await client.call_tool_mcp(name, arguments)
 
 
+class MountedFastMcp(FastMcp):
+    def start(self, get_weather, options):
+        super().start(get_weather, options)
+        self.server.local_provider.remove_tool(get_weather.__name__)
+        self.server.mount(fastmcp.FastMCP("child", tools=[get_weather]))
+
+
 async def hide_admin(ctx, call_next):
     result = await call_next(ctx)
     if ctx.method == "tools/list":
@@ -107,11 +133,13 @@ async def hide_admin(ctx, call_next):
 
 class McpHighLevel(McpHost):
     def start(self, get_weather, options):
-        self.server = guard(MCPServer("test", middleware=[hide_admin]), **options)
+        self.server = MCPServer("test", middleware=[hide_admin])
         self.server.add_tool(get_weather)
+        if self.is_guarded:
+            guard(self.server, **options)
 
     def add(self, name, schema):
-        def tool(level: int) -> str:
+        def tool(level: StrictInt) -> str:
             return self.run(name, {"level": level})
 
         self.server.add_tool(tool, name=name)
@@ -145,8 +173,9 @@ class McpLowLevel(McpHost):
             text = self.run(params.name, params.arguments)
             return CallToolResult(content=[TextContent(type="text", text=text)])
 
-        server = Server("test", on_list_tools=list_tools, on_call_tool=call_tool)
-        self.server = guard(server, **options)
+        self.server = Server("test", on_list_tools=list_tools, on_call_tool=call_tool)
+        if self.is_guarded:
+            guard(self.server, **options)
 
     def add(self, name, schema):
         self.schemas[name] = schema
@@ -155,11 +184,14 @@ class McpLowLevel(McpHost):
 class ScriptedChat(BaseChatModel):
     """Makes the calls in the user's message, as OpenAI's would arrive, and then says so."""
 
+    shown: list = Field(default_factory=list)
+
     @property
     def _llm_type(self):
         return "scripted"
 
     def bind_tools(self, tools, **kwargs):
+        self.shown = [tool.name for tool in tools]
         return self
 
     def _generate(self, messages, stop=None, run_manager=None, **kwargs):
@@ -231,8 +263,14 @@ class Agent(LangChainHost):
     def start(self, get_weather, options):
         self.dynamic = DynamicTools()
         middleware = [self.dynamic]
-        middleware.insert(self.position, langchain_adapter.ToolvetMiddleware(**options))
-        self.graph = create_agent(ScriptedChat(), [get_weather], middleware=middleware)
+        if self.is_guarded:
+            middleware.insert(self.position, langchain_adapter.ToolvetMiddleware(**options))
+        self.model = ScriptedChat()
+        self.graph = create_agent(self.model, [get_weather], middleware=middleware)
+
+    def listed(self):
+        self.call("nothing", {})
+        return self.model.shown
 
     def add(self, name, schema):
         self.dynamic.added[name] = self.tool(name, schema)
@@ -263,13 +301,15 @@ def graph_around(node, model=None):
 
 class Graph(LangChainHost):
     def start(self, get_weather, options):
-        repair = {"repair": options.pop("repair")} if "repair" in options else {}
+        own = {key: options.pop(key) for key in {"repair", "mode", "on_event", "view"} & {*options}}
         self.node = langchain_adapter.ToolvetNode(
             [get_weather],
             offered=lambda state: [name for name in self.node.tools_by_name if "admin" not in name],
             options=options,
-            **repair,
+            **own,
         )
+        if not self.is_guarded:
+            self.node = ToolNode([get_weather])
         self.graph = graph_around(self.node)
 
     def add(self, name, schema):
@@ -293,7 +333,7 @@ class PydanticAi(Host):
     def start(self, get_weather, options):
         self.toolset = pydantic_ai.FunctionToolset([get_weather])
         visible = self.toolset.filtered(lambda ctx, tool: tool.name != "admin_reset")
-        capabilities = [ToolvetCapability(**options)]
+        capabilities = [ToolvetCapability(**options)] if self.is_guarded else []
         self.agent = pydantic_ai.Agent(toolsets=[visible], capabilities=capabilities)
 
     def add(self, name, schema):
@@ -306,10 +346,64 @@ class PydanticAi(Host):
         run = self.agent.run("Go.", model=scripted_model(name, as_text(arguments)))
         result = asyncio.run(run)
         answer = result.all_messages()[2].parts[0]
-        assert result.output == answer.content, "the history has what the model was sent"
+        assert result.output == str(answer.content), "the history has what the model was sent"
         return Answer(answer.content, answer.outcome == "retried")
 
+    def listed(self):
+        def respond(messages, info):
+            return ModelResponse(parts=[TextPart(" ".join(t.name for t in info.function_tools))])
 
-MCP_HOSTS = [FastMcp, McpHighLevel, McpHighLevelWithoutMiddleware, McpLowLevel]
+        return asyncio.run(self.agent.run("Go.", model=FunctionModel(respond))).output.split()
+
+
+class OpenAiAgents(Host):
+    is_streamed = False
+
+    def start(self, get_weather, options):
+        self.agent = agents.Agent(
+            "test", tools=[agents.function_tool(get_weather, strict_mode=False)]
+        )
+        self.config = agents.RunConfig(tracing_disabled=True)
+        if self.is_guarded:
+            self.config = agents_adapter.guard(self.agent, self.config, **options)
+
+    def add(self, name, schema):
+        async def run(context, text):
+            return self.run(name, json.loads(text))
+
+        settings = {"strict_json_schema": False, "is_enabled": name != "admin_reset"}
+        self.agent.tools.append(agents.FunctionTool(name, "A tool.", schema, run, **settings))
+
+    def call(self, name, arguments):
+        self.result(function_call(name, as_text(arguments), call_id="1"))
+        text = self.model.calls[-1].input[-1]["output"]
+        return Answer(text, text != "done")
+
+    def result(self, *calls, state=None):
+        """Runs a model that makes each of `calls` in a turn of its own, and then finishes."""
+        self.model = ScriptedModel([[item] for item in (*calls, assistant_message("finished"))])
+        settings = {"run_config": replace(self.config, model=self.model)}
+
+        async def run():
+            if not self.is_streamed:
+                return await agents.Runner.run(self.agent, state or "Go.", **settings)
+            result = agents.Runner.run_streamed(self.agent, state or "Go.", **settings)
+            async for _ in result.stream_events():
+                pass
+            return result
+
+        return asyncio.run(run())
+
+    def listed(self):
+        self.result()
+        return [tool.name for tool in self.model.calls[0].tools]
+
+
+class StreamedOpenAiAgents(OpenAiAgents):
+    is_streamed = True
+
+
+MCP_HOSTS = [FastMcp, MountedFastMcp, McpHighLevel, McpHighLevelWithoutMiddleware, McpLowLevel]
 LANGCHAIN_HOSTS = [Agent, AsyncAgent, AgentGuardedFirst, AsyncAgentGuardedFirst, Graph, AsyncGraph]
-HOSTS = [*MCP_HOSTS, *LANGCHAIN_HOSTS, PydanticAi]
+AGENTS_HOSTS = [OpenAiAgents, StreamedOpenAiAgents]
+HOSTS = [*MCP_HOSTS, *LANGCHAIN_HOSTS, PydanticAi, *AGENTS_HOSTS]

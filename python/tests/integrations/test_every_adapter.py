@@ -1,5 +1,6 @@
 """What all adapters promise, held against each real framework."""
 
+import asyncio
 import logging
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 from toolvet import OptionError, Registry
 from toolvet.integrations import _guard
 
-from .hosts import HOSTS, VOLUME, WEATHER, Answer
+from .hosts import AGENTS_HOSTS, HOSTS, VOLUME, WEATHER, Answer, Graph
 
 VISIBLE = Registry(
     [{"name": "get_weather", "inputSchema": WEATHER}, {"name": "set_volume", "inputSchema": VOLUME}]
@@ -19,6 +20,11 @@ VISIBLE = Registry(
 @pytest.fixture(params=HOSTS)
 def make(request):
     return request.param
+
+
+def renamed(make, name):
+    """The Agents SDK has no hook that could repair a name."""
+    return "set_volume" if make in AGENTS_HOSTS else name
 
 
 def test_a_good_call_runs(make):
@@ -84,7 +90,7 @@ def test_repairs_can_be_turned_off(make, none):
 
 def test_other_repairs_can_be_chosen(make):
     host = make(repair=["name", "key"])
-    assert not host.call("functions.SetVolume", {"Level": 3}).is_error
+    assert not host.call(renamed(make, "functions.SetVolume"), {"Level": 3}).is_error
     assert host.call("AdminReset", {"level": 3}).is_error
     assert host.ran == [("set_volume", {"level": 3})]
 
@@ -93,24 +99,35 @@ def test_options_reach_the_registry(make):
     assert make(undeclared="refuse").call("set_volume", {"level": 1, "zebra": 1}).is_error
 
 
-@pytest.mark.parametrize("options", [{"repair": ["typo"]}, {"repair": "type"}, {"undeclard": 1}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"repair": ["typo"]},
+        {"repair": "type"},
+        {"undeclard": 1},
+        {"mode": "watch"},
+        {"on_event": 1},
+        {"on_event": asyncio.sleep},
+        {"view": ["a"]},
+        {"view": {"denny": []}},
+        {"view": {"deny": "set_volume"}},
+    ],
+)
 def test_a_bad_option_fails_at_once(make, options):
     with pytest.raises(OptionError):
         make(**options)
 
 
 def test_the_log_has_names_and_codes_and_no_values(make, caplog):
-    host = make(repair=["name", "type"])
+    host = make()
     with caplog.at_level(logging.INFO, "toolvet"):
         host.call("set_volume", {"level": "secret"})
         host.call("set_volume", {"level": "12345"})
-        host.call("SetVolume", {"level": 1})
-        host.call("set\nvolum", {})
+        host.call("set\nsecret", {})
     assert [record.getMessage() for record in caplog.records if record.name == "toolvet"] == [
         "Refused a call to 'set_volume': invalid_arguments (schema)",
         "Repaired a call to 'set_volume': type",
-        "Repaired a call to 'set_volume': name",
-        "Refused a call to 'set\\nvolum': unknown_tool (not_found)",
+        "Refused a call to 'set\\n...': unknown_tool (not_found)",
     ]
 
 
@@ -128,15 +145,28 @@ def test_nothing_is_compiled_twice(make, monkeypatch):
 
 
 def test_a_schema_edited_in_place_is_followed():
-    guard, schema = _guard.Guard(None, {}), deepcopy(VOLUME)
-    assert guard.passes("set_volume", schema, {"level": 11})
+    host, schema = Graph(), deepcopy(VOLUME)
+    host.add("dim", schema)
+    assert not host.call("dim", {"level": 11}).is_error
     schema["properties"]["level"]["maximum"] = 10
-    assert not guard.passes("set_volume", schema, {"level": 11})
+    assert host.call("dim", {"level": 11}).is_error
 
 
 def test_a_default_of_infinity_does_not_disable_the_tool():
-    schema = {"type": "object", "properties": {"limit": {"default": float("inf")}}}
-    assert _guard.Guard(None, {}).passes("search", schema, {})
+    host = Graph()
+    host.add("search", {"type": "object", "properties": {"limit": {"default": float("inf")}}})
+    assert not host.call("search", {}).is_error
+
+
+def test_a_tool_may_raise_a_refusal_of_its_own(make):
+    def get_weather(city: str) -> str:
+        """Forecasts."""
+        raise refusal
+
+    refusal = VISIBLE.diagnose("get_weather", {})
+    host = make(get_weather)
+    host.run = lambda name, arguments: get_weather(**arguments)
+    assert host.call("get_weather", {"city": "Atlantis"}) == Answer(str(refusal), True)
 
 
 def test_no_framework_is_imported_until_it_is_used():

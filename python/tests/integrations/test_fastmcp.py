@@ -7,6 +7,7 @@ import mcp
 import pytest
 from fastmcp import Client, Context, FastMCP
 from fastmcp.client.transports import StdioTransport
+from fastmcp.dependencies import Depends
 from fastmcp.server import create_proxy
 from fastmcp.server.middleware import AuthMiddleware, Middleware
 from fastmcp.server.middleware.tool_injection import ToolInjectionMiddleware
@@ -184,3 +185,39 @@ def test_a_proxy_guards_the_published_filesystem_server(tmp_path):
         await transport.close()
 
     asyncio.run(calls())
+
+
+def test_a_view_behind_a_proxy_needs_no_list_for_each_call():
+    class CountLists(Middleware):
+        count = 0
+
+        async def on_list_tools(self, context, call_next):
+            self.count += 1
+            return await call_next(context)
+
+    async def lists_during_calls(*middleware):
+        upstream, counter = FastMcp(is_guarded=False), CountLists()
+        upstream.server.add_middleware(counter)
+        proxy = create_proxy(upstream.server)
+        proxy.middleware += middleware
+        async with Client(proxy) as client:
+            await client.call_tool("set_volume", {"level": 1})
+            counter.count = 0
+            for level in (1, "2", "loud"):
+                await client.call_tool_mcp("set_volume", {"level": level})
+        return counter.count
+
+    guard = ToolvetMiddleware(view={"deny": ["get_weather"]})
+    assert asyncio.run(lists_during_calls(guard)) <= asyncio.run(lists_during_calls())
+
+
+def test_the_validator_is_asked_without_running_the_tool_or_its_dependencies():
+    host = FastMcp()
+
+    @host.server.tool
+    async def toggle(is_on: bool, ctx: Context, user: str = Depends(lambda: "ada")) -> str:
+        return host.run("toggle", {"is_on": is_on, "user": user})
+
+    assert not host.call("toggle", {"is_on": "yes"}).is_error
+    assert host.call("toggle", {"is_on": "yes", "user": "root"}).text.startswith("The arguments")
+    assert host.ran == [("toggle", {"is_on": True, "user": "ada"})]

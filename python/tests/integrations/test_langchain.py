@@ -7,9 +7,9 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call, wrap_tool_call
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import InjectedToolCallId, Tool, tool
+from langchain_core.tools import InjectedToolArg, InjectedToolCallId, Tool, tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.prebuilt import InjectedState
+from langgraph.prebuilt import InjectedState, ToolRuntime
 from langgraph.types import Command
 from pydantic import BaseModel
 from toolvet.integrations.langchain import ToolvetMiddleware, ToolvetNode
@@ -181,3 +181,16 @@ def test_the_middleware_checks_what_the_others_pass_on(position):
     withheld, good, bad = answers(state)
     assert (withheld.artifact["code"], good.text) == ("unknown_tool", "4")
     assert bad.artifact["issues"][0]["path"] == "/number"
+
+
+def test_the_validator_has_the_last_word_beside_injected_arguments(build):
+    @tool
+    def toggle(
+        is_on: bool, runtime: ToolRuntime, user: Annotated[str, InjectedToolArg] = "ada"
+    ) -> str:
+        """Toggles."""
+        return f"{is_on} {user}"
+
+    calls = [("toggle", {"is_on": "yes"}), ("toggle", {"is_on": True, "user": "root"})]
+    sound, forged = answers(build(toggle).invoke(asking_for(*calls)))
+    assert (sound.text, forged.artifact["issues"][0]["path"]) == ("True ada", "/user")

@@ -152,3 +152,13 @@ def test_cut_off_structured_output_is_no_response():
 
     state = stream(agent(Model(texts=[CUT], calls="Plan"), response_format=Plan))
     assert (outcomes(state), state["structured_response"]) == (["truncated"], None)
+
+
+def test_observing_reports_a_cut_off_call_once_and_lets_it_run():
+    events = []
+    options = {"mode": "observe", "on_event": events.append}
+    model = Model(texts=[CUT], fields={"response_metadata": {"finish_reason": "length"}})
+    watched_agent = create_agent(model, [edit], middleware=[ToolvetMiddleware(**options)])
+    for runnable in (watched_agent, graph_around(ToolvetNode([edit], **options), model)):
+        assert outcomes(stream(runnable)) == ["ran"]
+    assert [event["reason"] for event in events] == ["truncated"] * 2

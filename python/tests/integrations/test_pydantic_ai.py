@@ -9,6 +9,7 @@ from pydantic import Strict
 from pydantic_ai import Agent, Tool
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
+from toolvet import Registry
 from toolvet.integrations.pydantic_ai import ToolvetCapability
 
 from .hosts import PydanticAi, scripted_model
@@ -58,7 +59,9 @@ def test_a_tool_that_awaits_a_search_is_not_suggested():
 def test_the_call_in_which_the_output_ran_out_is_refused(arguments, reason):
     host = PydanticAi()
     result = host.agent.run_sync("Go.", model=scripted_model("set_volume", arguments, reason))
-    assert ("cut off" in result.output, host.ran) == (True, [])
+    incomplete = {"type": "function_call", "name": "set_volume", "status": "incomplete"}
+    refusal = Registry([{"name": "set_volume"}]).vet("openai_responses", incomplete).error
+    assert (result.output, host.ran) == (str(refusal), [])
 
 
 def test_a_call_runs_if_the_output_ran_out_after_it():

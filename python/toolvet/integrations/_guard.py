@@ -1,78 +1,142 @@
-"""What every adapter does: find the tool that is meant, check its arguments, and log.
+"""What every adapter does: find the tool that is meant, check its arguments, and report.
 
-A framework may show each caller other tools, and change them at any time without notice. So no
-catalog is kept. Each schema is compiled alone, on first use, and found again by its text; the list
-of names is only needed for a call that is not sound as it came.
+A framework may show each caller other tools, and change them at any time without notice, so no
+catalog is kept. Each schema is compiled alone, on first use, and is found again by its text.
 """
 
 import json
-import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from pydantic_core import to_json
 
-from .. import Registry, Repaired, ToolvetError
+from .. import OptionError, Registry, ToolvetError
+from ._validator import Validator, author_messages, checks_anything, is_valid, loses_a_key
+from ._verdict import OnEvent, Reporter, Verdict
+from ._view import View, ViewOption, Views
 
 if TYPE_CHECKING:
     from .._native import _RepairKind
 
 Schema: TypeAlias = dict[str, Any]
 Repairs: TypeAlias = "Collection[_RepairKind] | None"
+Mode: TypeAlias = Literal["enforce", "observe"]
 
 # The frameworks take "3" for an integer, so such calls must go on working.
 COERCION: "tuple[_RepairKind, ...]" = ("type",)
 ANY_OBJECT: Schema = {"type": "object"}
-# The text to check in place of a call in which the model's output ran out.
-CUT_OFF = "{"
+# Stands for the arguments of a call in which the model's output ran out.
+CUT_OFF = object()
 
 _PROBE = Registry([{"name": "probe", "inputSchema": ANY_OBJECT}])
 
-logger = logging.getLogger("toolvet")
+
+class Parameters(NamedTuple):
+    """A tool's published schema, and the Pydantic validator behind it if there is one."""
+
+    schema: Schema
+    validator: Validator | None = None
 
 
 class Guard:
-    """Checks calls under one choice of repairs and of `Registry` options."""
+    """Checks calls under one choice of the adapters' options."""
 
-    def __init__(self, repair: Repairs, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        repair: Repairs,
+        mode: Mode,
+        on_event: OnEvent | None,
+        view: ViewOption,
+        options: dict[str, Any],
+    ) -> None:
+        if mode not in ("enforce", "observe"):
+            raise OptionError('`mode` must be "enforce" or "observe".')
         self._options = options
         self._kinds = tuple(repair or ())
         self._tool = lru_cache(maxsize=4096)(self._load_tool)
         self._names = lru_cache(maxsize=32)(self._load_names)
         # A bad option should fail here, and not on some later call.
-        self._load_names(())
+        self._names(())
         _PROBE.repair("probe", None, repair)
-        self.repairs_names = "name" in self._kinds
+        self.observes = mode == "observe"
+        self.views = Views(view, self._load_names)
+        self.reporter = Reporter(on_event, self.observes)
 
-    def passes(self, name: str, schema: Schema, arguments: object) -> bool:
-        """Whether the call is sound as it came. If not, `name` and `arguments` decide."""
+    def accepts(self, name: str, schema: Schema, arguments: object, view: View | None) -> bool:
+        """A shortcut for a tool that is known to be offered. If it says no, `vet` decides."""
         # Only the whole list can tell whether a name outside ASCII imitates another.
-        return name.isascii() and self._compiled(name, schema).diagnose(name, arguments) is None
+        is_sound = (
+            name.isascii()
+            and (view is None or view.permits(name))
+            and self._compiled(name, schema).diagnose(name, arguments) is None
+        )
+        if is_sound and self.reporter.on_event:
+            self.reporter.report(Verdict(name, arguments))
+        return is_sound
 
-    def name(self, name: str, offered: Iterable[str], *, repair: bool = True) -> str:
-        """The offered name that `name` stands for, or raises."""
-        return self._repair(self._names(tuple(offered)), name, None, repair).name
+    def vet(
+        self,
+        name: str,
+        arguments: object,
+        offered: Collection[str],
+        parameters: Callable[[str], Parameters],
+        view: View | None = None,
+        *,
+        repair: bool = True,
+        call_id: str | None = None,
+    ) -> Verdict:
+        """Judges a call and reports it. Without an error or changes, it is to run as it came."""
+        verdict = self.resolve(name, offered, view, repair=repair)
+        if not verdict.error:
+            judged = self.judge(verdict.name, arguments, parameters(verdict.name), repair=repair)
+            verdict = judged.after(verdict)
+        self.reporter.report(verdict, call_id)
+        if not self.observes:
+            return verdict
+        if name in offered and (view is None or view.permits(name)):
+            return Verdict(name, arguments)
+        return self.resolve(name, offered, view, repair=False)
 
-    def repaired_name(self, name: str, offered: Iterable[str]) -> str:
-        """Like `name`, but it leaves the refusal, and its line in the log, to a later step."""
+    def resolve(
+        self, name: str, offered: Collection[str], view: View | None = None, *, repair: bool = True
+    ) -> Verdict:
+        """The verdict on the name alone."""
+        if name.isascii() and name in offered and (view is None or view.permits(name)):
+            return Verdict(name, None)
+        names = self._names(tuple(offered))
         try:
-            return _logged(self._names(tuple(offered)).repair(name, None, self._kinds)).name
-        except ToolvetError:
-            return name
-
-    def arguments(
-        self, name: str, schema: Schema, arguments: object, *, repair: bool = True
-    ) -> dict[str, Any]:
-        """The arguments to run the tool with, or raises."""
-        return self._repair(self._compiled(name, schema), name, arguments, repair).arguments
-
-    def _repair(self, registry: Registry, name: str, arguments: object, repair: bool) -> Repaired:
-        try:
-            return _logged(registry.repair(name, arguments, self._kinds if repair else ()))
+            call = (view.of(names) if view else names).repair(name, None, self._chosen(repair))
         except ToolvetError as error:
-            logger.info("Refused a call to %a: %s (%s)", error.tool, error.code, error.reason)
-            raise
+            return Verdict(name, None, error=error)
+        return Verdict(call.name, None, call.changes)
+
+    def judge(self, name: str, arguments: Any, tool: Parameters, *, repair: bool = True) -> Verdict:
+        """The verdict on the arguments. The tool's own validator has the last word on values."""
+        registry = self._compiled(name, tool.schema)
+        if arguments is CUT_OFF:
+            incomplete = {"type": "function_call", "name": name, "status": "incomplete"}
+            return Verdict(name, None, error=registry.vet("openai_responses", incomplete).error)
+        error = registry.diagnose(name, arguments)
+        if error is None:
+            return Verdict(name, arguments)
+        try:
+            call = registry.repair(name, arguments, self._chosen(repair))
+            verdict = Verdict(name, call.arguments, call.changes)
+        except ToolvetError:
+            verdict = Verdict(name, arguments, error=error)
+        validator = tool.validator
+        if validator is None or error.reason != "schema" or not checks_anything(validator):
+            return verdict
+        if verdict.changes and is_valid(validator, verdict.arguments):
+            return verdict
+        sent = _as_value(arguments)
+        if not is_valid(validator, sent):
+            return verdict._replace(notes=author_messages(validator, sent))
+        return verdict if loses_a_key(validator, sent, error) else Verdict(name, arguments)
+
+    def _chosen(self, repair: bool) -> "tuple[_RepairKind, ...]":
+        return self._kinds if repair else ()
 
     def _compiled(self, name: str, schema: Schema) -> Registry:
         # A default of infinity is listed as null.
@@ -81,18 +145,15 @@ class Guard:
     def _load_tool(self, name: str, schema: bytes) -> Registry:
         return Registry([{"name": name, "inputSchema": json.loads(schema)}], **self._options)
 
-    def _load_names(self, names: tuple[str, ...]) -> Registry:
+    def _load_names(self, names: Iterable[str]) -> Registry:
         return Registry([{"name": name} for name in dict.fromkeys(names)], **self._options)
+
+
+def _as_value(arguments: Any) -> Any:
+    return json.loads(arguments.strip() or "{}") if isinstance(arguments, str) else arguments or {}
 
 
 def text_fault(text: str) -> str | None:
     """The reason why `text` cannot be any tool's arguments, if there is one."""
     error = _PROBE.diagnose("probe", text)
     return error.reason if error else None
-
-
-def _logged(call: Repaired) -> Repaired:
-    if call.changes:
-        kinds = ", ".join(sorted({change.kind for change in call.changes}))
-        logger.info("Repaired a call to %a: %s", call.name, kinds)
-    return call

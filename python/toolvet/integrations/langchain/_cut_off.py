@@ -65,10 +65,12 @@ _recorder: ContextVar[StreamRecorder | None] = ContextVar("toolvet_recorder", de
 register_configure_hook(_recorder, inheritable=True)
 
 
-def misread_calls(message: AIMessage, *streamed: AIMessage) -> dict[str | None, str]:
-    """The text of each of `message.tool_calls` that must not run as LangChain read it, by id."""
+def misread_calls(message: AIMessage, *streamed: AIMessage) -> dict[str | None, object]:
+    """By id, the text or `CUT_OFF` for each call that must not run as LangChain has read it."""
     texts = {id: text for source in (message, *streamed) for id, text in _raw_texts(source) if id}
-    misread: dict[str | None, str] = {id: text for id, text in texts.items() if _is_misread(text)}
+    misread: dict[str | None, object] = {
+        id: text for id, text in texts.items() if _is_misread(text)
+    }
     if message.tool_calls and _stopped_early(message) and _ends_in_last_call(message, texts):
         misread[message.tool_calls[-1]["id"]] = CUT_OFF
     return misread

@@ -10,16 +10,21 @@ from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from ... import ToolvetError
-from .._guard import COERCION, Guard, Repairs
+from .._guard import COERCION, Guard, Mode, Repairs
+from .._verdict import OnEvent, Verdict
+from .._view import View, ViewOption
 from ._calls import (
     AsyncExecute,
     Execute,
     Outcome,
-    check_text,
+    Vetted,
+    judge_text,
+    parameters_of,
     refusal,
     refuse_unparsed,
-    vet_arguments,
+    run,
+    run_async,
+    to_run,
 )
 from ._cut_off import StreamRecorder, misread_calls
 from ._innermost import innermost
@@ -32,11 +37,20 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
     """Answers the tool calls that toolvet refuses with an error `ToolMessage`.
 
     It may stand anywhere in `middleware`: its checks always run next to the model and the tool.
-    `repair` names the kinds of repair to make. Other options are those of `Registry`.
+    `repair`, `mode`, `on_event` and `view` are as in every adapter; a function under `view` is
+    given the runtime, which has the run's `context`. Other options are those of `Registry`.
     """
 
-    def __init__(self, *, repair: Repairs = COERCION, **options: Any) -> None:
-        self._guard = Guard(repair, options)
+    def __init__(
+        self,
+        *,
+        repair: Repairs = COERCION,
+        mode: Mode = "enforce",
+        on_event: OnEvent | None = None,
+        view: ViewOption = None,
+        **options: Any,
+    ) -> None:
+        self._guard = Guard(repair, mode, on_event, view, options)
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: _Ask) -> ModelResponse[Any]:
         return innermost(self._ask, handler)(request)
@@ -53,30 +67,40 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
         return await innermost(self._run_async, handler)(request)
 
     def _ask(self, request: ModelRequest[Any], ask: _Ask) -> ModelResponse[Any]:
+        request = _within(self._guard.views.get(request.runtime), _answered_once(request))
         with StreamRecorder() as stream:
-            return self._screen(request, ask(_answered_once(request)), stream)
+            return self._screen(request, ask(request), stream)
 
     async def _ask_async(self, request: ModelRequest[Any], ask: _AsyncAsk) -> ModelResponse[Any]:
+        view = await self._guard.views.get_async(request.runtime)
+        request = _within(view, _answered_once(request))
         with StreamRecorder() as stream:
-            return self._screen(request, await ask(_answered_once(request)), stream)
+            return self._screen(request, await ask(request), stream)
 
     def _run(self, request: ToolCallRequest, execute: Execute) -> Outcome:
-        vetted = self._vet(request)
-        return vetted if isinstance(vetted, ToolMessage) else execute(vetted)
+        return run(self._vet(request, self._guard.views.get(request.runtime)), execute)
 
     async def _run_async(self, request: ToolCallRequest, execute: AsyncExecute) -> Outcome:
-        vetted = self._vet(request)
-        return vetted if isinstance(vetted, ToolMessage) else await execute(vetted)
+        view = await self._guard.views.get_async(request.runtime)
+        return await run_async(self._vet(request, view), execute)
 
-    def _vet(self, request: ToolCallRequest) -> ToolCallRequest | ToolMessage:
+    def _vet(self, request: ToolCallRequest, view: View | None) -> Vetted:
         """Arguments are checked last of all, since other middleware or a person may edit them."""
-        if request.tool is None:
-            return request
-        try:
-            call = vet_arguments(self._guard, request.tool_call, request.tool)
-        except ToolvetError as error:
-            return refusal(request.tool_call, error)
-        return request if call is request.tool_call else request.override(tool_call=call)
+        call, tool = request.tool_call, request.tool
+        if tool is None:
+            # The agent's own answer would name every tool, the withheld ones too.
+            verdict = self._guard.resolve(call["name"], ())
+            self._guard.reporter.report(verdict, call["id"])
+            return refusal(call, verdict)
+        verdict = self._guard.vet(
+            tool.name,
+            call["args"],
+            [tool.name],
+            lambda _: parameters_of(tool),
+            view,
+            call_id=call["id"],
+        )
+        return to_run(request, verdict, tool)
 
     def _screen(
         self, request: ModelRequest[Any], response: ModelResponse[Any], stream: StreamRecorder
@@ -88,7 +112,7 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
         misread = misread_calls(message, *stream.messages())
         # The agent has already answered a call for structured output, even one that was cut off.
         kept = [each for each in rest if getattr(each, "tool_call_id", "") not in misread]
-        if len(kept) < len(rest):
+        if len(kept) < len(rest) and not self._guard.observes:
             response, rest = replace(response, structured_response=None), kept
         answered = {each.tool_call_id for each in rest if isinstance(each, ToolMessage)}
         pending = [call for call in message.tool_calls if call["id"] not in answered]
@@ -98,24 +122,35 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
 
         offered, calls, answers = _offered(request), [], []
         for call in message.tool_calls:
-            try:
-                if call["id"] in misread:
-                    check_text(self._guard, call["name"], misread[call["id"]], offered)
-                calls.append(call if call["id"] in answered else self._address(call, offered))
-            except ToolvetError as error:
-                calls.append(call)
-                answers.append(refusal(call, error))
+            if call["id"] not in answered:
+                verdict = self._address(call, offered, misread.get(call["id"]))
+                if verdict.error:
+                    answers.append(refusal(call, verdict))
+                call = {**call, "name": verdict.name}
+            calls.append(call)
         unparsed = refuse_unparsed(self._guard, message.invalid_tool_calls, offered)
+        if self._guard.observes:
+            unparsed = []
         message = _with_calls(message, calls, {answer.tool_call_id for answer in unparsed})
         return replace(response, result=[message, *rest, *answers, *unparsed])
 
-    def _address(self, call: ToolCall, offered: dict[str, object]) -> ToolCall:
-        call = {**call, "name": self._guard.name(call["name"], offered)}
-        tool = offered[call["name"]]
+    def _address(self, call: ToolCall, offered: dict[str, object], text: object) -> Verdict:
+        """The name to pass the call on under, or its refusal. `text` is given if it was misread."""
+        guard, name = self._guard, call["name"]
+        if text is None:
+            verdict = guard.resolve(name, offered)
+        else:
+            verdict = judge_text(guard, name, text, offered)
+        tool = offered.get(verdict.name)
         # A refusal from the tools' node would end the run, as if it were this tool's result.
-        if isinstance(tool, BaseTool) and tool.return_direct:
-            return vet_arguments(self._guard, call, tool)
-        return call
+        if isinstance(tool, BaseTool) and tool.return_direct and not verdict.error:
+            judged = guard.judge(tool.name, call["args"], parameters_of(tool))
+            verdict = judged if judged.error else verdict
+        if name in offered if guard.observes else not verdict.error:
+            guard.reporter.defer(verdict, call["id"])
+            return Verdict(verdict.name, None)
+        guard.reporter.report(verdict)
+        return guard.resolve(name, offered, repair=False) if guard.observes else verdict
 
 
 def _answered_once(request: ModelRequest[Any]) -> ModelRequest[Any]:
@@ -132,6 +167,14 @@ def _answered_once(request: ModelRequest[Any]) -> ModelRequest[Any]:
     return (
         request if len(messages) == len(request.messages) else request.override(messages=messages)
     )
+
+
+def _within(view: View | None, request: ModelRequest[Any]) -> ModelRequest[Any]:
+    """The request without the tools that `view` withholds."""
+    if view is None:
+        return request
+    view.verify(map(_name, request.tools))
+    return request.override(tools=[tool for tool in request.tools if view.permits(_name(tool))])
 
 
 def _is_routine(call: ToolCall, request: ModelRequest[Any]) -> bool:

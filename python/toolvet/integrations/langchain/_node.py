@@ -3,22 +3,26 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, InvalidToolCall, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import AsyncToolCallWrapper, ToolCallRequest, ToolCallWrapper
+from langgraph.runtime import Runtime
 
-from ... import ToolvetError
-from .._guard import COERCION, Guard, Repairs
+from .._guard import COERCION, Guard, Mode, Repairs
+from .._verdict import OnEvent
+from .._view import View, ViewOption
 from ._calls import (
     AsyncExecute,
     Execute,
     Outcome,
-    check_text,
-    refusal,
+    Vetted,
+    parameters_of,
     refuse_unparsed,
-    vet_arguments,
+    run,
+    run_async,
+    to_run,
 )
 from ._cut_off import misread_calls
 
@@ -27,7 +31,8 @@ class ToolvetNode(ToolNode):
     """A `ToolNode` that answers the calls that toolvet refuses, and `invalid_tool_calls` too.
 
     If the model is bound to only some of the tools, `offered` gives their names from the state.
-    `repair` names the kinds of repair to make, and `options` are those of `Registry`. The rest is
+    `repair`, `mode`, `on_event` and `view` are as in every adapter; a function under `view` is
+    given the runtime, which has the run's `context`. `options` are those of `Registry`. The rest is
     as for `ToolNode`; the check runs inside any `wrap_tool_call`.
     """
 
@@ -37,6 +42,9 @@ class ToolvetNode(ToolNode):
         *,
         offered: Callable[[Any], Iterable[str]] | None = None,
         repair: Repairs = COERCION,
+        mode: Mode = "enforce",
+        on_event: OnEvent | None = None,
+        view: ViewOption = None,
         options: Mapping[str, Any] | None = None,
         wrap_tool_call: ToolCallWrapper | None = None,
         awrap_tool_call: AsyncToolCallWrapper | None = None,
@@ -44,15 +52,14 @@ class ToolvetNode(ToolNode):
     ) -> None:
         def wrap(request: ToolCallRequest, execute: Execute) -> Outcome:
             def checked(request: ToolCallRequest) -> Outcome:
-                vetted = self._vet(request)
-                return vetted if isinstance(vetted, ToolMessage) else execute(vetted)
+                return run(self._vet(request, self._guard.views.get(request.runtime)), execute)
 
             return wrap_tool_call(request, checked) if wrap_tool_call else checked(request)
 
         async def awrap(request: ToolCallRequest, execute: AsyncExecute) -> Outcome:
             async def checked(request: ToolCallRequest) -> Outcome:
-                vetted = self._vet(request)
-                return vetted if isinstance(vetted, ToolMessage) else await execute(vetted)
+                view = await self._guard.views.get_async(request.runtime)
+                return await run_async(self._vet(request, view), execute)
 
             return await (
                 awrap_tool_call(request, checked) if awrap_tool_call else checked(request)
@@ -61,45 +68,54 @@ class ToolvetNode(ToolNode):
         # `ToolNode` falls back on a lone sync wrapper, which an async one of ours would displace.
         async_wrapper = None if wrap_tool_call and not awrap_tool_call else awrap
         super().__init__(tools, wrap_tool_call=wrap, awrap_tool_call=async_wrapper, **settings)
-        self._guard = Guard(repair, dict(options or {}))
+        self._guard = Guard(repair, mode, on_event, view, dict(options or {}))
         self._offered_names = offered
 
-    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return self._with_unparsed(input, super().invoke(input, config, **kwargs))
+    def _func(self, input: Any, config: RunnableConfig, runtime: Runtime[Any]) -> Any:
+        output = super()._func(input, config, runtime)
+        if calls := self._unparsed(input):
+            return self._with_answers(input, output, calls, self._guard.views.get(runtime))
+        return output
 
-    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return self._with_unparsed(input, await super().ainvoke(input, config, **kwargs))
+    async def _afunc(self, input: Any, config: RunnableConfig, runtime: Runtime[Any]) -> Any:
+        output = await super()._afunc(input, config, runtime)
+        if calls := self._unparsed(input):
+            view = await self._guard.views.get_async(runtime)
+            return self._with_answers(input, output, calls, view)
+        return output
 
     def _offered(self, state: Any, tools: Mapping[str, BaseTool]) -> Mapping[str, BaseTool]:
         if self._offered_names is None:
             return tools
         return {name: tools[name] for name in self._offered_names(state) if name in tools}
 
-    def _vet(self, request: ToolCallRequest) -> ToolCallRequest | ToolMessage:
+    def _vet(self, request: ToolCallRequest, view: View | None) -> Vetted:
         call, tool, tools = request.tool_call, request.tool, self.tools_by_name
         if tool is not None and tools.get(call["name"]) is not tool:
             tools = tools | {call["name"]: tool}
-        offered = self._offered(request.state, tools)
+        if view:
+            view.verify(tools)
         message = _last_from_model(request.state, self._messages_key)
-        misread = misread_calls(message) if message else {}
-        try:
-            if call["id"] in misread:
-                check_text(self._guard, call["name"], misread[call["id"]], offered)
-            if call["name"] not in offered or not call["name"].isascii():
-                call = {**call, "name": self._guard.name(call["name"], offered)}
-            tool = offered[call["name"]]
-            call = vet_arguments(self._guard, call, tool)
-        except ToolvetError as error:
-            return refusal(request.tool_call, error)
-        return request if call is request.tool_call else request.override(tool_call=call, tool=tool)
+        text = misread_calls(message).get(call["id"]) if message else None
+        verdict = self._guard.vet(
+            call["name"],
+            call["args"] if text is None else text,
+            self._offered(request.state, tools),
+            lambda name: parameters_of(tools[name]),
+            view,
+            repair=text is None,
+        )
+        return to_run(request, verdict, tools.get(verdict.name))
 
-    def _with_unparsed(self, state: Any, output: Any) -> Any:
-        key = self._messages_key
-        message = _last_from_model(state, key)
-        if message is None or not message.invalid_tool_calls:
-            return output
-        offered = self._offered(state, self.tools_by_name)
-        answers = refuse_unparsed(self._guard, message.invalid_tool_calls, offered)
+    def _unparsed(self, state: Any) -> list[InvalidToolCall]:
+        message = _last_from_model(state, self._messages_key)
+        return message.invalid_tool_calls if message else []
+
+    def _with_answers(
+        self, state: Any, output: Any, calls: list[InvalidToolCall], view: View | None
+    ) -> Any:
+        key, offered = self._messages_key, self._offered(state, self.tools_by_name)
+        answers = refuse_unparsed(self._guard, calls, offered, view)
         if isinstance(output, dict):
             return {**output, key: output[key] + answers}
         if all(isinstance(each, ToolMessage) for each in output):

@@ -1,0 +1,5 @@
+"""FastMCP: `server.add_middleware(ToolvetMiddleware())`."""
+
+from ._middleware import ToolvetMiddleware
+
+__all__ = ["ToolvetMiddleware"]
