@@ -3,9 +3,12 @@
 // A call is made through an in-memory client, or by a scripted model in a run of two steps. Bare
 // and guarded calls alternate: "theirs" is the median bare call, and "ours" the median difference
 // of a pair. An addition that is smaller than the noise can come out below zero.
+import * as agents from "@openai/agents-core";
+import { assistantMessage, functionCall } from "@openai/agents-core/testing";
 import { generateText, jsonSchema, stepCountIs, tool } from "ai";
 import { guard as guardTools } from "toolvet/integrations/ai";
 import { guard } from "toolvet/integrations/mcp";
+import { guard as guardAgent } from "toolvet/integrations/openai-agents";
 import {
   INFO,
   V1,
@@ -44,9 +47,25 @@ const withServer = (sdk) => (names, name, isGuarded) => {
 function withAiSdk(names, name, isGuarded) {
   const make = () => tool({ inputSchema: jsonSchema(plain(WEATHER)), execute: forecast });
   const tools = Object.fromEntries(names.map((name) => [name, make()]));
-  const settings = isGuarded ? guardTools(tools) : { tools };
   const model = scriptedModel(name, JSON.stringify(ARGUMENTS));
-  return () => generateText({ model, prompt: "Go.", stopWhen: stepCountIs(2), ...settings });
+  const settings = isGuarded ? guardTools(tools, { model }) : { model, tools };
+  return () => generateText({ prompt: "Go.", stopWhen: stepCountIs(2), ...settings });
+}
+
+function withAgentsSdk(names, name, isGuarded) {
+  const template = agents.tool({ name, parameters: WEATHER, execute: () => "sunny" });
+  const getResponse = async ({ input }) => {
+    const call = functionCall(name, ARGUMENTS, { callId: "1" });
+    return {
+      output: [input.length > 1 ? assistantMessage("Done.") : call],
+      usage: new agents.Usage(),
+    };
+  };
+  const tools = names.map((name) => ({ ...template, name }));
+  const agent = new agents.Agent({ name: "bench", model: { getResponse }, tools });
+  const settings = isGuarded ? guardAgent(agent) : {};
+  const runner = new agents.Runner({ tracingDisabled: true });
+  return () => runner.run(agent, "Go.", settings);
 }
 
 async function timed(call) {
@@ -75,6 +94,7 @@ for (const [peer, make] of [
   ["MCP TypeScript SDK 2, McpServer", withMcpServer(V2)],
   ["MCP TypeScript SDK 2, low-level Server", withServer(V2)],
   ["AI SDK", withAiSdk],
+  ["OpenAI Agents SDK", withAgentsSdk],
 ]) {
   for (const count of [10, 1000]) {
     const names = Array.from({ length: count }, (_, index) => `get_weather_${index}`);

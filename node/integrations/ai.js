@@ -1,102 +1,188 @@
 // Vercel's AI SDK: `generateText({ prompt, ...guard(tools, { model }) })`.
 "use strict";
 
-const { asSchema, jsonSchema } = require("ai");
-const { ToolvetError } = require("../index.js");
+const { TypeValidationError, asSchema, jsonSchema } = require("ai");
 const { screened } = require("./ai-model.js");
-const { CUT_OFF, Guard, isPlain, textFault } = require("./guard.js");
+const { CUT_OFF, Guard, textFault } = require("./guard.js");
+const { parsed } = require("./validator.js");
+const { textOf } = require("./verdict.js");
 
-/** @import { Schema, Tool, ToolCallRepairFunction, ToolSet } from "ai" */
+/**
+ * @import { Schema, Tool, ToolCallRepairFunction, ToolSet } from "ai"
+ * @import { Registry } from "../index.js"
+ * @import { Validator } from "./validator.js"
+ * @import { Verdict } from "./verdict.js"
+ * @typedef {ToolCallRepairFunction<ToolSet>} RepairHook
+ */
 
-/** @type {WeakMap<object, string>} The text of the calls that `screen` has made unreadable. */
+/** Text with these faults has no one reading, so no hook may mend it. */
+const BEYOND_REPAIR = ["truncated", "duplicate_key"];
+
+/** @type {WeakMap<object, string | typeof CUT_OFF>} What each call was before it was made unreadable. */
 const texts = new WeakMap();
+/** @type {WeakMap<object, Verdict>} The verdict behind each error that a tool's check has given. */
+const verdicts = new WeakMap();
 
 /** @type {(tools: ToolSet, options?: import("./types/ai.js").AiGuardOptions) => object} */
-function guard(tools, { model, ...options } = {}) {
-  const checker = new Guard(options);
-  /** @type {[name: string, original: Tool, checked: Tool][]} */
-  let known = [];
-  /** @type {any} */
-  let view;
+function guard(tools, { model, repairToolCall, ...options } = {}) {
+  const checks = new Checks(tools, new Guard(options));
+  /** @type {RepairHook} */
+  const hook = (failure) => checks.repair(failure, repairToolCall);
   return {
     // A proxy would follow `tools` more closely, but makes each step of a run several times slower.
     get tools() {
-      const names = Object.keys(tools);
-      /** @type {(name: string, at: number) => boolean} */
-      const isKnown = (name, at) => known[at]?.[0] === name && known[at][1] === tools[name];
-      if (view && names.length === known.length && names.every(isKnown)) return view;
-      known = names.map((name, at) =>
-        isKnown(name, at) ? known[at] : [name, tools[name], checked(name, tools, checker)],
-      );
-      // With no prototype, since a model may well ask for "constructor".
-      view = Object.setPrototypeOf(
-        Object.fromEntries(known.map(([name, , it]) => [name, it])),
-        null,
-      );
-      return view;
+      return checks.tools();
     },
-    /** @type {ToolCallRepairFunction<ToolSet>} */
-    experimental_repairToolCall: (failure) => repair(failure, checker),
-    ...(model && { model: screened(model, screen) }),
+    // Version 7 reads the first name, and version 6 the second.
+    repairToolCall: hook,
+    experimental_repairToolCall: hook,
+    ...(model && { model: screened(model, (call, isCutOff) => checks.screen(call, isCutOff)) }),
   };
 }
 
-/**
- * Makes a call unreadable if the SDK would misread it, so that it comes to the repair hook.
- * @type {import("./ai-model.js").Screen}
- */
-function screen(call, isCutOff) {
-  const fault = textFault(call.input);
-  if (isCutOff ? fault === "truncated" : fault !== "duplicate_key") return call;
-  const unreadable = { ...call, input: CUT_OFF };
-  if (!isCutOff) texts.set(unreadable, call.input);
-  return unreadable;
-}
+/** The three places where the SDK shows a call: the model, the tool's schema, and the hook. */
+class Checks {
+  #tools;
+  #guard;
+  /** @type {[name: string, original: Tool, checked: Tool][]} */
+  #known = [];
+  /** @type {ToolSet | undefined} */
+  #checked;
+  /** @type {Set<string>} Calls that are reported already, and have yet to reach their schema. */
+  #reported = new Set();
 
-/**
- * The tool of this name, with toolvet's check ahead of any that its schema has.
- * @param {string} name @param {ToolSet} tools @param {Guard} checker
- * @returns {Tool}
- */
-function checked(name, tools, checker) {
-  const tool = tools[name];
-  // A provider's own tool is not described to the model by its schema.
-  if (!tool || tool.type === "provider") return tool;
-  const schema = asSchema(tool.inputSchema);
-  /** @type {import("../index.js").Registry | undefined} */
-  let registry;
-  /** @type {Schema["validate"]} */
-  const validate = async (value) => {
-    registry ??= checker.compile(name, await schema.jsonSchema);
-    // To the registry, a bare string is JSON text and null is `{}`.
-    const input = typeof value === "object" && value ? value : JSON.stringify(value);
-    const twin = isPlain(name) ? null : checker.diagnoseName(name, Object.keys(tools));
-    const error = twin ?? registry.diagnose(name, input);
-    if (error) return { success: false, error };
-    return schema.validate ? schema.validate(value) : { success: true, value };
-  };
-  return { ...tool, inputSchema: jsonSchema(() => schema.jsonSchema, { validate }) };
-}
-
-/**
- * The SDK calls this with the text of a call that has failed, and the tools that were active.
- * @param {Parameters<ToolCallRepairFunction<any>>[0]} failure @param {Guard} checker
- */
-async function repair({ toolCall, tools, inputSchema, error }, checker) {
-  try {
-    const toolName = checker.name(toolCall.toolName, Object.keys(tools));
-    if (tools[toolName].type === "provider") return null;
-    const registry = checker.compile(toolName, await inputSchema({ toolName }));
-    const repaired = checker.repaired(registry, toolName, texts.get(toolCall) ?? toolCall.input);
-    // With nothing to change, the call has failed a check of the schema's own, such as `refine`.
-    if (toolName === toolCall.toolName && !repaired) return null;
-    return { ...toolCall, toolName, input: repaired ? JSON.stringify(repaired) : toolCall.input };
-  } catch (refusal) {
-    if (!(refusal instanceof ToolvetError)) throw refusal;
-    // The SDK sends this error's message to the model. One thrown from here would be reworded.
-    Object.assign(error, { message: String(refusal), cause: refusal });
-    return null;
+  /** @param {ToolSet} tools @param {Guard} checker */
+  constructor(tools, checker) {
+    this.#tools = tools;
+    this.#guard = checker;
   }
+
+  /** The tools that the view permits, each with toolvet's check ahead of its own. */
+  tools() {
+    const [tools, known, view] = [this.#tools, this.#known, this.#guard.view()];
+    view?.verify(Object.keys(tools));
+    const names = view ? Object.keys(tools).filter((it) => view.permits(it)) : Object.keys(tools);
+    /** @type {(name: string, at: number) => boolean} */
+    const isKnown = (name, at) => known[at]?.[0] === name && known[at][1] === tools[name];
+    if (this.#checked && names.length === known.length && names.every(isKnown))
+      return this.#checked;
+    this.#known = names.map((name, at) =>
+      isKnown(name, at) ? known[at] : [name, tools[name], this.#withCheck(name, tools[name])],
+    );
+    const checked = Object.fromEntries(this.#known.map(([name, , tool]) => [name, tool]));
+    // It has no prototype, since a model may well ask for "constructor".
+    return (this.#checked = Object.setPrototypeOf(checked, null));
+  }
+
+  /**
+   * Makes a call unreadable if the SDK would misread it, so that it comes to the repair hook.
+   * @type {import("./ai-model.js").Screen}
+   */
+  screen(call, isCutOff) {
+    const fault = textFault(call.input);
+    if (isCutOff ? fault === "truncated" : fault !== "duplicate_key") return call;
+    const name = call.toolName;
+    const text = isCutOff ? CUT_OFF : call.input;
+    if (!this.#guard.observes) {
+      const unreadable = { ...call, input: "{" };
+      texts.set(unreadable, text);
+      return unreadable;
+    }
+    if (this.#checked?.[name] && this.#markReported(name, call.input)) {
+      const error = this.#guard.diagnoseText(name, text);
+      this.#guard.report({ name, ...(error && { error }) });
+    }
+    return call;
+  }
+
+  /**
+   * The SDK calls this with the text of a call that has failed, and the tools that were active.
+   * @param {Parameters<RepairHook>[0]} failure @param {RepairHook | undefined} theirs
+   */
+  async repair(failure, theirs) {
+    const { toolCall, tools, error } = failure;
+    const isProviders = tools[toolCall.toolName]?.type === "provider";
+    const text = texts.get(toolCall) ?? toolCall.input;
+    const verdict = TypeValidationError.isInstance(error.cause)
+      ? verdicts.get(Object(error.cause.cause))
+      : !isProviders && (await this.#vetText(toolCall.toolName, text, tools));
+    if (verdict && verdict.error) {
+      // The SDK sends this error's message to the model. One thrown from here would be reworded.
+      Object.assign(error, { message: textOf(verdict), cause: verdict.error });
+      const fault = text === CUT_OFF ? "truncated" : textFault(text);
+      if (fault && BEYOND_REPAIR.includes(fault) && !this.#guard.observes) return null;
+    } else if (verdict && verdict.changes) {
+      const { name: toolName, arguments: args } = verdict;
+      const input = typeof args === "string" ? args : JSON.stringify(args);
+      this.#markReported(toolName, input);
+      return { ...toolCall, toolName, input };
+    }
+    return (await theirs?.(failure)) ?? null;
+  }
+
+  /** @param {string} name @param {unknown} text @param {ToolSet} active */
+  #vetText(name, text, active) {
+    /** @param {string} name */
+    const parameters = async (name) => {
+      const schema = asSchema((this.#tools[name] ?? active[name]).inputSchema);
+      const registry = this.#guard.compile(name, await schema.jsonSchema);
+      return { registry, validator: validatorOf(schema) };
+    };
+    return this.#guard.vet(name, text, { names: Object.keys(active), parameters });
+  }
+
+  /** @param {string} name @param {Tool} tool @returns {Tool} */
+  #withCheck(name, tool) {
+    // A provider's own tool is not described to the model by its schema.
+    if (!tool || tool.type === "provider") return tool;
+    const schema = asSchema(tool.inputSchema);
+    /** @type {Registry | undefined} */
+    let compiled;
+    /** @type {Schema["validate"]} */
+    const validate = async (value) => {
+      const registry = (compiled ??= this.#guard.compile(name, await schema.jsonSchema));
+      // To the registry, a bare string is JSON text and null is `{}`.
+      const input = typeof value === "object" && value ? value : JSON.stringify(value);
+      const report = !this.#reported.size || !this.#reported.delete(callKey(name, value));
+      if (!report || !this.#guard.accepts(name, registry, input)) {
+        const parameters = () => ({ registry, validator: validatorOf(schema) });
+        const offer = { names: Object.keys(this.#tools), parameters };
+        const verdict = await this.#guard.vet(name, input, offer, { report });
+        if (verdict.error) {
+          verdicts.set(verdict.error, verdict);
+          return { success: false, error: verdict.error };
+        }
+        if (verdict.changes) value = verdict.arguments;
+      }
+      return schema.validate ? schema.validate(value) : { success: true, value };
+    };
+    return { ...tool, inputSchema: jsonSchema(() => schema.jsonSchema, { validate }) };
+  }
+
+  /**
+   * Says whether the SDK can read `text`. If so, the tool's check will not report the call again.
+   * @param {string} name @param {string} text
+   */
+  #markReported(name, text) {
+    const value = parsed(text.trim() || "{}");
+    return value !== undefined && !!this.#reported.add(callKey(name, value));
+  }
+}
+
+/** @param {string} name @param {unknown} value */
+function callKey(name, value) {
+  return JSON.stringify([name, value]);
+}
+
+/** @param {Schema} schema @returns {Validator | undefined} */
+function validatorOf({ validate }) {
+  return (
+    validate &&
+    (async (input) => {
+      const result = await validate(input);
+      return result.success ? result : { issues: Object(result.error).issues ?? [] };
+    })
+  );
 }
 
 module.exports = { guard };

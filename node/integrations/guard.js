@@ -1,62 +1,79 @@
-// What every adapter does: find the tool that is meant, check its arguments, and log.
+// What every adapter does: find the tool that is meant, check its arguments, and report.
 //
 // A framework may show each caller other tools, so no catalog is kept. Each schema is compiled
-// alone, on first use; the list of names is only needed for a call that is not sound as it came.
+// alone, on first use. The list of names is only needed for a name that is not plainly offered.
 "use strict";
 
-const { debuglog } = require("node:util");
-const { Registry, ToolvetError } = require("../index.js");
-const { quoted } = require("../lib/json.js");
+const { OptionError, Registry, ToolvetError } = require("../index.js");
+const { Cache, keyOf } = require("./cache.js");
+const { authorMessages, losesKey, outcomeOf, parsed } = require("./validator.js");
+const { reporter } = require("./verdict.js");
+const { View, assertKeywords } = require("./view.js");
 
-/** @import { GuardOptions } from "./types/options.js" */
+/**
+ * @import { GuardOptions } from "./types/options.js"
+ * @import { Validator } from "./validator.js"
+ * @import { Verdict } from "./verdict.js"
+ * @typedef {{ registry: Registry, validator?: Validator | undefined }} Parameters A tool's compiled
+ *   schema, and the validator behind it if there is one.
+ * @typedef {object} Offer The tools that one caller is offered.
+ * @property {string[]} names
+ * @property {(name: string) => Parameters | Promise<Parameters>} parameters
+ * @property {View | undefined} [view]
+ */
 
-const debug = debuglog("toolvet");
+/** Stands for the arguments of a call in which the model's output ran out. */
+const CUT_OFF = Symbol("cut off");
+const PROBE = new Registry([{ name: "probe", inputSchema: { type: "object" } }]);
 
-/** Remembers the last `size` things that were loaded. */
-class Cache {
-  /** @type {Map<string, Registry>} */
-  #known = new Map();
-  #size;
-
-  /** @param {number} size */
-  constructor(size) {
-    this.#size = size;
-  }
-
-  /** @param {string} key @param {() => Registry} load */
-  get(key, load) {
-    let registry = this.#known.get(key);
-    if (!registry) {
-      this.#known.set(key, (registry = load()));
-      const [oldest] = this.#known.keys();
-      if (this.#known.size > this.#size) this.#known.delete(oldest);
-    }
-    return registry;
-  }
-}
-
-// Shared, because a stateless server makes a new guard for every request.
+// The caches are shared, because a stateless server makes a new guard for every request.
+/** @type {Cache<Registry>} */
 const compiled = new Cache(4096);
+/** @type {Cache<Registry>} */
 const lists = new Cache(32);
+/** @type {Cache<View>} */
+const views = new Cache(256);
 
-/** Checks calls under one choice of repairs and of `Registry` options. */
+/** Checks calls under one choice of the adapters' options. */
 class Guard {
   #options;
   #optionsKey;
   #kinds;
-  #log;
+  #fixedView;
 
-  /** @param {GuardOptions} options */
-  constructor({ repair = ["type"], log = (line) => debug("%s", line), ...options }) {
+  /** @param {GuardOptions<any>} options */
+  constructor({ repair = ["type"], mode = "enforce", onEvent, view, log, ...options }) {
+    if (mode !== "enforce" && mode !== "observe") {
+      throw new OptionError('`mode` must be "enforce" or "observe".');
+    }
     this.#options = options;
-    this.#optionsKey = JSON.stringify(options, (_, value) =>
-      value instanceof Map || value instanceof Set ? [...value] : value,
-    );
+    this.#optionsKey = keyOf(options);
     this.#kinds = repair ?? [];
-    this.#log = log;
     // A bad option should fail here, and not on some later call.
     this.#names([]);
     PROBE.repair("probe", null, this.#kinds);
+    this.observes = mode === "observe";
+    this.report = reporter({ onEvent, log }, this.observes);
+    this.viewOption = view;
+    if (view !== undefined && typeof view !== "function") this.#fixedView = this.#view(view);
+  }
+
+  /**
+   * The view for a framework's context, or `undefined` if the option is not set.
+   * @param {unknown} [context]
+   */
+  view(context) {
+    const option = this.viewOption;
+    return typeof option === "function" ? this.#view(option(context)) : this.#fixedView;
+  }
+
+  /**
+   * Like `view`, but the option may be an async function.
+   * @param {unknown} context
+   */
+  async viewAsync(context) {
+    const option = this.viewOption;
+    return typeof option === "function" ? this.#view(await option(context)) : this.#fixedView;
   }
 
   /**
@@ -69,66 +86,119 @@ class Guard {
   }
 
   /**
-   * The offered name that `name` stands for, or throws.
-   * @param {string} name @param {string[]} offered
+   * The refusal of text that cannot be any tool's arguments, or `null`.
+   * @param {string} name @param {string | typeof CUT_OFF} text
    */
-  name(name, offered) {
-    return this.#repair(this.#names(offered), name, null).name;
+  diagnoseText(name, text) {
+    const registry = this.compile(name, { type: "object" });
+    if (text !== CUT_OFF) return registry.diagnose(name, text);
+    const incomplete = { type: "function_call", name, status: "incomplete" };
+    return registry.vet("openai_responses", incomplete).error;
   }
 
   /**
-   * The refusal of `name` as it stands, or `null`.
-   * @param {string} name @param {string[]} offered
+   * A shortcut for a tool that is known to be offered. If it says no, `vet` decides.
+   * @param {string} name @param {Registry} registry @param {unknown} args
    */
-  diagnoseName(name, offered) {
-    return this.#names(offered).diagnose(name);
+  accepts(name, registry, args) {
+    const isSound = isPlain(name) && registry.diagnose(name, args) === null;
+    if (isSound) this.report({ name });
+    return isSound;
   }
 
   /**
-   * The repaired arguments, or `null` if they are sound as they came, or throws.
-   * @param {Registry} registry @param {string} name @param {unknown} args
+   * Judges a call and reports it. Without an error or changes, it is to run as it came.
+   * @param {string} name @param {unknown} args @param {Offer} offer
+   * @returns {Promise<Verdict>}
    */
-  repaired(registry, name, args) {
-    const call = this.#repair(registry, name, args);
-    return call.changes.length ? call.arguments : null;
-  }
-
-  /** @param {Registry} registry @param {string} name @param {unknown} args */
-  #repair(registry, name, args) {
-    try {
-      const call = registry.repair(name, args, this.#kinds);
-      // The frameworks hold numbers as doubles, so a repair could round a long id: make none.
-      if (hasBigInt(call.arguments)) registry.check(name, args);
-      const kinds = [...new Set(call.changes.map((change) => change.kind))].sort();
-      if (kinds.length) this.#log(`Repaired a call to ${quoted(call.name)}: ${kinds.join(", ")}`);
-      return call;
-    } catch (error) {
-      if (error instanceof ToolvetError) {
-        this.#log(`Refused a call to ${quoted(error.tool)}: ${error.code} (${error.reason})`);
-      }
-      throw error;
+  async vet(name, args, offer, { repair = true, report = true } = {}) {
+    let verdict = this.resolve(name, offer, repair);
+    if (!verdict.error) {
+      const parameters = await offer.parameters(verdict.name);
+      const judged = await this.judge(verdict.name, args, parameters, repair);
+      const changes = [...(verdict.changes ?? []), ...(judged.changes ?? [])];
+      verdict = changes.length ? { ...judged, changes } : judged;
     }
+    if (report) this.report(verdict);
+    if (!this.observes) return verdict;
+    return isOffered(name, offer) ? { name } : this.resolve(name, offer, false);
+  }
+
+  /**
+   * The verdict on the name alone.
+   * @param {string} name @param {Omit<Offer, "parameters">} offer @param {boolean} repair
+   * @returns {Verdict}
+   */
+  resolve(name, offer, repair) {
+    if (isPlain(name) && isOffered(name, offer)) return { name };
+    const names = this.#names(offer.names);
+    return this.#repair(offer.view?.of(names) ?? names, name, null, repair);
+  }
+
+  /**
+   * The verdict on the arguments. The tool's own validator has the last word on values.
+   * @param {string} name @param {unknown} args @param {Parameters} parameters
+   * @param {boolean} repair
+   * @returns {Promise<Verdict>}
+   */
+  async judge(name, args, { registry, validator }, repair) {
+    const asItCame = { name, arguments: args };
+    const error =
+      args === CUT_OFF ? this.diagnoseText(name, CUT_OFF) : registry.diagnose(name, args);
+    if (!error) return asItCame;
+    if (args === CUT_OFF) return { name, error };
+    let verdict = this.#repair(registry, name, args, repair);
+    // The frameworks hold numbers as doubles, so a repair could round a long id: make none.
+    if (hasBigInt(verdict.arguments)) verdict = { name, error };
+    // A validator that takes a number for the arguments checks nothing.
+    if (!validator || error.reason !== "schema" || !(await outcomeOf(validator, 0)).issues) {
+      return verdict;
+    }
+    if (verdict.changes && !(await outcomeOf(validator, verdict.arguments)).issues) return verdict;
+    const sent = (typeof args === "string" ? parsed(args) : args) ?? {};
+    const { value, issues } = await outcomeOf(validator, sent);
+    if (issues) return { ...verdict, notes: authorMessages(issues) };
+    return (await losesKey(validator, sent, value, error.issues)) ? verdict : asItCame;
+  }
+
+  /**
+   * @param {Registry} registry @param {string} name @param {unknown} args @param {boolean} repair
+   * @returns {Verdict}
+   */
+  #repair(registry, name, args, repair) {
+    try {
+      const { changes, ...call } = registry.repair(name, args, repair ? this.#kinds : []);
+      return { name: call.name, arguments: call.arguments, ...(changes.length && { changes }) };
+    } catch (error) {
+      if (!(error instanceof ToolvetError)) throw error;
+      return { name, error };
+    }
+  }
+
+  /** @param {unknown} keywords */
+  #view(keywords) {
+    assertKeywords(keywords);
+    const options = this.#options;
+    const load = () => new View(keywords, (names) => registryOf(names, options));
+    return views.get(this.#optionsKey + keyOf(keywords), load);
   }
 
   /** @param {string[]} names */
   #names(names) {
-    const definitions = () => [...new Set(names)].map((name) => ({ name }));
     const key = this.#optionsKey + JSON.stringify(names);
-    return lists.get(key, () => new Registry(definitions(), this.#options));
+    return lists.get(key, () => registryOf(names, this.#options));
   }
 }
 
-const PROBE = new Registry([{ name: "probe", inputSchema: { type: "object" } }]);
+/** @param {string[]} names @param {import("../index.js").Options} options */
+function registryOf(names, options) {
+  const definitions = [...new Set(names)].map((name) => ({ name }));
+  return new Registry(definitions, options);
+}
 
-/** The text to check in place of a call in which the model's output ran out. */
-const CUT_OFF = "{";
-
-/**
- * The reason why `text` cannot be any tool's arguments, if there is one.
- * @param {string} text
- */
-function textFault(text) {
-  return PROBE.diagnose("probe", text)?.reason;
+/** @param {string} name @param {Omit<Offer, "parameters">} offer */
+function isOffered(name, { names, view }) {
+  return names.includes(name) && (!view || view.permits(name));
 }
 
 /**
@@ -139,10 +209,18 @@ function isPlain(name) {
   return !/[^ -~]/.test(name);
 }
 
+/**
+ * The reason why `text` cannot be any tool's arguments, if there is one.
+ * @param {string} text
+ */
+function textFault(text) {
+  return PROBE.diagnose("probe", text)?.reason;
+}
+
 /** @param {unknown} value @returns {boolean} */
 function hasBigInt(value) {
   if (typeof value === "object" && value) return Object.values(value).some(hasBigInt);
   return typeof value === "bigint";
 }
 
-module.exports = { CUT_OFF, Guard, isPlain, textFault };
+module.exports = { CUT_OFF, Guard, textFault };

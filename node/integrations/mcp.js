@@ -1,32 +1,21 @@
 // The official MCP SDK, versions 1 and 2: `guard(server)`, for an `McpServer` or a `Server`.
-//
-// Neither version lets outside code list a server's tools, and version 1 has no middleware, so
-// this reaches for the members in `Protocol` below. The tests hold them to both versions.
 "use strict";
 
-const { ToolvetError } = require("../index.js");
-const { Guard, isPlain } = require("./guard.js");
+const { InvalidRequestError } = require("../index.js");
+const { Guard } = require("./guard.js");
+const { Host, allPages } = require("./mcp-server.js");
+const { textOf } = require("./verdict.js");
 
 /**
- * @import { Registry } from "../index.js"
- * @import { AnyServer, McpGuardOptions } from "./types/mcp.js"
- * @typedef {{ name: string, inputSchema: unknown }} Definition
- * @typedef {Record<string, { enabled: boolean }>} Registered
- * @typedef {{ method: string, params?: Record<string, unknown> }} Request
- * @typedef {{ authInfo?: { token: string }, http?: Context, mcpReq?: object }} Context
- * @typedef {(request: Request, context: Context) => Promise<any>} Handler
- * @typedef {(request: Request, context: Context, next: Handler) => Promise<unknown>} Middleware
- * @typedef {AnyServer & {
- *   _requestHandlers: Map<string, Handler>,
- *   _getRequestHandler?: (method: string) => Handler | undefined,
- *   _middlewareFor?: (method: string) => unknown[],
- *   use?: (method: string, middleware: Middleware) => unknown,
- * }} Protocol
+ * @import { Registry, ToolvetError } from "../index.js"
+ * @import { Definition, Middleware, Request } from "./mcp-server.js"
+ * @import { View } from "./view.js"
  */
 
 const INVALID_PARAMS = -32602;
 const KEYS = ["name", "arguments", "_meta"];
-const MARKER = "(toolvet)";
+/** Marks the context of a list that the adapter reads for itself. */
+const UNFILTERED = { isToolvetListing: true };
 
 /** One answer to `tools/list`, whose tools are compiled as they are called. */
 class Listing {
@@ -48,61 +37,72 @@ class Listing {
     if (registry) this.#compiled.set(name, registry);
     return registry;
   }
-
-  /**
-   * The request to pass on, or throws.
-   * @param {Request} request @param {string} sent @param {unknown} args
-   */
-  vet(request, sent, args) {
-    if (isPlain(sent) && this.registry(sent)?.diagnose(sent, args) === null) return request;
-    const offered = this.tools.map((tool) => tool.name);
-    const name = this.checker.name(sent, offered);
-    const registry = /** @type {Registry} */ (this.registry(name));
-    args = this.checker.repaired(registry, name, args) ?? args;
-    return { ...request, params: { ...request.params, name, arguments: args } };
-  }
 }
 
 /** @type {typeof import("./types/mcp.js").guard} */
 function guard(server, { listPerCall, ...options } = {}) {
   const checker = new Guard(options);
-  const protocol = /** @type {Protocol} */ ("server" in server ? server.server : server);
-  const registered = /** @type {{ _registeredTools?: Registered }} */ (server)._registeredTools;
-  const hasListMiddleware = () => !!protocol._middlewareFor?.("tools/list").length;
+  const host = new Host(server, listPerCall);
+  if (checker.viewOption) host.intercept("tools/list", listWithin(checker));
 
-  /** @type {{ token: unknown, handler: unknown, listing?: Listing } | undefined} */
+  /** @type {Listing | undefined} */
   let kept;
-  for (const each of new Set([server, protocol])) {
-    const send = each.sendToolListChanged;
-    each.sendToolListChanged = () => ((kept = undefined), send.call(each));
-  }
-
-  intercept(protocol, async (request, context, next) => {
+  host.intercept("tools/call", async (request, context, next) => {
     const { name, arguments: args } = wellFormed(request.params);
-    const token = (context.http ?? context).authInfo?.token;
-    const handler = protocol._requestHandlers.get("tools/list");
-    const mustList = listPerCall ?? hasListMiddleware();
-    if (mustList || !kept || kept.token !== token || kept.handler !== handler) {
-      kept = { token, handler };
+    const view = checker.viewOption && (await checker.viewAsync(context));
+    let tools = host.keptTools(context);
+    const listing = tools && kept?.tools === tools ? kept : undefined;
+    tools ??= await host.readTools(request, view ? { ...context, ...UNFILTERED } : context);
+    const offered = listing ?? (kept = new Listing(tools, checker));
+    if (view && !view.isVerified) view.verify(namesOf(tools));
+
+    const registry = !view || view.permits(name) ? offered.registry(name) : undefined;
+    if (!registry || !checker.accepts(name, registry, args)) {
+      const verdict = await checker.vet(name, args, offerOf(offered, host, view));
+      if (verdict.error) return answer(verdict.error, textOf(verdict));
+      const call = { name: verdict.name, arguments: verdict.arguments };
+      if (verdict.changes) request = { ...request, params: { ...request.params, ...call } };
     }
-    // If the list changes while it is being read, this entry is no longer the one that is kept.
-    const entry = kept;
-    let { listing } = entry;
-    if (!listing) {
-      const [tools, isRead] = watch(registered, () => listTools(protocol, request, context));
-      listing = new Listing(await tools, checker);
-      // Only `McpServer`'s own handler is sure to announce a change, and to list alike for all.
-      const isOwn = isRead && listing.tools.length === countEnabled(registered);
-      if (isOwn || listPerCall === false) entry.listing = listing;
-    }
-    try {
-      request = listing.vet(request, name, args);
-    } catch (error) {
-      return answer(error);
-    }
-    return next(request, context);
+    return next(request, context).catch(answerRefusal);
   });
   return server;
+}
+
+/**
+ * Middleware that leaves out of the list what the view withholds.
+ * @param {Guard} checker
+ * @returns {Middleware}
+ */
+function listWithin(checker) {
+  return async (request, context, next) => {
+    if ("isToolvetListing" in context) return next(request, context);
+    const view = /** @type {View} */ (await checker.viewAsync(context));
+    if (!view.isVerified) view.verify(namesOf(await allPages(next, request, context)));
+    /** @type {{ tools: Definition[] }} */
+    const page = await next(request, context);
+    const tools = page.tools.filter((tool) => view.permits(tool.name));
+    // A list that depends on the caller must stay out of shared caches.
+    const scope = typeof checker.viewOption === "function" && { cacheScope: "private" };
+    return { ...page, tools, ...scope };
+  };
+}
+
+/**
+ * @param {Listing} listing @param {Host} host @param {View | undefined} view
+ * @returns {import("./guard.js").Offer}
+ */
+function offerOf(listing, host, view) {
+  /** @param {string} name */
+  const parameters = (name) => ({
+    registry: /** @type {Registry} */ (listing.registry(name)),
+    validator: host.validator(name),
+  });
+  return { names: namesOf(listing.tools), parameters, view };
+}
+
+/** @param {Definition[]} tools */
+function namesOf(tools) {
+  return tools.map((tool) => tool.name);
 }
 
 /**
@@ -131,74 +131,32 @@ function malformed(message) {
 }
 
 /**
- * What `list` returns, and whether it has read an `McpServer`'s private table of tools. That tells
- * the SDK's own list handler from one that has replaced it.
- * @template T @param {Registered | undefined} registered @param {() => T} list
- * @returns {[T, boolean]}
+ * Answers with a refusal that the server's own handler has thrown.
+ * @param {unknown} error
  */
-function watch(registered, list) {
-  if (!registered) return [list(), false];
-  let isRead = false;
-  const get = () => ((isRead = true), { enabled: false });
-  Object.defineProperty(registered, MARKER, { get, enumerable: true, configurable: true });
-  try {
-    return [list(), isRead];
-  } finally {
-    delete registered[MARKER];
-  }
-}
-
-/** @param {Registered} registered */
-function countEnabled(registered = {}) {
-  return Object.values(registered).filter((tool) => tool.enabled).length;
-}
-
-/** @param {Protocol} protocol @param {Middleware} middleware */
-function intercept(protocol, middleware) {
-  if (protocol.use) return void protocol.use("tools/call", middleware);
-  // Wrapped as it is looked up, because `McpServer` sets the handler with its first tool.
-  const handlers = protocol._requestHandlers;
-  const get = handlers.get.bind(handlers);
-  handlers.get = (method) => {
-    const handler = get(method);
-    if (method !== "tools/call" || !handler) return handler;
-    return (request, context) => middleware(request, context, handler);
-  };
-}
-
-/**
- * What `tools/list` would tell the sender of `call`.
- * @param {Protocol} protocol @param {Request} call @param {Context} context
- */
-async function listTools(protocol, call, context) {
-  const method = "tools/list";
-  const list = protocol._getRequestHandler?.(method) ?? protocol._requestHandlers.get(method);
-  if (!list) throw new Error("toolvet cannot guard a server that has no tools/list handler.");
-  if (context.mcpReq) context = { ...context, mcpReq: { ...context.mcpReq, method } };
-  /** @type {Definition[]} */
-  let tools = [];
-  for (let cursor, seen = new Set(); !seen.has(cursor);) {
-    seen.add(cursor);
-    const params = { _meta: call.params?._meta, cursor };
-    const page = await list({ ...call, method, params }, context);
-    tools = tools.length ? tools.concat(page.tools) : page.tools;
-    cursor = page.nextCursor ?? undefined;
-  }
-  return tools;
+function answerRefusal(error) {
+  if (!(error instanceof InvalidRequestError)) throw error;
+  return answer(error, String(error));
 }
 
 /**
  * The `isError` result for a refusal. A wrong name is thrown, as the protocol error it is.
- * @param {unknown} error
+ * @param {ToolvetError} error @param {string} text
  */
-function answer(error) {
-  if (!(error instanceof ToolvetError)) throw error;
+function answer(error, text) {
+  activeSpan()?.setAttributes({ "toolvet.code": error.code, "toolvet.reason": error.reason });
   /** @type {{ error?: { message: string }, result: { resultType?: string } }} */
   const response = error.render("mcp");
   if (response.error) throw Object.assign(new Error(), response.error);
   // The SDK adds it for the revisions that have it.
   delete response.result.resultType;
-  return response.result;
+  return { ...response.result, content: [{ type: "text", text }] };
+}
+
+/** The active span, read where OpenTelemetry's API keeps it, so that it is no dependency. */
+function activeSpan() {
+  const api = Reflect.get(globalThis, Symbol.for("opentelemetry.js.api.1"));
+  return api?.context?.active().getValue(Symbol.for("OpenTelemetry Context Key SPAN"));
 }
 
 module.exports = { guard };

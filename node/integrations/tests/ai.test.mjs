@@ -100,3 +100,36 @@ for (const generate of [generateText, streamText]) {
     ]);
   });
 }
+
+test("a repair hook of the user's gets what ours cannot repair, and its call is checked", async () => {
+  const seen = [];
+  const repairToolCall = async ({ toolCall, error }) => {
+    seen.push(error.cause.reason);
+    return { ...toolCall, toolName: "set_volume", input: toolCall.input.replace('"loud"', "11") };
+  };
+  const host = withJsonSchema({ repairToolCall });
+  for (const text of ['{"level": "3"}', '{"level": "loud"}', '{"level": "soft"}', '{"level": 1']) {
+    await host.call("set_volume", text);
+  }
+  await host.call("louder", { level: 5 });
+  assert.deepEqual(seen, ["schema", "schema", "not_found"]);
+  assert.deepEqual(
+    host.ran.map(([, { level }]) => level),
+    [3, 11, 5],
+  );
+});
+
+test("the hook has its name of version 7 too", () => {
+  const guarded = guard({});
+  assert.equal(typeof guarded.repairToolCall, "function");
+  assert.equal(guarded.repairToolCall, guarded.experimental_repairToolCall);
+});
+
+test("observing reports a repeated key once, and lets the call run", async () => {
+  const [reasons, ran] = [[], []];
+  const tools = { dim: tool({ inputSchema: VOLUME, execute: (input) => ran.push(input) }) };
+  const model = scriptedModel("dim", '{"level": 1, "level": 2}');
+  const onEvent = (event) => reasons.push(event.reason);
+  await generateText({ prompt: "Go.", ...guard(tools, { model, mode: "observe", onEvent }) });
+  assert.deepEqual([reasons, ran], [["duplicate_key"], [{ level: 2 }]]);
+});

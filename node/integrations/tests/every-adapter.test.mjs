@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { OptionError } from "toolvet";
-import { AI_HOSTS, MCP_HOSTS, VOLUME } from "./hosts.mjs";
+import { AGENTS_HOSTS, HOSTS, VOLUME } from "./hosts.mjs";
 
 const DONE = { text: "done", isError: false };
 const BAD_CALLS = [
@@ -20,7 +20,7 @@ const BAD_CALLS = [
   ["set_volume", { level: "12345678901234567891" }, /^The arguments.*\/level: .*number/s],
 ];
 
-for (const [framework, make] of Object.entries({ ...MCP_HOSTS, ...AI_HOSTS })) {
+for (const [framework, make] of Object.entries(HOSTS)) {
   describe(framework, () => {
     test("a good call runs", async () => {
       const host = make();
@@ -68,7 +68,9 @@ for (const [framework, make] of Object.entries({ ...MCP_HOSTS, ...AI_HOSTS })) {
 
     test("other repairs can be chosen", async () => {
       const host = make({ repair: ["name", "key"] });
-      assert.deepEqual(await host.call("functions.SetVolume", { Level: 3 }), DONE);
+      // The Agents SDK has no hook that could repair a name.
+      const name = framework in AGENTS_HOSTS ? "set_volume" : "functions.SetVolume";
+      assert.deepEqual(await host.call(name, { Level: 3 }), DONE);
       assert.ok((await host.call("AdminReset", { level: 3 })).isError);
       assert.deepEqual(host.ran, [["set_volume", { level: 3 }]]);
     });
@@ -77,7 +79,16 @@ for (const [framework, make] of Object.entries({ ...MCP_HOSTS, ...AI_HOSTS })) {
       const host = make({ maxBytes: 20 });
       assert.ok((await host.call("get_weather", { city: "x".repeat(30) })).isError);
       assert.deepEqual(await make().call("get_weather", { city: "x".repeat(30) }), DONE);
-      for (const options of [{ repair: ["typo"] }, { repair: "type" }, { undeclard: "allow" }]) {
+      for (const options of [
+        { repair: ["typo"] },
+        { repair: "type" },
+        { undeclard: "allow" },
+        { mode: "watch" },
+        { onEvent: 1 },
+        { view: null },
+        { view: { denny: [] } },
+        { view: { allow: undefined } },
+      ]) {
         assert.throws(() => make(options), OptionError);
       }
     });

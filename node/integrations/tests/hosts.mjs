@@ -1,5 +1,6 @@
 // Each framework behind one interface, driven by a real client or by a scripted model. Every host
 // offers `get_weather` and `set_volume`, and hides `admin_reset` in that framework's own way.
+// With `null` for its options, a host is not guarded.
 import * as client2 from "@modelcontextprotocol/client";
 import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
@@ -7,9 +8,12 @@ import { Server as Server1 } from "@modelcontextprotocol/sdk/server/index.js";
 import { McpServer as McpServer1 } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as server2 from "@modelcontextprotocol/server";
+import * as agents from "@openai/agents-core";
+import { ScriptedModel, assistantMessage, functionCall } from "@openai/agents-core/testing";
 import { generateText, jsonSchema, stepCountIs, streamText, tool } from "ai";
 import { guard as guardTools } from "toolvet/integrations/ai";
 import { guard } from "toolvet/integrations/mcp";
+import { guard as guardAgent } from "toolvet/integrations/openai-agents";
 import { z } from "zod";
 
 export const INFO = { name: "test", version: "1" };
@@ -46,14 +50,21 @@ function mcpHost(sdk, server, add) {
       host.ran.push([name, args]);
       return { content: [{ type: "text", text: "done" }] };
     },
-    async result(name, args) {
+    async connected() {
       if (!client) {
         const [near, far] = sdk.InMemoryTransport.createLinkedPair();
         client = new sdk.Client(INFO);
         await server.connect(far);
         await client.connect(near);
       }
-      return client.callTool({ name, arguments: args });
+      return client;
+    },
+    result: async (name, args) => (await host.connected()).callTool({ name, arguments: args }),
+    async listed() {
+      const pages = [await (await host.connected()).listTools()];
+      for (let cursor; (cursor = pages.at(-1).nextCursor);)
+        pages.push(await client.listTools({ cursor }));
+      return pages.flatMap((page) => page.tools.map((tool) => tool.name));
     },
     /** Sends `params` as they are, which a client would not, and gives the JSON-RPC response. */
     async send(params) {
@@ -75,7 +86,8 @@ function mcpHost(sdk, server, add) {
 }
 
 export const highLevel = (sdk) => (options) => {
-  const server = guard(new sdk.McpServer(INFO), options);
+  const server = new sdk.McpServer(INFO);
+  if (options !== null) guard(server, options);
   const host = mcpHost(sdk, server, (name, inputSchema) => {
     const added = server.registerTool(name, { inputSchema }, (args) => host.run(name, args));
     if (name === "admin_reset") added.disable();
@@ -96,7 +108,7 @@ export const lowLevel = (sdk) => (options) => {
     return { tools: [tools[at]], nextCursor: at + 1 < tools.length ? `${at + 1}` : undefined };
   });
   server.setRequestHandler(sdk.call, ({ params }) => host.run(params.name, params.arguments));
-  guard(server, options);
+  if (options !== null) guard(server, options);
   return withTools(host);
 };
 
@@ -127,13 +139,14 @@ export function scriptedModel(toolName, input, { stop = "tool-calls", after = []
 
 export const aiSdk = (generate, toSchema) => (options) => {
   const tools = {};
-  const guarded = guardTools(tools, options);
+  const guarded = options === null ? { tools } : guardTools(tools, options);
   const host = {
     ran: [],
     add(name, schema) {
       const execute = (args) => (host.ran.push([name, args]), "done");
       tools[name] = tool({ inputSchema: toSchema(schema), execute });
     },
+    listed: async () => Object.keys(guarded.tools).filter((name) => name !== "admin_reset"),
     async call(name, args, settings) {
       const result = await generate({
         model: scriptedModel(name, typeof args === "string" ? args : JSON.stringify(args)),
@@ -151,6 +164,50 @@ export const aiSdk = (generate, toSchema) => (options) => {
   return withTools(host);
 };
 
+export const agentsSdk =
+  (toSettings, stream = false) =>
+  (options) => {
+    const agent = new agents.Agent({ name: "test" });
+    const host = {
+      agent,
+      ran: [],
+      settings: options === null ? {} : guardAgent(agent, options),
+      add(name, schema, settings) {
+        const execute = (args) => (host.ran.push([name, args]), "done");
+        const isEnabled = name !== "admin_reset";
+        const made = agents.tool({ name, execute, isEnabled, ...toSettings(schema), ...settings });
+        // `tool` replaces the letters outside ASCII.
+        agent.tools.push({ ...made, name });
+      },
+      /** Runs a model that makes each of `calls` in a turn of its own, and then finishes. */
+      async result(calls, state = "Go.") {
+        host.model = new ScriptedModel(
+          [...calls, assistantMessage("finished")].map((it) => [it].flat()),
+        );
+        const runner = new agents.Runner({ model: host.model, tracingDisabled: true });
+        const result = await runner.run(host.agent, state, { ...host.settings, stream });
+        await result.completed;
+        return result;
+      },
+      /** The answers that the model was last sent. */
+      answers: () =>
+        host.model.calls
+          .at(-1)
+          .request.input.filter((item) => item.type === "function_call_result")
+          .map(({ output }) => output.text ?? output),
+      async call(name, args) {
+        await host.result([functionCall(name, args, { callId: "1" })]);
+        const [text] = host.answers();
+        return { text, isError: text !== "done" };
+      },
+      async listed() {
+        await host.result([]);
+        return host.model.calls[0].request.tools.map((tool) => tool.name);
+      },
+    };
+    return withTools(host);
+  };
+
 const asJsonSchema = (schema) => jsonSchema(plain(schema));
 
 export const MCP_HOSTS = {
@@ -164,3 +221,12 @@ export const AI_HOSTS = {
   "streamText with JSON Schema": aiSdk(streamText, asJsonSchema),
   "generateText with Zod": aiSdk(generateText, (schema) => schema),
 };
+export const AGENTS_HOSTS = {
+  "Agents SDK with JSON Schema": agentsSdk((it) => ({
+    parameters: { ...plain(it) },
+    strict: false,
+  })),
+  "Agents SDK with Zod": agentsSdk((parameters) => ({ parameters })),
+  "Agents SDK with Zod, streamed": agentsSdk((parameters) => ({ parameters }), true),
+};
+export const HOSTS = { ...MCP_HOSTS, ...AI_HOSTS, ...AGENTS_HOSTS };

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { ROOT_CONTEXT, context, trace } from "@opentelemetry/api";
+import { Registry } from "toolvet";
 import { guard } from "toolvet/integrations/mcp";
 import { z } from "zod";
-import { INFO, MCP_HOSTS, V1, V2, VOLUME, highLevel } from "./hosts.mjs";
+import { INFO, MCP_HOSTS, V1, V2, VOLUME, highLevel, lowLevel } from "./hosts.mjs";
 
 async function assertChannels(call) {
   await assert.rejects(call("set_volum", {}), (error) => {
@@ -73,6 +75,7 @@ for (const [version, sdk] of Object.entries({ 1: V1, 2: V2 })) {
   test(`McpServer ${version}: the list is read once, unless asked otherwise`, async () => {
     for (const [options, expected] of [
       [{}, 1],
+      [{ view: { deny: ["get_weather"] } }, 1],
       [{ listPerCall: true }, 3],
     ]) {
       const host = highLevel(sdk)(options);
@@ -110,5 +113,38 @@ test("a stateless server is guarded under revision 2026-07-28", async () => {
   const call = (name, args) => client.callTool({ name, arguments: args });
   assert.ok(!(await call("set_volume", { level: 1 })).isError);
   await assertChannels(call);
+  await client.close();
+});
+
+test("a handler may throw a refusal of its own", async () => {
+  const host = lowLevel(V2)();
+  host.run = () => new Registry([{ name: "dim" }]).check("dim", "{");
+  const result = await host.result("set_volume", { level: 1 });
+  assert.equal(result._meta["dev.toolvet/error"].reason, "truncated");
+});
+
+test("the active span gets the code and the reason of a refusal", async (t) => {
+  const attributes = [];
+  const active = trace.setSpan(ROOT_CONTEXT, { setAttributes: (it) => attributes.push(it) });
+  context.setGlobalContextManager({ active: () => active, disable() {} });
+  t.after(() => context.disable());
+  await highLevel(V2)().call("set_volume", { level: "secret" });
+  assert.deepEqual(attributes, [
+    { "toolvet.code": "invalid_arguments", "toolvet.reason": "schema" },
+  ]);
+});
+
+test("a list that depends on the caller is never cached for everyone", async () => {
+  const handler = V2.createMcpHandler(() => {
+    const cacheHints = { "tools/list": { ttlMs: 1000, cacheScope: "public" } };
+    const server = guard(new V2.McpServer(INFO, { cacheHints }), { view: () => ({ allow: [] }) });
+    server.registerTool("set_volume", { inputSchema: VOLUME }, () => ({ content: [] }));
+    return server;
+  });
+  const fetch = (url, init) => handler.fetch(new Request(url, init));
+  const client = new V2.Client(INFO, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+  await client.connect(new StreamableHTTPClientTransport(new URL("http://localhost/"), { fetch }));
+  const { tools, cacheScope } = await client.listTools();
+  assert.deepEqual([tools, cacheScope], [[], "private"]);
   await client.close();
 });

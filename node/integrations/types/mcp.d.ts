@@ -1,6 +1,9 @@
-import type { GuardOptions } from "./options.js";
+import type { AsyncView, GuardOptions } from "./options.js";
 
-export type McpGuardOptions = GuardOptions & {
+export type { CallEvent } from "./options.js";
+
+/** A function under `view` is given what the SDK gives a request handler beside the request. */
+export type McpGuardOptions<Context = unknown> = GuardOptions<AsyncView<Context>> & {
   /**
    * Whether to run `tools/list` for every call. By default a low-level `Server` does, and so does
    * an `McpServer` with `tools/list` middleware or with a list handler of yours.
@@ -14,4 +17,7 @@ export interface AnyServer {
 }
 
 /** Makes `server` refuse the tool calls that toolvet refuses, and returns it. */
-export function guard<Server extends AnyServer>(server: Server, options?: McpGuardOptions): Server;
+export function guard<Server extends AnyServer, Context = unknown>(
+  server: Server,
+  options?: McpGuardOptions<Context>,
+): Server;

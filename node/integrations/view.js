@@ -1,0 +1,73 @@
+// The `view` option: which of a framework's tools one caller may see and call.
+"use strict";
+
+const { OptionError, ToolUnavailableError } = require("../index.js");
+const { Cache } = require("./cache.js");
+
+/**
+ * @import { Registry } from "../index.js"
+ * @import { ViewKeywords } from "./types/options.js"
+ */
+
+const KEYWORDS = ["allow", "deny", "memberOnly", "missingOk"];
+
+/** One choice of the options of `Registry.view`, for tools that may come and go. */
+class View {
+  #filters;
+  #load;
+  /** @type {string[]} */
+  #unverified;
+  /** @type {Cache<boolean>} */
+  #permitted = new Cache(16384);
+
+  /** @param {ViewKeywords} keywords @param {(names: string[]) => Registry} load */
+  constructor(keywords, load) {
+    this.#filters = { ...structuredClone(keywords), missingOk: true };
+    this.#load = load;
+    this.of(load([]));
+    const { deny, memberOnly, missingOk } = keywords;
+    this.#unverified = missingOk ? [] : [...(deny ?? []), ...(memberOnly ?? [])];
+  }
+
+  /** @param {Registry} registry */
+  of(registry) {
+    return registry.view(this.#filters);
+  }
+
+  /** @param {string} name */
+  permits(name) {
+    return this.#permitted.get(name, () => {
+      const error = this.of(this.#load([name])).diagnose(name);
+      return !error || error instanceof ToolUnavailableError;
+    });
+  }
+
+  get isVerified() {
+    return !this.#unverified.length;
+  }
+
+  /**
+   * Throws if a name to withhold is a typo for one of `names`, which it would leave open. Any other
+   * name may be absent, since the framework may hide that tool or add it later.
+   * @param {string[]} names
+   */
+  verify(names) {
+    if (this.isVerified) return;
+    const registry = this.#load(names);
+    const deny = this.#unverified.filter((name) => registry.diagnose(name)?.suggestions.length);
+    registry.view({ deny });
+    this.#unverified = [];
+  }
+}
+
+/** @type {(value: unknown) => asserts value is ViewKeywords} */
+const assertKeywords = (value) => {
+  const isPlain = Object.prototype.toString.call(value) === "[object Object]";
+  if (isPlain && Object.keys(Object(value)).every((key) => KEYWORDS.includes(key))) return;
+  throw new OptionError(
+    "`view` must be an object with any of `allow`, `deny`, `memberOnly` and `missingOk`, or a " +
+      "function that returns one.",
+  );
+};
+
+module.exports = { View, assertKeywords };
