@@ -10,8 +10,8 @@ pytest --quiet python/tests/integrations/test_fastmcp.py -k published
 for example in examples/integrations/*.{py,mjs}; do
   if [[ $example == *.py ]]; then output=$(python "$example"); else output=$(node "$example"); fi
   grep -q . <<<"$output" || { echo "$example printed nothing" >&2; exit 1; }
-  if grep -vxFf docs/integrations.md <<<"$output"; then
-    echo "$example printed the lines above, which docs/integrations.md does not have" >&2
+  if grep -vxFf <(cat docs/*.md) <<<"$output"; then
+    echo "$example printed the lines above, which the manual does not have" >&2
     exit 1
   fi
 done
