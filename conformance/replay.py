@@ -107,7 +107,7 @@ def corpus_steps() -> list[Step]:
 
 def compare_on_corpus(interfaces: list[str]) -> bool:
     if not CORPUS.is_dir():
-        print(f"{CORPUS} is absent, so its calls are not compared")
+        print(f"skipped: there is no corpus at {CORPUS}")
         return True
     steps = corpus_steps()
     for step, answer in answers("rust", steps):

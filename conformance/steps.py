@@ -27,7 +27,10 @@ class Step:
         return "\t".join([self.operation, *("-" if o is None else o.hex() for o in operands)])
 
     def breach(self, labelled: dict[str, str]) -> str | None:
-        """How the answer breaks the `?` line, if it does. `labelled` is kept for `same`."""
+        """How the answer breaks the `?` line, if it does.
+
+        `labelled` holds the first answer that was seen for each `same` label.
+        """
         if not (answer := self.answer):
             return "nothing is recorded"
         return _breach(answer, self.expected, labelled)
@@ -65,7 +68,7 @@ def _listed(wanted: str | list[str]) -> list[str]:
 
 
 def _is_same(value: Any, wanted: Any) -> bool:
-    # As text, because 1, 1.0 and true are equal in Python.
+    # The values are compared as text, because 1, 1.0 and true are equal in Python.
     return json.dumps(value) == json.dumps(wanted)
 
 
@@ -81,7 +84,7 @@ def _has(value: Any, wanted: Any) -> bool:
 
 def _facts(answer: Any) -> dict[str, Any]:
     fields = answer if isinstance(answer, dict) else {}
-    # A rendered JSON-RPC error is a success of `render`.
+    # Only a failed step starts with `error`. A JSON-RPC error from `render` has that key later.
     if next(iter(fields), None) != "error":
         return {**fields, "refused": False}
     error = fields["error"]
@@ -142,6 +145,8 @@ def read(path: Path) -> list[Step]:
             answer=found["answer"] or "",
             source=found["source"],
         )
+        if not step.expected:
+            raise SystemExit(f"{step.place}: the step needs a `?` line that says what it expects")
         steps.append(step)
         start = found.end()
     return steps
