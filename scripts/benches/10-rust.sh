@@ -1,3 +1,4 @@
 cargo build --locked --quiet --release -p toolvet-benches
 target/release/race
 target/release/scale
+target/release/patterns
