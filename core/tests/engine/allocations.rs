@@ -69,7 +69,7 @@ fn unions_references_patterns_and_escapes_allocate_nothing() {
         "properties": {
             "pet": {"oneOf": [{"$ref": "#/$defs/cat"}, {"$ref": "#/$defs/dog"}]},
             "either": {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]},
-            "maybe": {"anyOf": [{"type": "string", "pattern": "^(?!x)[a-zé]+$"}, {"type": "null"}]},
+            "maybe": {"anyOf": [{"type": "string", "pattern": "^(?!xy)[a-zé]+(?<!xy)$"}, {"type": "null"}]},
             "tree": {"$ref": "#/$defs/tree"},
             "tags": {"type": "array", "uniqueItems": true, "items": {"enum": ["é", "b"]}},
             "both": {"allOf": [{"properties": {"a": {}}}, {"properties": {"b": {"type": "integer"}}}]},

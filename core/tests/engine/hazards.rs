@@ -312,11 +312,23 @@ hazards! {
         assert!((10..1000).contains(&many_patterns(1000, classes).len()));
     }
 
+    many_tools_with_costly_key_patterns {
+        let schema = |n| json!({"properties": {"a".repeat(100): {}}, "patternProperties": {format!(r"^(a+)+\1-{n}"): {}}});
+        let tools = (0..1000).map(|n| json!({"name": format!("t{n}"), "inputSchema": schema(n)}));
+        assert_eq!(crate::support::load(&tools.collect()).len(), 0);
+    }
+
+    a_thousand_large_patterns_deep_in_groups {
+        let deep = |n| nested("(?:x|", &format!("(ab){{30000}}x{n}"), ")?", 240);
+        assert!((1..1000).contains(&many_patterns(1000, deep).len()));
+    }
+
     long_patterns {
         assert_disabled(&taking_v(json!({"pattern": r"\p{L}".repeat(120_000)})), "limit of 4096 bytes");
         assert_disabled(&taking_v(json!({"pattern": r"(?=\p{L})".repeat(400)})), "limit of 32 lookarounds");
         assert_disabled(&taking_v(json!({"pattern": format!("[{}]", r"\p{L}".repeat(800))})), "too large");
         assert_disabled(&taking_v(json!({"pattern": nested("(", "a", ")", 2000)})), "limit of 250 levels");
+        assert_disabled(&taking_v(json!({"pattern": r"(?<a>)\k<a>".repeat(300)})), "32 groups of one name");
         assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(?>a|", "b", ")", 32)})), r#""b""#), "ok");
         assert_eq!(verdict_on_v(&taking_v(json!({"pattern": nested("(a|", "b", ")*", 250)})), r#""b""#), "ok");
     }

@@ -12,6 +12,7 @@ use crate::support::{rounds, taking_v, verdict_on_v};
 
 /// Answers each question with a verdict for each text, or with null if the pattern is not valid.
 /// V8 would also try to match between the halves of a surrogate pair, so it is told each start.
+/// Where V8 backtracks without end, it gives no verdicts.
 const ORACLE: &str = r#"
     const answer = ({ pattern, flags, texts }) => {
         let regex;
@@ -20,7 +21,12 @@ const ORACLE: &str = r#"
         const starts = (text) => [0, ...[...text].map((_, n, all) => all.slice(0, n + 1).join("").length)];
         return texts.map((text) => starts(text).some((start) => matchesAt(text, start)));
     };
-    console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(answer)));
+    const script = new (require("vm").Script)("ask()");
+    const inTime = (question) => {
+        globalThis.ask = () => answer(question);
+        try { return script.runInThisContext({ timeout: 1000 }); } catch { return []; }
+    };
+    console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(inTime)));
 "#;
 
 #[derive(Serialize, Debug, Clone)]
@@ -116,7 +122,9 @@ fn compare(questions: &[Question]) {
         };
         let registry = taking_v(json!({"pattern": pattern}));
         let places = (index % 16 == 0).then(|| Places::of(&pattern));
-        for (text, is_match) in question.texts.iter().zip(answers.expect(&pattern)) {
+        let answers = answers.expect(&pattern);
+        unfinished += usize::from(answers.is_empty());
+        for (text, is_match) in question.texts.iter().zip(answers) {
             let verdict = match &places {
                 Some(places) => places.verdict(text),
                 None => verdict_on_v(&registry, &json!(text).to_string()),
@@ -130,7 +138,7 @@ fn compare(questions: &[Question]) {
             assert_eq!(verdict, if is_match { "ok" } else { "schema" }, "{pattern} on {text:?}");
         }
     }
-    assert!(unfinished * 500 <= questions.len(), "{unfinished} patterns ran out of budget");
+    assert!(unfinished * 500 <= questions.len(), "{unfinished} patterns were not compared");
 }
 
 #[test]
@@ -163,6 +171,8 @@ fn a_pattern_that_loads_is_listed_as_v8_reads_it() {
         let pattern: String = (0..rng.u8(1..9)).map(|_| pick(rng, pieces)).collect();
         let registry = taking_v(json!({"pattern": pattern}));
         let listed = registry.contains("t").then(|| listed_pattern(&registry))?;
+        // After `[]`, a Java class cannot be respelled.
+        (!pattern.contains(r"[]\p")).then_some(())?;
         let texts = texts(rng, "aab12-,:^.[]{}\\\0\n");
         Some((pattern, Question { pattern: listed, flags: String::new(), texts }))
     });

@@ -1,6 +1,8 @@
 //! Groups the characters that a pattern cannot tell apart into symbols. `^\p{L}{1,99}$` has two
 //! symbols, letters and the rest, so its count multiplies no Unicode table.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::Fault;
@@ -17,12 +19,15 @@ const SEARCH_COST: usize = 8;
 #[derive(Debug)]
 pub(super) struct Alphabet {
     ascii: [Symbol; 128],
+    /// For each set, whether it holds each ASCII character. It makes long runs quick to pass.
+    ascii_members: Box<[[bool; 128]]>,
     /// The first code point of each range of like characters, and the symbol of that range.
     starts: Box<[u32]>,
     symbols: Box<[Symbol]>,
     /// For each symbol, a row of `row_words` words with one bit for each set that holds it.
     rows: Box<[u64]>,
     row_words: usize,
+    len: usize,
 }
 
 impl Alphabet {
@@ -30,9 +35,13 @@ impl Alphabet {
         // Going up the code points, each edge enters or leaves one set.
         let mut edges = Vec::new();
         for (set, spans) in sets.iter().enumerate() {
-            edges.extend(spans.iter().flat_map(|&(first, last)| [(first, set), (last + 1, set)]));
+            edges.extend(
+                spans
+                    .iter()
+                    .flat_map(|&(first, last)| [first, last + 1].map(|code| (code, set as SetId))),
+            );
         }
-        edges.sort();
+        edges.sort_by_key(|&(code, _)| code);
         let row_words = sets.len() / 64 + 1;
         let (mut row, mut rows) = (vec![0u64; row_words], Vec::new());
         let (mut starts, mut symbols) = (Vec::new(), Vec::new());
@@ -40,7 +49,7 @@ impl Alphabet {
         let (mut edges, mut start) = (edges.into_iter().peekable(), 0);
         while start <= char::MAX.into() {
             while let Some((_, set)) = edges.next_if(|&(code, _)| code == start) {
-                row[set / 64] ^= 1 << (set % 64);
+                row[usize::from(set / 64)] ^= 1 << (set % 64);
             }
             if !known.contains_key(&row) {
                 let too_many = Fault::TooLarge(Symbol::MAX.into(), "kinds of character");
@@ -52,17 +61,20 @@ impl Alphabet {
             start = edges.peek().map_or(u32::MAX, |&(code, _)| code);
         }
         let ascii = std::array::from_fn(|code| symbols[range_of(&starts, code as u32)]);
+        let ascii_members = sets.iter().map(|spans| ascii_members(spans)).collect();
         Ok(Self {
             ascii,
+            ascii_members,
             starts: starts.into(),
             symbols: symbols.into(),
             rows: rows.into(),
             row_words,
+            len: known.len(),
         })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.rows.len() / self.row_words
+        self.len
     }
 
     #[inline]
@@ -72,8 +84,19 @@ impl Alphabet {
     }
 
     pub(super) fn memory(&self) -> usize {
-        size_of_val(&*self.starts) + size_of_val(&*self.symbols) + size_of_val(&*self.rows)
+        size_of_val(&*self.ascii_members)
+            + size_of_val(&*self.starts)
+            + size_of_val(&*self.symbols)
+            + size_of_val(&*self.rows)
     }
+}
+
+fn ascii_members(spans: &[Span]) -> [bool; 128] {
+    let mut members = [false; 128];
+    for &(first, last) in spans.iter().take_while(|&&(first, _)| first < 128) {
+        members[first as usize..=last.min(127) as usize].fill(true);
+    }
+    members
 }
 
 fn range_of(starts: &[u32], code: u32) -> usize {
@@ -86,42 +109,68 @@ pub(super) struct Reader<'a> {
     pub(super) text: &'a str,
     /// The units of work done and not yet charged to the budget.
     pub(super) work: usize,
-    /// The range of the last character beyond ASCII, where the next is likely to be too.
-    recent: usize,
+    /// The range and the symbol of the last character beyond ASCII. The next is likely to be alike.
+    recent: (Range<u32>, Symbol),
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(alphabet: &'a Alphabet, text: &'a str) -> Self {
-        Self { alphabet, text, work: 0, recent: 0 }
+        Self { alphabet, text, work: 0, recent: (0..0, 0) }
     }
 
-    /// The symbol next to a position, and the position on its other side.
     #[inline(always)]
-    pub(super) fn read(&mut self, at: usize, direction: Direction) -> Option<(Symbol, usize)> {
-        let (byte, beyond) = match direction {
-            Direction::Forward => (*self.text.as_bytes().get(at)?, at + 1),
-            Direction::Backward => (*self.text.as_bytes().get(at.wrapping_sub(1))?, at - 1),
-        };
-        match self.alphabet.ascii.get(usize::from(byte)) {
-            Some(&symbol) => Some((symbol, beyond)),
-            None => self.read_beyond_ascii(at, direction),
-        }
-    }
-
-    fn read_beyond_ascii(&mut self, at: usize, direction: Direction) -> Option<(Symbol, usize)> {
-        let (character, beyond) = character_at(self.text, at, direction)?;
+    pub(super) fn symbol(&mut self, character: char) -> Symbol {
         let (starts, code) = (&self.alphabet.starts, u32::from(character));
-        if code < starts[self.recent] || starts.get(self.recent + 1).is_some_and(|&end| end <= code)
-        {
-            self.recent = range_of(starts, code);
+        if character.is_ascii() {
+            return self.alphabet.ascii[code as usize];
+        }
+        if !self.recent.0.contains(&code) {
+            let range = range_of(starts, code);
+            let end = starts.get(range + 1).map_or(u32::MAX, |&end| end);
+            self.recent = (starts[range]..end, self.alphabet.symbols[range]);
             self.work += SEARCH_COST;
         }
-        Some((self.alphabet.symbols[self.recent], beyond))
+        self.recent.1
+    }
+
+    /// The position on the other side of the next character, if that is in the set.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, set: SetId, at: usize, direction: Direction) -> Option<usize> {
+        let (character, beyond) = character_at(self.text, at, direction)?;
+        self.alphabet.is_in(self.symbol(character), set).then_some(beyond)
+    }
+
+    /// The position after at most `most` characters of the set, and how many they were.
+    #[inline(always)]
+    pub(super) fn pass_up_to(
+        &mut self,
+        most: u32,
+        set: SetId,
+        start: usize,
+        direction: Direction,
+    ) -> (usize, u32) {
+        let (mut at, mut passed) = (start, 0);
+        if direction == Direction::Forward {
+            let members = &self.alphabet.ascii_members[usize::from(set)];
+            let ahead = &self.text.as_bytes()[start..];
+            let ahead = &ahead[..ahead.len().min(most as usize)];
+            let is_member = |byte: &&u8| members.get(usize::from(**byte)) == Some(&true);
+            passed = ahead.iter().take_while(is_member).count() as u32;
+            at += passed as usize;
+        }
+        let ascii = passed;
+        while passed < most
+            && let Some(beyond) = self.pass(set, at, direction)
+        {
+            (at, passed) = (beyond, passed + 1);
+        }
+        self.work += at.abs_diff(start) + (passed - ascii) as usize;
+        (at, passed)
     }
 }
 
 /// The character next to a position, and the position on its other side.
-#[inline]
+#[inline(always)]
 pub(super) fn character_at(text: &str, at: usize, direction: Direction) -> Option<(char, usize)> {
     match direction {
         Direction::Forward => text[at..].chars().next().map(|next| (next, at + next.len_utf8())),

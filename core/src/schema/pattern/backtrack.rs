@@ -68,10 +68,11 @@ pub(super) fn is_match(
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.registers.clear();
         scratch.registers.resize(program.registers, UNSET);
+        let start = if program.direction == Direction::Forward { 0 } else { reader.text.len() };
         let row_words = reader.text.len() / 64 + 1;
         let mut matcher =
             Matcher { program, reader, budget, scratch, row_words, charged: 0, noted: NOWHERE };
-        let end = matcher.run(0, 0);
+        let end = matcher.run(0, start);
         let paid = budget.spend(matcher.reader.work + program.registers);
         scratch.frames.clear();
         scratch.frames.shrink_to(KEPT);
@@ -106,12 +107,13 @@ impl Matcher<'_> {
             let mut next = place + 1;
             let reached = match code[place] {
                 Instruction::Match => return Ok(Some(at)),
-                Instruction::One(set, direction) => self.pass(set, at, direction),
+                Instruction::One(set, direction) => self.reader.pass(set, at, direction),
                 Instruction::Run { set, direction, min, max } => {
                     self.pass_run(place, at, set, direction, min..max)
                 }
                 Instruction::Peek(set, look) => {
-                    (self.pass(set, at, look.direction).is_some() != look.is_negated).then_some(at)
+                    (self.reader.pass(set, at, look.direction).is_some() != look.is_negated)
+                        .then_some(at)
                 }
                 Instruction::Fork(first, second) => self.is_untried(place, at).then(|| {
                     let other = (place as u32).wrapping_add_signed(second);
@@ -236,12 +238,6 @@ impl Matcher<'_> {
         Ok(end)
     }
 
-    #[inline(always)]
-    fn pass(&mut self, set: SetId, at: usize, direction: Direction) -> Option<usize> {
-        let (symbol, beyond) = self.reader.read(at, direction)?;
-        self.reader.alphabet.is_in(symbol, set).then_some(beyond)
-    }
-
     #[inline]
     fn pass_run(
         &mut self,
@@ -251,43 +247,24 @@ impl Matcher<'_> {
         direction: Direction,
         Range { start: min, end: max }: Range<u32>,
     ) -> Option<usize> {
-        let (least, passed) = self.pass_up_to(min, set, start, direction);
+        let (least, passed) = self.reader.pass_up_to(min, set, start, direction);
         if passed < min || !self.is_untried(place, least) {
             return None;
         }
         let mut at = least;
         if max == UNBOUNDED && !self.scratch.tried.is_empty() {
             // From a position that an earlier try reached, this one would find nothing new.
-            while let Some(beyond) = self.pass(set, at, direction)
+            while let Some(beyond) = self.reader.pass(set, at, direction)
                 && self.is_untried(place, beyond)
             {
                 at = beyond;
             }
             self.reader.work += 2 * at.abs_diff(least);
         } else {
-            (at, _) = self.pass_up_to(max - min, set, least, direction);
+            (at, _) = self.reader.pass_up_to(max - min, set, least, direction);
         }
         self.keep_run(place, at, least);
         Some(at)
-    }
-
-    /// The position after at most `most` characters of the set, and how many they were.
-    #[inline(always)]
-    fn pass_up_to(
-        &mut self,
-        most: u32,
-        set: SetId,
-        start: usize,
-        direction: Direction,
-    ) -> (usize, u32) {
-        let (mut at, mut passed) = (start, 0);
-        while passed < most
-            && let Some(beyond) = self.pass(set, at, direction)
-        {
-            (at, passed) = (beyond, passed + 1);
-        }
-        self.reader.work += at.abs_diff(start);
-        (at, passed)
     }
 
     fn pass_capture(

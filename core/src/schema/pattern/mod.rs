@@ -22,6 +22,7 @@ pub(super) use self::parse::respell;
 use self::program::{Compiler, Program};
 pub(super) use self::stand_ins::StandIns;
 use self::table::Table;
+use self::tree::Direction;
 use super::Unusable;
 use crate::budget::{Budget, Exhausted};
 
@@ -40,6 +41,27 @@ struct Condition {
     program: Program,
     must_match: bool,
     table: OnceLock<Option<Table>>,
+}
+
+impl Condition {
+    #[inline]
+    fn is_match(
+        &self,
+        alphabet: &Alphabet,
+        text: &str,
+        budget: &Budget,
+    ) -> Result<bool, Exhausted> {
+        let (program, mut reader) = (&self.program, Reader::new(alphabet, text));
+        let is_match = if let Some((set, min, max)) = program.as_single_run() {
+            let (end, count) = reader.pass_up_to(max, set, 0, Direction::Forward);
+            end == text.len() && count >= min
+        } else if let Some(table) = self.table.get_or_init(|| Table::build(program, alphabet)) {
+            table.is_match(program, &mut reader)
+        } else {
+            return backtrack::is_match(program, reader, budget);
+        };
+        budget.spend(Budget::STEP + reader.work).map(|()| is_match)
+    }
 }
 
 impl Pattern {
@@ -62,27 +84,27 @@ impl Pattern {
     }
 
     pub(crate) fn is_match(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
-        for Condition { program, must_match, table } in &self.conditions {
-            let mut reader = Reader::new(&self.alphabet, text);
-            let is_match = match table.get_or_init(|| Table::build(program, &self.alphabet)) {
-                Some(table) => {
-                    let is_match = table.is_match(&mut reader);
-                    budget.spend(Budget::STEP + reader.work).map(|()| is_match)
-                }
-                None => backtrack::is_match(program, reader, budget),
-            };
-            if is_match? != *must_match {
+        for condition in &self.conditions {
+            if condition.is_match(&self.alphabet, text, budget)? != condition.must_match {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
+    /// As `is_match`, but builds no table. Building is not charged, so a load must not cause it.
+    fn is_match_at_load(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
+        self.conditions.iter().try_fold(true, |so_far, Condition { program, must_match, .. }| {
+            let reader = Reader::new(&self.alphabet, text);
+            Ok(so_far && backtrack::is_match(program, reader, budget)? == *must_match)
+        })
+    }
+
     /// The bytes that it holds, with the most that its tables can come to.
     fn memory(&self) -> usize {
         let conditions = self.conditions.iter().map(|Condition { program, .. }| {
             let table = Table::allowance(program, &self.alphabet);
-            size_of::<Condition>() + size_of_val(&*program.code) + table
+            size_of::<Condition>() + size_of_val(&*program.code) + program.prefix.len() + table
         });
         size_of::<Self>() + self.source.len() + self.alphabet.memory() + conditions.sum::<usize>()
     }
@@ -138,7 +160,7 @@ impl PatternPool {
         let mut compiler = Compiler::default();
         let pattern = Pattern::compile(source, &mut compiler).map(Arc::new).map_err(Unusable::from);
         // Work counts too, even if it fails, or a short catalog could take very long to load.
-        self.bytes += compiler.work() + pattern.as_ref().map_or(0, |pattern| pattern.memory());
+        self.bytes += compiler.work().max(pattern.as_ref().map_or(0, |pattern| pattern.memory()));
         self.known.insert(source.into(), pattern.clone());
         pattern
     }

@@ -11,6 +11,9 @@ use super::tree::{Backreference, Direction, Look, Node, Repeat, UNBOUNDED};
 /// The most instructions that counts on groups may make by copying.
 const MAX_COPIED: usize = 100_000;
 
+/// The first set of every pattern holds every character.
+const ANY: SetId = 0;
+
 /// Where a match keeps a position. A group has two, for its start and its end.
 pub(super) type Register = u16;
 
@@ -48,9 +51,32 @@ type Code = Vec<Instruction>;
 #[derive(Debug)]
 pub(super) struct Program {
     pub(super) code: Box<[Instruction]>,
+    /// A program that runs backward starts at the end of the text.
+    pub(super) direction: Direction,
+    /// If the program searches, plain text that every match begins with.
+    pub(super) prefix: Box<str>,
     pub(super) registers: usize,
     /// See [`Parsed::is_ordered`].
     pub(super) is_ordered: bool,
+}
+
+impl Program {
+    /// The set and the counts of `^X{m,n}$`, which needs no engine however large they are.
+    #[inline]
+    pub(super) fn as_single_run(&self) -> Option<(SetId, u32, u32)> {
+        use Instruction::{Match, Peek, Run};
+        const START: Look = Look { direction: Direction::Backward, is_negated: true };
+        const END: Look = Look { direction: Direction::Forward, is_negated: true };
+        match *self.code {
+            [
+                Peek(ANY, START),
+                Run { set, direction: Direction::Forward, min, max },
+                Peek(ANY, END),
+                Match,
+            ] if max != UNBOUNDED => Some((set, min, max)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -61,12 +87,15 @@ pub(super) struct Compiler {
     is_ordered: bool,
     ranges_handled: usize,
     copied: usize,
+    /// Instructions written, counted again for each node around them.
+    written: usize,
 }
 
 impl Compiler {
     /// Programs that each must give the answer beside them. `^(?=A)(?!B)C` becomes `^A`, `^B` and
     /// `^C`, since each of those can have a table. Most patterns become one program.
     pub(super) fn compile(&mut self, parsed: Parsed) -> Result<Vec<(Program, bool)>, Fault> {
+        self.set(&Set::ANY)?;
         self.is_ordered = parsed.is_ordered;
         self.registers = if parsed.is_ordered { 2 * parsed.groups } else { 0 };
         let (mut root, mut programs) = (parsed.root, Vec::new());
@@ -74,39 +103,60 @@ impl Compiler {
             && nodes.first() == Some(&Node::text_edge(Direction::Backward))
             && !parsed.is_ordered
         {
-            while let Some(Node::Look(body, look)) = nodes.get(1)
-                && look.direction == Direction::Forward
-                && !matches!(**body, Node::Set(_))
-            {
-                programs.push((self.program(body)?, !look.is_negated));
-                nodes.remove(1);
+            let mut index = 1;
+            while let Some(Node::Look(body, look)) = nodes.get(index) {
+                if look.direction == Direction::Forward && !matches!(**body, Node::Set(_)) {
+                    programs.push((self.program(body, Direction::Forward)?, !look.is_negated));
+                    nodes.remove(index);
+                } else {
+                    index += 1;
+                }
             }
         }
-        if !root.is_anchored() {
-            let repeat = Repeat { min: 0, max: UNBOUNDED, is_lazy: true, groups: 0..0 };
-            root = Node::Sequence(vec![Node::Repeat(Box::new(Node::Set(Set::ANY)), repeat), root]);
-        }
-        programs.push((self.program(&root)?, true));
+        programs.push((self.search(root)?, true));
         Ok(programs)
+    }
+
+    /// A program that finds a match anywhere in the text.
+    fn search(&mut self, root: Node) -> Result<Program, Fault> {
+        if root.is_anchored(Direction::Backward) {
+            return self.program(&root, Direction::Forward);
+        }
+        if root.is_anchored(Direction::Forward) && !self.is_ordered {
+            return self.program(&root, Direction::Backward);
+        }
+        let prefix = root.literal_prefix().into();
+        let repeat = Repeat { min: 0, max: UNBOUNDED, is_lazy: true, groups: 0..0 };
+        let skip = Node::Repeat(Box::new(Node::Set(Set::ANY)), repeat);
+        Ok(Program {
+            prefix,
+            ..self.program(&Node::Sequence(vec![skip, root]), Direction::Forward)?
+        })
     }
 
     pub(super) fn alphabet(&self) -> Result<Alphabet, Fault> {
         Alphabet::new(&self.sets)
     }
 
-    /// The work done so far, as bytes that were written and not kept.
+    /// The work done so far, as the bytes of pattern that take as long to make.
     pub(super) fn work(&self) -> usize {
-        2 * self.ranges_handled + 4 * self.copied
+        10 * self.ranges_handled + 4 * self.written
     }
 
-    fn program(&mut self, root: &Node) -> Result<Program, Fault> {
-        let mut code = self.node(root, Direction::Forward)?;
+    fn program(&mut self, root: &Node, direction: Direction) -> Result<Program, Fault> {
+        let mut code = self.node(root, direction)?;
         code.push(Instruction::Match);
-        Ok(Program { code: code.into(), registers: self.registers, is_ordered: self.is_ordered })
+        Ok(Program {
+            code: code.into(),
+            direction,
+            prefix: Box::default(),
+            registers: self.registers,
+            is_ordered: self.is_ordered,
+        })
     }
 
     fn node(&mut self, node: &Node, direction: Direction) -> Result<Code, Fault> {
-        Ok(match node {
+        let code = match node {
             Node::Set(set) => vec![Instruction::One(self.set(set)?, direction)],
             Node::Sequence(nodes) => in_order(self.nodes(nodes, direction)?, direction),
             Node::Choice(branches) => choice(&self.nodes(branches, direction)?),
@@ -124,7 +174,9 @@ impl Compiler {
             Node::Backreference(reference) => {
                 vec![Instruction::Backreference(*reference, direction)]
             }
-        })
+        };
+        self.written += code.len();
+        Ok(code)
     }
 
     fn nodes(&mut self, nodes: &[Node], direction: Direction) -> Result<Vec<Code>, Fault> {
@@ -146,6 +198,7 @@ impl Compiler {
         }
         if self.is_ordered {
             let captures = repeat.groups.clone().flat_map(registers_of);
+            self.count_copied(2 * repeat.groups.len())?;
             round.splice(..0, captures.map(Instruction::Forget));
         }
         let optional_rounds = if max == UNBOUNDED { 1 } else { (max - min) as usize };

@@ -23,7 +23,7 @@ pub(super) const LINE_BREAK: &str = "\n\n\r\r\u{2028}\u{2029}";
 pub(super) const SPACE: &str = "\t\r  \u{a0}\u{a0}\u{1680}\u{1680}\u{2000}\u{200a}\u{2028}\u{2029}\
     \u{202f}\u{202f}\u{205f}\u{205f}\u{3000}\u{3000}\u{feff}\u{feff}";
 
-/// The ASCII classes of POSIX, by the names that Java gives them.
+/// The ASCII classes of POSIX, by the names that Java gives them, and PCRE's `[:word:]`.
 pub(super) const POSIX: [(&str, &str); 14] = [
     ("Alnum", "09AZaz"),
     ("Alpha", "AZaz"),

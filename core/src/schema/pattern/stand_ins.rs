@@ -66,17 +66,21 @@ impl StandIns {
             next_name.is_none_or(|name| !name.starts_with(*marker))
         };
         this.marker = ('\u{e000}'..=char::MAX).find(is_free).ok_or_else(too_costly)?;
-        let budget = Budget::new();
+        // A load may spend only a part of what a call may.
+        let (budget, withheld) =
+            (Budget::new(), Budget::LIMIT - (MAX_BYTES * WORK_PER_BYTE) as u64);
+        budget.spend(withheld as usize).map_err(|Exhausted| too_costly())?;
         let added = uses.into_iter().try_for_each(|(source, count)| {
             let stand_in = match pool.get(&source) {
                 Ok(pattern) => this.stand_in(pattern, &budget)?,
                 Err(_) => unusable(&source),
             };
-            budget.spend(WORK_PER_BYTE * stand_in.len() * (COMPILED_BYTES + count))?;
+            budget
+                .spend(stand_in.len().saturating_mul(WORK_PER_BYTE * (COMPILED_BYTES + count)))?;
             this.by_source.insert(source, stand_in);
-            within_limit(&budget)
+            Ok(())
         });
-        pool.bytes += MAX_BYTES.min(budget.spent() as usize / WORK_PER_BYTE);
+        pool.bytes += (budget.spent().min(Budget::LIMIT) - withheld) as usize / WORK_PER_BYTE;
         added.map_err(|Exhausted| too_costly())?;
         Ok(this)
     }
@@ -95,12 +99,11 @@ impl StandIns {
     fn stand_in(&mut self, pattern: Arc<Pattern>, budget: &Budget) -> Result<String, Exhausted> {
         let mut stand_in = format!("^(?:{}[0-9,]*,{},", self.marker, self.patterns.len());
         for name in &self.names {
-            if pattern.is_match(name, budget)? {
+            if pattern.is_match_at_load(name, budget)? {
                 stand_in.push('|');
                 stand_in.extend(name.chars().map(|next| super::parse::spelled(next.into())));
                 stand_in.push('$');
             }
-            within_limit(budget)?;
         }
         self.patterns.push(pattern);
         Ok(stand_in + ")")
@@ -153,10 +156,6 @@ impl StandIns {
         budget.spend((tagged.len() + 4 * Budget::STEP) * (self.patterns.len() + 1))?;
         Ok((tagged + ";" + key).into())
     }
-}
-
-fn within_limit(budget: &Budget) -> Result<(), Exhausted> {
-    (budget.spent() <= (MAX_BYTES * WORK_PER_BYTE) as u64).then_some(()).ok_or(Exhausted)
 }
 
 fn too_costly() -> Unusable {

@@ -12,43 +12,51 @@ type Entry = u16;
 const MATCH: Entry = Entry::MAX;
 const NO_MATCH: Entry = Entry::MAX - 1;
 
+/// In a longer text it pays to search for a program's prefix first.
+const SHORT_TEXT: usize = 64;
+
 const MAX_ENTRIES: usize = 8192;
 /// A table may have these states, and two more for each character that its program can count.
 const SPARE_STATES: usize = 32;
-/// Building is given up after following this many instructions for each entry allowed.
-const WORK_PER_ENTRY: usize = 32;
+/// Building is given up after following this many instructions.
+const MAX_WORK: usize = 200_000;
 
 #[derive(Debug)]
 pub(super) struct Table {
-    /// A row for each state: an entry for the end of the text, and then one for each symbol.
+    /// A row for each state: an entry for each symbol, and then one for the end of the text.
     entries: Box<[Entry]>,
 }
 
 impl Table {
     /// The most bytes that the program's table may take, or 0 if it can have none.
     pub(super) fn allowance(program: &Program, alphabet: &Alphabet) -> usize {
-        let mut steps = 0usize;
+        let (mut counted, mut single) = (0usize, 0);
         for instruction in &program.code {
-            steps = steps.saturating_add(match *instruction {
-                Instruction::Look(..) | Instruction::Atomic(_) => return 0,
-                Instruction::Backreference(..) => return 0,
-                Instruction::Run { min, max: UNBOUNDED, .. } => (min as usize).max(1),
-                Instruction::Run { max, .. } => max as usize,
-                Instruction::One(..) | Instruction::Peek(..) | Instruction::Match => 1,
-                _ => 0,
-            });
+            match *instruction {
+                Instruction::Look(..) | Instruction::Atomic(_) | Instruction::Backreference(..) => {
+                    return 0;
+                }
+                Instruction::Run { min, max, .. } => {
+                    let count = if max == UNBOUNDED { min.max(1) } else { max };
+                    counted = counted.saturating_add(count as usize);
+                }
+                Instruction::One(..) | Instruction::Peek(..) => single += 1,
+                _ => {}
+            }
         }
+        // A count takes a state for each character, so a large one is not worth the attempt.
         let width = alphabet.len() + 1;
-        if steps.saturating_mul(width) > 2 * MAX_ENTRIES {
+        if counted > MAX_ENTRIES / width || program.as_single_run().is_some() {
             return 0;
         }
-        ((SPARE_STATES + 2 * steps) * width).min(MAX_ENTRIES) * size_of::<Entry>()
+        (SPARE_STATES + 2 * (counted + single)).saturating_mul(width).min(MAX_ENTRIES)
+            * size_of::<Entry>()
     }
 
     pub(super) fn build(program: &Program, alphabet: &Alphabet) -> Option<Self> {
         let max_entries = Self::allowance(program, alphabet) / size_of::<Entry>();
-        let mut builder = Builder::new(program, alphabet, max_entries * WORK_PER_ENTRY);
-        let symbols = [None].into_iter().chain((0..alphabet.len() as Symbol).map(Some));
+        let mut builder = (max_entries > 0).then(|| Builder::new(program, alphabet))?;
+        let symbols = (0..=Symbol::MAX).take(alphabet.len()).map(Some).chain([None]);
         let width = alphabet.len() + 1;
         let mut states = vec![State { threads: vec![(0, 0)], behind: None }];
         let (mut rows, mut entries) = (HashMap::default(), Vec::new());
@@ -71,19 +79,35 @@ impl Table {
     }
 
     #[inline]
-    pub(super) fn is_match(&self, reader: &mut Reader<'_>) -> bool {
-        let (mut row, mut at) = (0, 0);
-        while let Some((symbol, next)) = reader.read(at, Direction::Forward) {
-            let entry = usize::from(self.entries[row + 1 + usize::from(symbol)]);
-            at = next;
-            if entry >= NO_MATCH.into() {
-                reader.work += at;
-                return entry == usize::from(MATCH);
-            }
-            row = entry;
+    pub(super) fn is_match(&self, program: &Program, reader: &mut Reader<'_>) -> bool {
+        let mut text = reader.text;
+        if text.len() > SHORT_TEXT && !program.prefix.is_empty() {
+            let start = memchr::memmem::find(text.as_bytes(), program.prefix.as_bytes());
+            text = &text[start.unwrap_or(text.len())..];
         }
-        reader.work += at;
-        self.entries[row] == MATCH
+        let mut characters = text.chars();
+        let is_match = match program.direction {
+            Direction::Forward => self.follow(characters.by_ref(), reader),
+            Direction::Backward => self.follow(characters.by_ref().rev(), reader),
+        };
+        reader.work += reader.text.len() - characters.as_str().len();
+        is_match
+    }
+
+    #[inline(always)]
+    fn follow(&self, characters: impl Iterator<Item = char>, reader: &mut Reader<'_>) -> bool {
+        let mut row = 0;
+        for character in characters {
+            // The column comes first because it need not wait for the step before.
+            let column = &self.entries[usize::from(reader.symbol(character))..];
+            match column.get(row) {
+                Some(&next) => row = usize::from(next),
+                None => break,
+            }
+        }
+        // A verdict is an entry that leads out of the table.
+        self.entries.get(row + reader.alphabet.len()).map_or(row, |&end| end.into())
+            == usize::from(MATCH)
     }
 }
 
@@ -104,25 +128,26 @@ enum Outcome {
 }
 
 struct Builder<'a> {
-    code: &'a [Instruction],
+    program: &'a Program,
     alphabet: &'a Alphabet,
     /// The sets that the program peeks at behind it.
     sets_behind: Vec<SetId>,
     /// The first symbol that was found in just these of those sets.
     alike: HashMap<Vec<bool>, Symbol>,
-    seen: HashSet<Thread>,
+    /// For each instruction, the `work_left` at the start of the last `advance` that reached it.
+    reached: Vec<usize>,
     work_left: usize,
 }
 
 impl<'a> Builder<'a> {
-    fn new(program: &'a Program, alphabet: &'a Alphabet, work_left: usize) -> Self {
+    fn new(program: &'a Program, alphabet: &'a Alphabet) -> Self {
         let sets_behind = program.code.iter().filter_map(|instruction| match instruction {
-            Instruction::Peek(set, Look { direction: Direction::Backward, .. }) => Some(*set),
+            Instruction::Peek(set, look) if look.direction != program.direction => Some(*set),
             _ => None,
         });
         let sets_behind = HashSet::from_iter(sets_behind).into_iter().collect();
-        let (alike, seen) = Default::default();
-        Self { code: &program.code, alphabet, sets_behind, alike, seen, work_left }
+        let (alike, reached) = (HashMap::default(), vec![0; program.code.len()]);
+        Self { program, alphabet, sets_behind, alike, reached, work_left: MAX_WORK }
     }
 
     /// What follows a state on a symbol, or on the end of the text. `None` if the work has run out.
@@ -130,14 +155,15 @@ impl<'a> Builder<'a> {
         let is_in =
             |symbol: Option<Symbol>, set| symbol.is_some_and(|it| self.alphabet.is_in(it, set));
         let (mut pending, mut threads) = (state.threads.clone(), Vec::new());
-        self.seen.clear();
+        let round = self.work_left;
         while let Some((place, count)) = pending.pop() {
             self.work_left = self.work_left.checked_sub(1)?;
-            if !self.seen.insert((place, count)) {
+            // Only the state's own threads have a count, and those are all different.
+            if count == 0 && std::mem::replace(&mut self.reached[place as usize], round) == round {
                 continue;
             }
             let by = |offset: i32| (place.wrapping_add_signed(offset), 0);
-            match self.code[place as usize] {
+            match self.program.code[place as usize] {
                 Instruction::Match => return Some(Outcome::Match),
                 Instruction::One(set, _) => threads.extend(is_in(ahead, set).then(|| by(1))),
                 Instruction::Run { set, min, max, .. } => {
@@ -148,7 +174,8 @@ impl<'a> Builder<'a> {
                     }
                 }
                 Instruction::Peek(set, Look { direction, is_negated }) => {
-                    let symbol = if direction == Direction::Forward { ahead } else { state.behind };
+                    let symbol =
+                        if direction == self.program.direction { ahead } else { state.behind };
                     pending.extend((is_in(symbol, set) != is_negated).then(|| by(1)));
                 }
                 Instruction::Fork(first, second) => pending.extend([by(first), by(second)]),

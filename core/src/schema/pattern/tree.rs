@@ -77,13 +77,29 @@ impl Node {
         Self::Look(Box::new(Self::Set(set)), Look { direction, is_negated })
     }
 
-    /// Whether every match is sure to begin at the start of the text.
-    pub(super) fn is_anchored(&self) -> bool {
+    /// Whether every match is sure to touch that edge of the text.
+    pub(super) fn is_anchored(&self, edge: Direction) -> bool {
         match self {
-            Self::Sequence(nodes) => nodes.iter().any(Self::is_anchored),
-            Self::Choice(nodes) => nodes.iter().all(Self::is_anchored),
-            Self::Group(body, _) | Self::Atomic(body) => body.is_anchored(),
-            _ => *self == Self::text_edge(Direction::Backward),
+            Self::Sequence(nodes) => nodes.iter().any(|node| node.is_anchored(edge)),
+            Self::Choice(nodes) => nodes.iter().all(|node| node.is_anchored(edge)),
+            Self::Group(body, _) | Self::Atomic(body) => body.is_anchored(edge),
+            _ => *self == Self::text_edge(edge),
+        }
+    }
+
+    /// The plain text that every match begins with.
+    pub(super) fn literal_prefix(&self) -> String {
+        let literal = |node: &Self| match node {
+            Self::Set(Set { members, is_negated: false, ignores_case: false }) => match members[..]
+            {
+                [Member::Range(first, last)] if first == last => char::from_u32(first),
+                _ => None,
+            },
+            _ => None,
+        };
+        match self {
+            Self::Sequence(nodes) => nodes.iter().map_while(literal).collect(),
+            _ => literal(self).into_iter().collect(),
         }
     }
 

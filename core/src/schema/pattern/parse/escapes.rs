@@ -97,7 +97,7 @@ impl Parser<'_> {
         let name = if is_braced { self.until("}") } else { self.take(1) };
         let is_legal = |next: char| next.is_ascii_alphanumeric() || "_-= ".contains(next);
         let name = name.filter(|name| name.chars().all(is_legal)).ok_or(Fault::UnknownProperty)?;
-        let posix = sets::POSIX.iter().find(|(java_name, _)| *java_name == name);
+        let posix = sets::POSIX.iter().find(|(java_name, _)| *java_name == name && name != "Word");
         // These names are ECMA-262's too, where the first three reach beyond ASCII.
         let is_shared = matches!(name, "Alpha" | "Lower" | "Upper" | "ASCII");
         if posix.is_some() && !is_shared {

@@ -6,6 +6,7 @@ use super::Parser;
 
 const MAX_DEPTH: usize = 250;
 const MAX_LOOKAROUNDS: usize = 32;
+const MAX_NAMESAKES: usize = 32;
 
 impl<'p> Parser<'p> {
     /// Flags such as `(?i)` give no node, and hold to the end of the group around them.
@@ -115,6 +116,9 @@ impl<'p> Parser<'p> {
         let each: Vec<_> = groups.map(|group| self.backreference(group, needs_capture)).collect();
         if each.is_empty() {
             return Err(Fault::Malformed("a backreference names no group"));
+        }
+        if each.len() > MAX_NAMESAKES {
+            return Err(Fault::TooLarge(MAX_NAMESAKES, "groups of one name"));
         }
         Ok(if needs_capture { Node::Choice(each) } else { Node::Sequence(each) })
     }

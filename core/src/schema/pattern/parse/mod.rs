@@ -45,7 +45,9 @@ pub(in crate::schema) fn respell(source: &str) -> Option<String> {
         copied = range.end;
     }
     plain.push_str(&source[copied..]);
-    (!respellings.is_empty() && plain.len() <= MAX_BYTES).then_some(plain)
+    // The new text must be within the limits, and must not have become loose itself.
+    let is_standard = || parse(&plain).is_ok_and(|parsed| parsed.respellings.is_empty());
+    (!respellings.is_empty() && is_standard()).then_some(plain)
 }
 
 /// What is known only at the end of a pattern, and decides how earlier parts are read.
