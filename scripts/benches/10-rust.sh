@@ -1,4 +1,3 @@
 cargo build --locked --quiet --release -p toolvet-benches
 target/release/race
 target/release/scale
-target/release/patterns

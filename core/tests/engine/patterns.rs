@@ -122,6 +122,7 @@ fn a_loose_spelling_is_listed_as_standard_with_a_warning() {
         (r"(?m)\Aa$\n\z", r"(?m)(?<![\s\S])a$\n(?![\s\S])", "a\n", "\na\n"),
         (r"^\101\012[\1-\7]$", r"^\x41\x0a[\x01-\x07]$", "A\n\x03", "A\n3"),
         (r"^\Qa.b*\E+$", r"^a\.b\*+$", "a.b**", "axb*"),
+        (r"^[\0[:digit:]]\0\Q1\E$", r"^[\0\x30-9]\0\x31$", "5\x001", "a\x001"),
         (r"^[\Q^]\E]$", r"^[\^\]]$", "]", "a"),
         (r"^\p{Alnum}\P{Digit}$", "^[0-9A-Za-z][^0-9]$", "a٣", "éa"),
         (r"^\p{Upper}\p{Digit}$", "^[A-Z][0-9]$", "E1", "É1"),

@@ -78,11 +78,7 @@ impl Parser<'_> {
         self.eat_any(&[r"\Q"])?;
         let text = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
         let codes = text.chars().map(u32::from);
-        let mut plain: String = codes.clone().map(spelled).collect();
-        // A digit must not become part of a backreference or a count that stands before it.
-        if let Some(digit @ '0'..='9') = plain.chars().next() {
-            plain.replace_range(..1, &format!(r"\x3{digit}"));
-        }
+        let plain: String = codes.clone().map(spelled).collect();
         self.respell(start, if plain.is_empty() && !in_class { "(?:)".into() } else { plain });
         Some(codes.map(|code| Member::Range(code, code)).collect())
     }

@@ -41,7 +41,13 @@ pub(in crate::schema) fn respell(source: &str) -> Option<String> {
     let respellings = parse(source).ok()?.respellings;
     let (mut plain, mut copied) = (String::new(), 0);
     for (range, replacement) in &respellings {
-        plain.extend([&source[copied..range.start], replacement]);
+        plain.push_str(&source[copied..range.start]);
+        // A digit must not join a number that stands before it, so `7` becomes `\x37`.
+        let is_digit = |next: char| next.is_ascii_digit();
+        if plain.ends_with(is_digit) && replacement.starts_with(is_digit) {
+            plain.push_str(r"\x3");
+        }
+        plain.push_str(replacement);
         copied = range.end;
     }
     plain.push_str(&source[copied..]);
