@@ -193,6 +193,8 @@ fn a_pattern_with_no_one_meaning_disables_its_tool_and_says_why() {
         (r"\k<a>", "names no group"),
         (r"\p{InBasicLatin}", "no Unicode property"),
         (r"(?u)\w", "the flags"),
+        ("(?)a", "the flags"),
+        ("(?-)a", "the flags"),
         ("(a)?(?(1)b|c)", "known group"),
     ] {
         let found = &taking_v(json!({"pattern": pattern})).diagnostics()[0];

@@ -79,8 +79,9 @@ impl<'p> Parser<'p> {
 
     /// Reads the letters in `(?i-s:` or `(?i)`, up to the `:` or the `)`.
     fn set_flags(&mut self) -> Result<(), Fault> {
-        let mut is_on = true;
-        while !self.rest.starts_with([':', ')']) {
+        let (mut is_on, mut has_flag) = (true, self.rest.starts_with(':'));
+        while !(has_flag && self.rest.starts_with([':', ')'])) {
+            has_flag = !self.rest.starts_with('-');
             match self.next() {
                 Ok('i') => self.flags.ignores_case = is_on,
                 Ok('m') => self.flags.is_multiline = is_on,
