@@ -31,6 +31,18 @@
 #define TOOLVET_VERSION_PATCH 0
 #define TOOLVET_VERSION_NUMBER 1000
 
+// Marks a function that returns a verdict. A caller that ignores one may run a call that was
+// refused, so the compiler warns of it.
+#if defined(__GNUC__) || defined(__clang__)
+#define TOOLVET_MUST_USE __attribute__((warn_unused_result))
+#elif (defined(__cplusplus) && __cplusplus >= 201703L) || \
+    (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L) || \
+    (defined(__STDC_VERSION__) && __STDC_VERSION__ >= 202311L)
+#define TOOLVET_MUST_USE [[nodiscard]]
+#else
+#define TOOLVET_MUST_USE
+#endif
+
 // The outcome of a call: 0, or the error's code, however the profile spells it. The numbers
 // never change.
 enum toolvet_status
@@ -103,6 +115,7 @@ const char *toolvet_version(void);
 // `tools/list` reply. `options` is a JSON object, as `{"undeclared": "allow"}`, or NULL.
 //
 // A definition that cannot be used disables that tool alone: see `toolvet_registry_load_warning`.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_new(const char *catalog,
                                     size_t catalog_len,
                                     const char *options,
@@ -111,6 +124,7 @@ toolvet_status toolvet_registry_new(const char *catalog,
                                     toolvet_error **error);
 
 // `toolvet_registry_new` for the catalog in a file. `path` is UTF-8.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_from_file(const char *path,
                                           size_t path_len,
                                           const char *options,
@@ -120,6 +134,7 @@ toolvet_status toolvet_registry_from_file(const char *path,
 
 // Joins the catalogs of several servers, naming each tool `<server><separator><tool>`. `servers`
 // is a JSON object with each catalog under its server.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_from_servers(const char *servers,
                                              size_t servers_len,
                                              const char *options,
@@ -130,6 +145,7 @@ toolvet_status toolvet_registry_from_servers(const char *servers,
 // The registry as one caller sees it. `filter` is a JSON object with any of `allow`, `deny` and
 // `member_only` (lists of real names or globs), `names` (a provider) and `missing_ok`. The view
 // is a registry of its own, and may outlive this one.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_view(const toolvet_registry *registry,
                                      const char *filter,
                                      size_t filter_len,
@@ -138,6 +154,7 @@ toolvet_status toolvet_registry_view(const toolvet_registry *registry,
 
 // A new registry of a newer catalog, with this one's options and filters. What is unchanged is
 // not compiled again. If this one joined servers, `catalog` is an object of servers.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_updated(const toolvet_registry *registry,
                                         const char *catalog,
                                         size_t catalog_len,
@@ -148,6 +165,7 @@ toolvet_status toolvet_registry_updated(const toolvet_registry *registry,
 void toolvet_registry_free(toolvet_registry *registry);
 
 // The tool of exactly this name.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_resolve(const toolvet_registry *registry,
                                         const char *name,
                                         size_t name_len,
@@ -155,6 +173,7 @@ toolvet_status toolvet_registry_resolve(const toolvet_registry *registry,
                                         toolvet_error **error);
 
 // The tool, if the call may run. `arguments` is JSON text; NULL or blank text means `{}`.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_check(const toolvet_registry *registry,
                                       const char *name,
                                       size_t name_len,
@@ -164,6 +183,7 @@ toolvet_status toolvet_registry_check(const toolvet_registry *registry,
                                       toolvet_error **error);
 
 // Checks JSON text against the tool's `outputSchema`. Without one, any JSON passes.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_check_result_json(const toolvet_registry *registry,
                                                   const char *name,
                                                   size_t name_len,
@@ -173,6 +193,7 @@ toolvet_status toolvet_registry_check_result_json(const toolvet_registry *regist
                                                   toolvet_error **error);
 
 // `toolvet_registry_check`, and the value that was checked.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_parse(const toolvet_registry *registry,
                                       const char *name,
                                       size_t name_len,
@@ -183,6 +204,7 @@ toolvet_status toolvet_registry_parse(const toolvet_registry *registry,
 
 // A call that passes `toolvet_registry_check`, made by changes of the given kinds. `kinds` is a
 // JSON array of `name`, `type`, `key`, `enum` and `drop_empty`; NULL means all but the last.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_repair(const toolvet_registry *registry,
                                        const char *name,
                                        size_t name_len,
@@ -199,6 +221,7 @@ toolvet_status toolvet_registry_repair(const toolvet_registry *registry,
 // means no repairs.
 //
 // The status is `TOOLVET_OK` even if every call is refused: ask `answers` about each.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_vet_all(const toolvet_registry *registry,
                                         const char *format,
                                         size_t format_len,
@@ -213,6 +236,7 @@ toolvet_status toolvet_registry_vet_all(const toolvet_registry *registry,
 //
 // If the call may not run, `toolvet_error_reply` has what to send back. If `request` is no tool
 // call, the status is `TOOLVET_INVALID_OPTION`, and there is no reply.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_vet(const toolvet_registry *registry,
                                     const char *format,
                                     size_t format_len,
@@ -249,7 +273,10 @@ const toolvet_tool *toolvet_registry_tool(const toolvet_registry *registry, size
 size_t toolvet_registry_ranks(const toolvet_registry *registry);
 
 // Whether a tool of exactly this name can be called. It allocates nothing, hit or miss.
-bool toolvet_registry_contains(const toolvet_registry *registry, const char *name, size_t name_len);
+TOOLVET_MUST_USE
+bool toolvet_registry_contains(const toolvet_registry *registry,
+                               const char *name,
+                               size_t name_len);
 
 // `mcp`, `platform` or `actions`.
 const char *toolvet_registry_profile(const toolvet_registry *registry, size_t *len);
@@ -262,6 +289,7 @@ const char *toolvet_registry_load_warning(const toolvet_registry *registry, size
 
 // The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
 // `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_list_tools(const toolvet_registry *registry,
                                            const char *format,
                                            size_t format_len,
@@ -269,16 +297,19 @@ toolvet_status toolvet_registry_list_tools(const toolvet_registry *registry,
                                            toolvet_error **error);
 
 // What loading found, as a JSON array of `{"tool", "severity", "code", "path", "message"}`.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_diagnostics(const toolvet_registry *registry,
                                             toolvet_text **json,
                                             toolvet_error **error);
 
 // `toolvet_registry_diagnostics`, and then the names that work but invite trouble.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_lint(const toolvet_registry *registry,
                                      toolvet_text **json,
                                      toolvet_error **error);
 
 // What has changed from `registry` to `newer`, as `{"added", "removed", "changed"}`.
+TOOLVET_MUST_USE
 toolvet_status toolvet_registry_diff(const toolvet_registry *registry,
                                      const toolvet_registry *newer,
                                      toolvet_text **json,
@@ -313,6 +344,7 @@ const char *toolvet_tool_output_schema(const toolvet_tool *tool, size_t *len);
 const char *toolvet_tool_fingerprint(const toolvet_tool *tool, size_t *len);
 
 // The definition as `toolvet_registry_list_tools` writes it.
+TOOLVET_MUST_USE
 toolvet_status toolvet_tool_definition(const toolvet_tool *tool,
                                        const char *format,
                                        size_t format_len,
@@ -373,6 +405,7 @@ const char *toolvet_error_reply(const toolvet_error *error,
 // the call or the request as JSON text, so a string has its quotes; or NULL.
 //
 // An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.
+TOOLVET_MUST_USE
 toolvet_status toolvet_error_render(const toolvet_error *refusal,
                                     const char *format,
                                     size_t format_len,

@@ -40,6 +40,7 @@ pub extern "C" fn toolvet_registry_ranks(registry: Option<&toolvet_registry>) ->
 }
 
 /// Whether a tool of exactly this name can be called. It allocates nothing, hit or miss.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_contains(
     registry: Option<&toolvet_registry>,
@@ -88,6 +89,7 @@ pub extern "C" fn toolvet_registry_load_warning(
 
 /// The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
 /// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_list_tools(
     registry: Option<&toolvet_registry>,
@@ -103,6 +105,7 @@ pub unsafe extern "C" fn toolvet_registry_list_tools(
 }
 
 /// What loading found, as a JSON array of `{"tool", "severity", "code", "path", "message"}`.
+#[must_use]
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_diagnostics(
     registry: Option<&toolvet_registry>,
@@ -113,6 +116,7 @@ pub extern "C" fn toolvet_registry_diagnostics(
 }
 
 /// `toolvet_registry_diagnostics`, and then the names that work but invite trouble.
+#[must_use]
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_lint(
     registry: Option<&toolvet_registry>,
@@ -123,6 +127,7 @@ pub extern "C" fn toolvet_registry_lint(
 }
 
 /// What has changed from `registry` to `newer`, as `{"added", "removed", "changed"}`.
+#[must_use]
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_diff(
     registry: Option<&toolvet_registry>,

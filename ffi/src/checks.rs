@@ -21,6 +21,7 @@ pub(crate) fn repair_kinds(json: &[u8]) -> Result<Vec<RepairKind>, Refusal> {
 }
 
 /// The tool of exactly this name.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_resolve(
     registry: Option<&toolvet_registry>,
@@ -36,6 +37,7 @@ pub unsafe extern "C" fn toolvet_registry_resolve(
 }
 
 /// The tool, if the call may run. `arguments` is JSON text; NULL or blank text means `{}`.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_check(
     registry: Option<&toolvet_registry>,
@@ -53,6 +55,7 @@ pub unsafe extern "C" fn toolvet_registry_check(
 }
 
 /// Checks JSON text against the tool's `outputSchema`. Without one, any JSON passes.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_check_result_json(
     registry: Option<&toolvet_registry>,
@@ -70,6 +73,7 @@ pub unsafe extern "C" fn toolvet_registry_check_result_json(
 }
 
 /// `toolvet_registry_check`, and the value that was checked.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_parse(
     registry: Option<&toolvet_registry>,
@@ -89,6 +93,7 @@ pub unsafe extern "C" fn toolvet_registry_parse(
 
 /// A call that passes `toolvet_registry_check`, made by changes of the given kinds. `kinds` is a
 /// JSON array of `name`, `type`, `key`, `enum` and `drop_empty`; NULL means all but the last.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_repair(
     registry: Option<&toolvet_registry>,

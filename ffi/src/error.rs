@@ -211,6 +211,7 @@ pub extern "C" fn toolvet_error_reply(
 /// the call or the request as JSON text, so a string has its quotes; or NULL.
 ///
 /// An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_error_render(
     refusal: Option<&toolvet_error>,

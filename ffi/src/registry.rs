@@ -60,6 +60,7 @@ fn builder(options: Option<&[u8]>) -> Result<Options, Refusal> {
 /// `tools/list` reply. `options` is a JSON object, as `{"undeclared": "allow"}`, or NULL.
 ///
 /// A definition that cannot be used disables that tool alone: see `toolvet_registry_load_warning`.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_new(
     catalog: *const c_char,
@@ -76,6 +77,7 @@ pub unsafe extern "C" fn toolvet_registry_new(
 }
 
 /// `toolvet_registry_new` for the catalog in a file. `path` is UTF-8.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_from_file(
     path: *const c_char,
@@ -99,6 +101,7 @@ pub unsafe extern "C" fn toolvet_registry_from_file(
 
 /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`. `servers`
 /// is a JSON object with each catalog under its server.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_from_servers(
     servers: *const c_char,
@@ -117,6 +120,7 @@ pub unsafe extern "C" fn toolvet_registry_from_servers(
 /// The registry as one caller sees it. `filter` is a JSON object with any of `allow`, `deny` and
 /// `member_only` (lists of real names or globs), `names` (a provider) and `missing_ok`. The view
 /// is a registry of its own, and may outlive this one.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_view(
     registry: Option<&toolvet_registry>,
@@ -139,6 +143,7 @@ pub unsafe extern "C" fn toolvet_registry_view(
 
 /// A new registry of a newer catalog, with this one's options and filters. What is unchanged is
 /// not compiled again. If this one joined servers, `catalog` is an object of servers.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_updated(
     registry: Option<&toolvet_registry>,

@@ -133,6 +133,7 @@ pub extern "C" fn toolvet_tool_fingerprint(
 }
 
 /// The definition as `toolvet_registry_list_tools` writes it.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_tool_definition(
     tool: Option<&toolvet_tool>,

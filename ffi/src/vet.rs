@@ -36,6 +36,7 @@ fn answer(registry: &toolvet_registry, vetted: Vetted<'_>) -> Answer {
 /// means no repairs.
 ///
 /// The status is `TOOLVET_OK` even if every call is refused: ask `answers` about each.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_vet_all(
     registry: Option<&toolvet_registry>,
@@ -62,6 +63,7 @@ pub unsafe extern "C" fn toolvet_registry_vet_all(
 ///
 /// If the call may not run, `toolvet_error_reply` has what to send back. If `request` is no tool
 /// call, the status is `TOOLVET_INVALID_OPTION`, and there is no reply.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_vet(
     registry: Option<&toolvet_registry>,

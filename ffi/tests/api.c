@@ -1,4 +1,4 @@
-// The rules at the top of toolvet.h. The answers themselves are the conformance cases' job.
+// Tests the rules at the top of toolvet.h. The conformance cases test the answers themselves.
 
 #include "check.h"
 
@@ -7,7 +7,12 @@ static const char *const CATALOG = JSON([
   {"name": "sleep", "inputSchema": {"properties": {"seconds": {"type": "number"}}}}
 ]);
 
-// Set to rubbish before each use, as a caller may leave them.
+static const char *const RESPONSE = JSON({"role": "assistant", "stop_reason": "tool_use", "content": [
+  {"type": "tool_use", "id": "a", "name": "sleep", "input": {"seconds": 2}},
+  {"type": "tool_use", "id": "b", "name": "Clock", "input": {}}
+]});
+
+// These outputs are set to rubbish before each use, because a caller need not initialise them.
 static toolvet_error *error;
 static size_t len;
 #define ERROR (error = (toolvet_error *)1, &error)
@@ -45,13 +50,14 @@ static void text_ends_at_its_length(const toolvet_registry *registry) {
   toolvet_error_free(error);
 }
 
-// valgrind sees whether what has nowhere to go is freed.
+// The library must free a result that has no out pointer. valgrind reports a leak if it does not.
 static void out_pointers_may_be_null(const toolvet_registry *registry) {
   CHECK(toolvet_registry_new(TEXT(CATALOG), NONE, NULL, NULL) == TOOLVET_OK);
   CHECK(toolvet_registry_new(TEXT("["), NONE, NULL, NULL) == TOOLVET_INVALID_CATALOG);
   CHECK(toolvet_registry_view(registry, TEXT("{}"), NULL, NULL) == TOOLVET_OK);
   CHECK(toolvet_registry_repair(registry, TEXT("Clock"), NONE, NONE, NULL, NULL) == TOOLVET_OK);
   CHECK(toolvet_registry_list_tools(registry, NONE, NULL, NULL) == TOOLVET_OK);
+  CHECK(!toolvet_registry_vet_all(registry, TEXT("anthropic"), TEXT(RESPONSE), NONE, NULL, NULL));
   CHECK(toolvet_registry_parse(registry, TEXT("sleep"), TEXT("{"), NULL, NULL) ==
         TOOLVET_INVALID_ARGUMENTS);
 }
@@ -63,6 +69,7 @@ static void null_handles_are_errors(const toolvet_registry *registry) {
   CHECK(misuse(toolvet_registry_parse(NULL, NONE, NONE, NULL, ERROR), "registry"));
   CHECK(misuse(toolvet_registry_repair(NULL, NONE, NONE, NONE, NULL, ERROR), "registry"));
   CHECK(misuse(toolvet_registry_vet(NULL, NONE, NONE, NONE, NULL, ERROR), "registry"));
+  CHECK(misuse(toolvet_registry_vet_all(NULL, NONE, NONE, NONE, NULL, ERROR), "registry"));
   CHECK(misuse(toolvet_registry_view(NULL, NONE, NULL, ERROR), "registry"));
   CHECK(misuse(toolvet_registry_updated(NULL, NONE, NULL, ERROR), "registry"));
   CHECK(misuse(toolvet_registry_list_tools(NULL, NONE, NULL, ERROR), "registry"));
@@ -87,6 +94,9 @@ static void null_handles_hold_nothing(void) {
   CHECK(!toolvet_error_retryable(NULL) && !toolvet_tool_rank(NULL) && !toolvet_call_tool(NULL));
   CHECK(!toolvet_registry_len(NULL) && !toolvet_registry_ranks(NULL));
   CHECK(!toolvet_registry_tool(NULL, 0) && !toolvet_registry_contains(NULL, TEXT("clock")));
+  CHECK(!toolvet_answers_len(NULL) && !toolvet_answers_id(NULL, 0, LEN) && len == 0);
+  CHECK(!toolvet_answers_call(NULL, 0) && !toolvet_answers_error(NULL, 0));
+  toolvet_answers_free(NULL);
   toolvet_registry_free(NULL);
   toolvet_error_free(NULL);
   toolvet_call_free(NULL);
@@ -131,6 +141,41 @@ static void handles_outlive_the_registry_and_the_text(void) {
   toolvet_registry_free(updated);
 }
 
+static void each_answer_is_a_call_or_an_error(const toolvet_registry *registry) {
+  toolvet_answers *answers;
+  char *response = strcpy(malloc(strlen(RESPONSE) + 1), RESPONSE);
+  CHECK(!toolvet_registry_vet_all(registry, TEXT("anthropic"), TEXT(response), NONE, &answers, ERROR));
+  free(response);
+  CHECK(!error && toolvet_answers_len(answers) == 2);
+
+  const toolvet_call *call = toolvet_answers_call(answers, 0);
+  CHECK(equal(toolvet_answers_id(answers, 0, LEN), "\"a\"") && len == 3);
+  CHECK(toolvet_call_tool(call) == toolvet_registry_tool(registry, 1));
+  CHECK(equal(toolvet_call_arguments(call, NULL), JSON({"seconds":2})));
+  CHECK(!toolvet_answers_error(answers, 0));
+
+  const toolvet_error *refusal = toolvet_answers_error(answers, 1);
+  CHECK(equal(toolvet_error_code(refusal, NULL), "unknown_tool"));
+  CHECK(strstr(toolvet_error_reply(refusal, NULL), "\"tool_use_id\":\"b\""));
+  CHECK(!toolvet_answers_call(answers, 1));
+
+  const size_t past_the_end[] = {2, SIZE_MAX};
+  for (size_t n = 0; n < COUNT(past_the_end); n++) {
+    size_t index = past_the_end[n];
+    CHECK(!toolvet_answers_id(answers, index, LEN) && len == 0);
+    CHECK(!toolvet_answers_call(answers, index) && !toolvet_answers_error(answers, index));
+  }
+  toolvet_answers_free(answers);
+}
+
+static void a_response_that_cannot_be_read_has_no_answers(const toolvet_registry *registry) {
+  toolvet_answers *answers = (toolvet_answers *)1;
+#define VET_ALL(...) toolvet_registry_vet_all(registry, __VA_ARGS__, &answers, ERROR)
+  CHECK(misuse(VET_ALL(TEXT("anthropic"), NULL, 2, NONE), "response") && !answers);
+  CHECK(misuse(VET_ALL(TEXT("anthropic"), TEXT(RESPONSE), NULL, 2), "kinds") && !answers);
+  CHECK(misuse(VET_ALL(TEXT("smtp"), TEXT(RESPONSE), NONE), "smtp") && !answers);
+}
+
 static void a_tool_has_one_pointer_and_a_definition(const toolvet_registry *registry) {
   const toolvet_tool *tool;
   toolvet_text *json;
@@ -172,6 +217,8 @@ int main(void) {
   null_handles_hold_nothing();
   mistaken_text_is_never_taken_for_none(registry);
   handles_outlive_the_registry_and_the_text();
+  each_answer_is_a_call_or_an_error(registry);
+  a_response_that_cannot_be_read_has_no_answers(registry);
   a_tool_has_one_pointer_and_a_definition(registry);
   disabled_tools_are_warned_of(registry);
   catalogs_load_from_files();

@@ -84,15 +84,15 @@ static char *transcript(const toolvet_registry *registry, const struct trial *tr
   size_t len;
   FILE *out = open_memstream(&text, &len);
   toolvet_error *error;
-  toolvet_registry_check(registry, TEXT("t"), TEXT(trial->arguments), NULL, &error);
-  const char *reason = error ? toolvet_error_reason(error, NULL) : "";
+  bool refused = toolvet_registry_check(registry, TEXT("t"), TEXT(trial->arguments), NULL, &error);
+  const char *reason = refused ? toolvet_error_reason(error, NULL) : "";
   if (!equal(reason, trial->reason)) fprintf(stderr, "trial %td: %s\n", trial - trials, reason);
   CHECK(equal(reason, trial->reason));
   toolvet_error_free(error);
 
   toolvet_call *call;
-  toolvet_registry_repair(registry, TEXT("T"), TEXT(trial->arguments), NONE, &call, &error);
-  fputs(call ? toolvet_call_arguments(call, NULL) : toolvet_error_json(error, NULL), out);
+  refused = toolvet_registry_repair(registry, TEXT("T"), TEXT(trial->arguments), NONE, &call, &error);
+  fputs(refused ? toolvet_error_json(error, NULL) : toolvet_call_arguments(call, NULL), out);
   toolvet_call_free(call);
   toolvet_error_free(error);
 

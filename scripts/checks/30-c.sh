@@ -5,6 +5,15 @@ ffi/generate-header | diff -u ffi/include/toolvet.h - ||
 cc -x c -std=c99 "${warnings[@]}" -fsyntax-only ffi/include/toolvet.h
 c++ -x c++ -std=c++17 "${warnings[@]}" -Iffi/include -fsyntax-only ffi/include/toolvet.h examples/c/check.c
 
+# Every function that returns a status is marked, and a caller that ignores a verdict is warned.
+if grep -B1 '^toolvet_status ' ffi/include/toolvet.h | grep -vE '^(toolvet_status |TOOLVET_MUST_USE|--)'; then
+  echo "The functions under these lines need #[must_use] in ffi/src." && exit 1
+fi
+for language in c c++; do
+  cc -x "$language" -Iffi/include -c ffi/tests/ignored.c -o /dev/null 2>&1 |
+    grep -c Wunused-result | grep -qx 2 || { echo "An ignored verdict drew no warning." && exit 1; }
+done
+
 compile ffi/tests/api.c -o "$built/test-api"
 compile ffi/tests/threads.c -pthread -o "$built/test-threads"
 compile ffi/tests/allocation.c "$built/installed/lib/libtoolvet.a" -lm -o "$built/test-allocation" \
