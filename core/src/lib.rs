@@ -42,5 +42,5 @@ pub use request::HttpCall;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Guide;

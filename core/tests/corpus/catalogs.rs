@@ -1,4 +1,4 @@
-//! Public data: real catalogs, real calls and the JSON Schema Test Suite.
+//! Verdicts on real catalogs, real calls and the JSON Schema Test Suite.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 use toolvet::json::{Limits, Tree};
 use toolvet::{Format, Options, Reason, Registry, RepairKind, Undeclared};
 
-use crate::support::{calls, catalog_texts, catalogs, catalogs_with, corpus, files};
+use crate::common::DRAFTS;
+use crate::common::allocator::warm_check_allocates;
+use crate::files::{Call, calls, catalog_texts, catalogs, catalogs_with, files};
 
-#[test]
-fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value() {
-    let Some(corpus) = corpus() else { return };
-    let (catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+pub fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value(corpus: &Path) {
+    let (catalogs, calls) = (catalogs(corpus), calls(corpus));
     for call in &calls {
         let (registry, text) = (&catalogs[&call.catalog], call.arguments.get());
         let answer = registry.check(&call.name, text);
@@ -26,7 +26,7 @@ fn every_call_gets_its_recorded_verdict_as_text_and_as_a_value() {
     assert_eq!(calls.len(), 18_661);
 }
 
-/// Enough for the corpus's calls, whose schemas declare their keys in `properties` alone.
+/// Looks at `properties` alone, which is where the corpus's schemas declare their keys.
 fn has_undeclared_key(schema: &Value, value: &Value) -> bool {
     match (value, schema.get("properties")) {
         (Value::Array(items), _) => {
@@ -39,11 +39,9 @@ fn has_undeclared_key(schema: &Value, value: &Value) -> bool {
     }
 }
 
-#[test]
-fn by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key() {
-    let Some(corpus) = corpus() else { return };
-    let (catalogs, mut refused) = (catalogs_with(&corpus, Undeclared::default()), 0);
-    for call in calls(&corpus) {
+pub fn by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key(corpus: &Path) {
+    let (catalogs, mut refused) = (catalogs_with(corpus, Undeclared::default()), 0);
+    for call in calls(corpus) {
         let (registry, text) = (&catalogs[&call.catalog], call.arguments.get());
         let schema = registry.resolve(&call.name).unwrap().input_schema().to_json();
         let is_stray = has_undeclared_key(&schema.parse().unwrap(), &text.parse().unwrap());
@@ -54,13 +52,11 @@ fn by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key() {
     assert_eq!(refused, 220);
 }
 
-#[test]
-fn repair_leaves_valid_calls_alone_and_mends_some_others() {
-    let Some(corpus) = corpus() else { return };
-    let (catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+pub fn repair_leaves_valid_calls_alone_and_mends_some_others(corpus: &Path) {
+    let (catalogs, calls) = (catalogs(corpus), calls(corpus));
     let all_kinds = [RepairKind::DEFAULT, &[RepairKind::DropEmpty]].concat();
     let mended = [RepairKind::DEFAULT, &all_kinds].map(|kinds| {
-        let is_mended = |call: &&crate::support::Call| {
+        let is_mended = |call: &&Call| {
             let registry = &catalogs[&call.catalog];
             let Ok(repaired) = registry.repair(&call.name, call.arguments.get(), kinds) else {
                 assert!(!call.valid);
@@ -75,15 +71,13 @@ fn repair_leaves_valid_calls_alone_and_mends_some_others() {
     assert_eq!(mended, [15, 117], "docs/errors.md gives these figures");
 }
 
-#[test]
-fn only_the_known_bad_schemas_are_disabled_alone_or_joined() {
-    let Some(corpus) = corpus() else { return };
+pub fn only_the_known_bad_schemas_are_disabled_alone_or_joined(corpus: &Path) {
     let known = fs::read_to_string(corpus.join("invalid-schemas.jsonl")).unwrap();
     let joined_name = |line: Value| {
         format!("{}__{}", line["catalog"].as_str().unwrap(), line["name"].as_str().unwrap())
     };
     let known: BTreeSet<_> = known.lines().map(|line| joined_name(line.parse().unwrap())).collect();
-    let (texts, alone) = (catalog_texts(&corpus), catalogs(&corpus));
+    let (texts, alone) = (catalog_texts(corpus), catalogs(corpus));
     let joined =
         Registry::from_servers(texts.iter().map(|(name, text)| (name.as_str(), text.as_slice())))
             .unwrap();
@@ -102,10 +96,8 @@ fn only_the_known_bad_schemas_are_disabled_alone_or_joined() {
     assert_eq!(alone.values().map(Registry::len).sum::<usize>(), joined.len());
 }
 
-#[test]
-fn exported_lists_load_again_to_the_same_verdicts() {
-    let Some(corpus) = corpus() else { return };
-    let (mut catalogs, calls) = (catalogs(&corpus), calls(&corpus));
+pub fn exported_lists_load_again_to_the_same_verdicts(corpus: &Path) {
+    let (mut catalogs, calls) = (catalogs(corpus), calls(corpus));
     for format in [
         Format::Mcp,
         Format::OpenaiResponses,
@@ -130,6 +122,17 @@ fn exported_lists_load_again_to_the_same_verdicts() {
             );
         }
     }
+}
+
+pub fn nearly_all_real_calls_allocate_nothing(corpus: &Path) {
+    let (catalogs, mut calls) = (catalogs_with(corpus, Undeclared::default()), calls(corpus));
+    calls.retain(|call| catalogs[&call.catalog].check(&call.name, call.arguments.get()).is_ok());
+    let allocates = |call: &&Call| {
+        warm_check_allocates(&catalogs[&call.catalog], &call.name, call.arguments.get())
+    };
+    let count = calls.iter().filter(allocates).count();
+    println!("{count} of {} valid calls allocate", calls.len());
+    assert!(count * 1000 <= calls.len());
 }
 
 #[derive(Deserialize)]
@@ -157,9 +160,7 @@ fn with_remotes(mut options: Options, folder: &Path, uri: &str) -> Options {
     options
 }
 
-#[test]
-fn the_json_schema_test_suite_passes() {
-    let Some(corpus) = corpus() else { return };
+pub fn the_json_schema_test_suite_passes(corpus: &Path) {
     let suite = corpus.join("json-schema-test-suite");
     let options = with_remotes(
         Registry::builder().strict(true),
@@ -167,9 +168,8 @@ fn the_json_schema_test_suite_passes() {
         "http://localhost:1234",
     );
     let mut count = 0;
-    for (folder, uri) in ["draft4", "draft6", "draft7", "draft2019-09", "draft2020-12"]
-        .into_iter()
-        .zip(crate::generate::DRAFTS)
+    for (folder, uri) in
+        ["draft4", "draft6", "draft7", "draft2019-09", "draft2020-12"].into_iter().zip(DRAFTS)
     {
         let mut paths = files(&suite.join("tests").join(folder), "json");
         let optional = ["ecmascript-regex.json", "non-bmp-regex.json"];

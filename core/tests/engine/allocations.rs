@@ -1,50 +1,10 @@
 //! What allocates, and what is kept.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use serde_json::json;
-use toolvet::{Registry, Undeclared};
+use toolvet::Registry;
 
-use crate::support::{calls, catalogs_with, corpus, named, taking};
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[global_allocator]
-static COUNTING: Counting = Counting;
-
-// SAFETY: every call is passed on to the system's allocator unchanged.
-#[allow(unsafe_code, reason = "an allocator cannot be written without it")]
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size().cast_signed());
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size().cast_signed());
-        // SAFETY: the caller keeps the same contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-fn allocations(work: impl FnOnce()) -> usize {
-    let before = ALLOCATIONS.get();
-    work();
-    ALLOCATIONS.get() - before
-}
-
-fn warm_check_allocates(registry: &Registry, name: &str, arguments: &str) -> bool {
-    registry.check(name, arguments).unwrap();
-    allocations(|| assert!(registry.check(name, arguments).is_ok())) > 0
-}
+use crate::common::allocator::{LIVE_BYTES, allocations, warm_check_allocates};
+use crate::support::{named, taking};
 
 #[test]
 fn resolve_allocates_nothing_hit_or_miss() {
@@ -82,19 +42,6 @@ fn unions_references_patterns_and_escapes_allocate_nothing() {
         "tree": [[], [[]]], "tags": ["\u00e9", "b"], "pr\u0069ce": 2.5, "extra": {"any": [1e3]},
         "both": {"a": 1, "b": 2.0}, "open": {"größe": 1}, "toolCallId": 1}"#;
     assert!(!warm_check_allocates(&registry, "t", arguments));
-}
-
-#[test]
-fn nearly_all_real_calls_allocate_nothing() {
-    let Some(corpus) = corpus() else { return };
-    let (catalogs, mut calls) = (catalogs_with(&corpus, Undeclared::default()), calls(&corpus));
-    calls.retain(|call| catalogs[&call.catalog].check(&call.name, call.arguments.get()).is_ok());
-    let allocates = |call: &&crate::support::Call| {
-        warm_check_allocates(&catalogs[&call.catalog], &call.name, call.arguments.get())
-    };
-    let count = calls.iter().filter(allocates).count();
-    println!("{count} of {} valid calls allocate", calls.len());
-    assert!(count * 1000 <= calls.len());
 }
 
 #[test]

@@ -3,13 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-pub const DRAFTS: [&str; 5] = [
-    "http://json-schema.org/draft-04/schema#",
-    "http://json-schema.org/draft-06/schema#",
-    "http://json-schema.org/draft-07/schema#",
-    "https://json-schema.org/draft/2019-09/schema",
-    "https://json-schema.org/draft/2020-12/schema",
-];
+use crate::common::DRAFTS;
+
 const KEYS: [&str; 6] =
     ["a", "b", "kind", "é\n", "a_key_of_more_than_16_bytes", "a_key_of_more_than_16_bytez"];
 const TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "null", "array", "object"];

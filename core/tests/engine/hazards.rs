@@ -1,5 +1,5 @@
 //! Inputs on which the dependencies abort, hang or answer wrongly. Each test runs on a 256 KiB
-//! stack, and `scripts/hazards` shows the time and the memory that each takes.
+//! stack, and `scripts/hazards` caps the time and the memory that each takes.
 
 use serde_json::{Value, json};
 use toolvet::{Registry, RepairKind};
@@ -36,7 +36,8 @@ fn from_text(schema: &str) -> Registry {
         .unwrap()
 }
 
-/// `v` is `outer` around a chain of `length` definitions, each made by `link` from the next.
+/// A registry with a chain of `length` definitions that ends in `last`. `link` makes each one from
+/// a reference to the next, and `outer` makes the schema of `v` from a reference to the first.
 fn chain(
     length: usize,
     link: impl Fn(Value) -> Value,
@@ -51,7 +52,7 @@ fn chain(
     taking(json!({"$defs": links, "properties": {"v": outer(to(0))}}))
 }
 
-/// Makes the judge decide, whatever the walk could have proved.
+/// An array of `schema`. Only the full validator checks `contains`, so it checks the items too.
 fn judged(schema: Value) -> Value {
     json!({"items": schema, "contains": {}})
 }
@@ -156,7 +157,7 @@ hazards! {
         let registry = ring(100, json!({"contains": {}}));
         assert_eq!([r#"{"a": {"b": {"c": [1]}}}"#, r#"{"a": {"b": {"c": []}}}"#].map(|text| verdict(registry.check("t", text))), ["ok", "schema"]);
         assert_disabled(&ring(100, json!({"$dynamicAnchor": "x", "items": {"$dynamicRef": "#x"}})), "limit of");
-        assert_disabled(&ring(100, json!({"$schema": crate::generate::DRAFTS[2]})), "limit of");
+        assert_disabled(&ring(100, json!({"$schema": crate::common::DRAFTS[2]})), "limit of");
     }
 
     a_chain_of_10_000_references {
@@ -293,7 +294,9 @@ hazards! {
     }
 
     a_thousand_patterns_that_are_too_large {
-        assert_eq!(many_patterns(1000, |n| format!("((ab){{30000}}x{n}){{2}}")).len(), 0);
+        let registry = many_patterns(1001, |n| if n == 0 { "^a".into() } else { format!("((ab){{30000}}x{n}){{2}}") });
+        assert_eq!((registry.len(), verdict(registry.check("t0", r#"{"v":"a"}"#))), (1, "ok"));
+        assert!(registry.check("t1", "{}").unwrap_err().message().contains("too large"));
     }
 
     a_thousand_patterns_just_below_the_limit {
@@ -340,7 +343,10 @@ hazards! {
 
     many_patterns_each_run_on_long_text {
         let (registry, text) = (many_patterns(300, |n| format!("a[ab]{{12}}c{n}")), format!(r#"{{"v":{}}}"#, noise(30_000)));
-        assert!((0..300).all(|n| registry.check(format!("t{n}"), &text).is_err()));
+        for n in 0..300 {
+            assert_eq!(verdict(registry.check(format!("t{n}"), &text)), "schema");
+        }
+        assert_eq!(verdict(registry.check("t7", r#"{"v":"aababababababc7"}"#)), "ok");
     }
 
     unique_items {

@@ -1,9 +1,10 @@
-//! The engine through its public API. One binary, because each would be linked on its own.
+//! The engine through its public API. The modules make one test binary, which is linked once.
 
 mod allocations;
 mod answers;
 mod catalogs;
-mod corpus;
+#[path = "../common/mod.rs"]
+mod common;
 mod differential;
 mod generate;
 mod hazards;

@@ -1,9 +1,8 @@
 //! Suggestions and look-alikes.
 
-use fastrand::Rng;
-use toolvet::{Reason, Registry};
+use toolvet::Reason;
 
-use crate::support::{catalogs, corpus, named, verdict};
+use crate::support::{named, verdict};
 
 const TOOLS: [&str; 12] = [
     "get_weather",
@@ -156,80 +155,4 @@ fn any_number_of_names_resolves() {
         assert!(names.iter().all(|name| registry.resolve(name).unwrap().name() == name));
         assert!(!registry.contains("") && !registry.contains("a0\0"));
     }
-}
-
-pub fn mangle(rng: &mut Rng, name: &str) -> String {
-    let words: Vec<_> = name.split(['_', '-', '.']).filter(|word| !word.is_empty()).collect();
-    let capital = |word: &&str| word[..1].to_uppercase() + &word[1..];
-    let (mut bytes, at) = (name.as_bytes().to_vec(), rng.usize(..name.len()));
-    match rng.u8(..12) {
-        0 => return name.to_uppercase(),
-        1 => return words.iter().map(capital).collect(),
-        2 => return words.join("-"),
-        3 => {
-            return format!(
-                "{}{name}",
-                ["functions.", "default_api.", "mcp__server__", "tools/"][rng.usize(..4)]
-            );
-        }
-        4 => return format!(" {name}<|channel|>commentary"),
-        5 => return words.iter().rev().copied().collect::<Vec<_>>().join("_"),
-        6 => return name.split_once('.').map_or(format!("{name} "), |(_, local)| local.into()),
-        7 => drop(bytes.remove(at)),
-        8 => bytes.insert(at, rng.lowercase() as u8),
-        9 => bytes[at] = rng.lowercase() as u8,
-        10 => bytes.insert(at, bytes[at]),
-        _ => bytes.swap(at, at.saturating_sub(1)),
-    }
-    String::from_utf8(bytes).unwrap()
-}
-
-fn names_of(registry: &Registry) -> Vec<&str> {
-    registry.tools().map(toolvet::Tool::name).collect()
-}
-
-#[test]
-fn the_tool_behind_a_mangled_real_name_comes_first() {
-    let Some(corpus) = corpus() else { return };
-    let (mut rng, mut tried, mut right) = (Rng::with_seed(3), 0, 0);
-    for registry in catalogs(&corpus).values() {
-        for name in names_of(registry).repeat(4) {
-            if let Err(miss) = registry.resolve(&mangle(&mut rng, name)) {
-                tried += 1;
-                right += usize::from(
-                    miss.explain().suggestions().first().is_some_and(|first| first == name),
-                );
-            }
-        }
-    }
-    println!("the right tool came first for {right} of {tried} mangled names");
-    assert!(right * 100 >= tried * 98);
-}
-
-#[test]
-fn substitutions_from_unicodes_list_are_confusable() {
-    let Some(corpus) = corpus() else { return };
-    let registry = &catalogs(&corpus)["bfcl-live-00"];
-    let list = std::fs::read_to_string(corpus.join("unicode/confusables.txt")).unwrap();
-    let decode = |field: &str| {
-        field
-            .split_whitespace()
-            .map(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?))
-            .collect::<Option<String>>()
-    };
-    let (mut tried, mut found) = (0, 0);
-    for fields in
-        list.lines().map(|line| line.split(';').take(2).map_while(decode).collect::<Vec<_>>())
-    {
-        let [lookalike, real] = &fields[..] else { continue };
-        for name in names_of(registry).into_iter().filter(|name| name.contains(real)).take(3) {
-            let refusal = registry.check(name.replacen(real, lookalike, 1), "").unwrap_err();
-            tried += 1;
-            found += usize::from(
-                refusal.reason() == Reason::Confusable && refusal.suggestions() == [name],
-            );
-        }
-    }
-    println!("{found} of {tried} substitutions were found confusable");
-    assert!(tried > 3000 && found * 100 >= tried * 99);
 }

@@ -4,8 +4,9 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use toolvet::{Filter, Registry, RepairKind};
 
+use crate::common::names::assert_repairs_keep_to_the_tool;
 use crate::generate::Generator;
-use crate::support::{catalogs, corpus, load, named, rounds, taking_v};
+use crate::support::{load, named, rounds, taking_v};
 
 const ALL: &[RepairKind] =
     &[RepairKind::Name, RepairKind::Type, RepairKind::Key, RepairKind::Enum, RepairKind::DropEmpty];
@@ -192,37 +193,14 @@ fn a_repaired_call_passes_and_a_valid_call_is_never_changed() {
 
 #[test]
 fn a_repair_never_lands_on_another_tool() {
-    let fallback = || {
-        vec![named(&[
-            "get_user",
-            "get_users",
-            "user.get",
-            "db__drop",
-            "drop_all",
-            "list-files",
-            "listFiles",
-        ])]
-    };
-    let registries: Vec<Registry> =
-        corpus().map_or_else(fallback, |corpus| catalogs(&corpus).into_values().collect());
-    let (mut rng, mut mended) = (Rng::with_seed(5), 0);
-    for registry in registries {
-        let names: Vec<_> = registry.tools().map(|tool| tool.name().to_owned()).collect();
-        let deny = names.iter().filter(|_| rng.u8(..3) == 0).cloned().collect();
-        let view = named(&names).view(Filter { deny, ..Filter::default() }).unwrap();
-        for name in names.iter().flat_map(|name| [name; 6]) {
-            let sent = crate::names::mangle(&mut rng, name);
-            // A slip that spells another tool's name, in any style, is a call to that tool.
-            let letters = |name: &str| name.to_lowercase().replace(['_', '-', '.'], "");
-            let spells_another = names.iter().any(|other| letters(other) == letters(&sent))
-                && letters(name) != letters(&sent);
-            if let (false, Ok(call)) =
-                (spells_another || view.contains(&sent), view.repair(&sent, "", ALL))
-            {
-                assert_eq!(call.tool.name(), name, "{sent}");
-                mended += 1;
-            }
-        }
-    }
-    assert!(mended > 0);
+    let registry = named(&[
+        "get_user",
+        "get_users",
+        "user.get",
+        "db__drop",
+        "drop_all",
+        "list-files",
+        "listFiles",
+    ]);
+    assert_repairs_keep_to_the_tool([registry]);
 }

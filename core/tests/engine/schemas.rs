@@ -199,7 +199,7 @@ fn nullable_is_read_in_openapis_components() {
 
 #[test]
 fn formats_are_asserted_only_on_request_in_every_draft() {
-    for draft in crate::generate::DRAFTS {
+    for draft in crate::common::DRAFTS {
         let schema = json!({"$schema": draft, "properties": {"v": {"format": "email", "contentEncoding": "base64"}}, "dependencies": {"v": {}}});
         for (formats, expected) in [(false, ["ok", "ok"]), (true, ["ok", "schema"])] {
             let registry = load_with(

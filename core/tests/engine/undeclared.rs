@@ -323,7 +323,7 @@ fn keywords_that_the_walk_leaves_open_hide_no_key() {
             json!({"o": {"Host": 1, "host": 1}}),
         ),
         (
-            json!({"properties": {"o": {"$schema": crate::generate::DRAFTS[2], "properties": {"a": {}}}}}),
+            json!({"properties": {"o": {"$schema": crate::common::DRAFTS[2], "properties": {"a": {}}}}}),
             json!({"o": {"a": 1}}),
             json!({"o": {"c": 1}}),
         ),

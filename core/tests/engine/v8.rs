@@ -1,4 +1,4 @@
-//! Holds seeded patterns to V8's verdicts. Without `node` on the path, the tests say so and pass.
+//! Compares toolvet's verdicts on seeded patterns with V8's. The tests need `node` on the path.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -39,10 +39,7 @@ struct Question {
 fn ask_v8(questions: &[Question]) -> Vec<Option<Vec<bool>>> {
     let mut command = Command::new("node");
     command.args(["-e", ORACLE]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let Ok(mut node) = command.spawn() else {
-        println!("skipped: there is no node on the path");
-        return Vec::new();
-    };
+    let mut node = command.spawn().expect("these tests need `node` on the path");
     node.stdin.take().unwrap().write_all(&serde_json::to_vec(questions).unwrap()).unwrap();
     serde_json::from_slice(&node.wait_with_output().unwrap().stdout).unwrap()
 }

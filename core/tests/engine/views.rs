@@ -161,9 +161,11 @@ fn a_view_answers_like_a_registry_that_never_held_what_it_denies() {
             (without.diagnostics(), without.fingerprint())
         );
         for name in &names {
-            for sent in
-                [name.clone(), name.replacen('e', "\u{435}", 1), crate::names::mangle(rng, name)]
-            {
+            for sent in [
+                name.clone(),
+                name.replacen('e', "\u{435}", 1),
+                crate::common::names::mangle(rng, name),
+            ] {
                 assert_eq!(
                     narrowed.check(&sent, "").map_err(|why| why.to_json()),
                     without.check(&sent, "").map_err(|why| why.to_json())
