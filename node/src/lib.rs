@@ -1,7 +1,7 @@
 //! The addon behind the `toolvet` package. It converts types and does nothing else.
 //!
 //! Each Node-API call costs as much as checking several values, so values never cross one by one.
-//! One comes in as a [`tape`], and goes out as JSON text and its [`outline`], through arrays that
+//! One comes in as a `tape`, and goes out as JSON text and its `outline`, through arrays that
 //! both sides see. No JavaScript runs while the engine does. `lib/native.js` declares the functions.
 
 mod answer;

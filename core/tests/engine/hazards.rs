@@ -318,7 +318,9 @@ hazards! {
     many_tools_with_costly_key_patterns {
         let schema = |n| json!({"properties": {"a".repeat(100): {}}, "patternProperties": {format!(r"^(a+)+\1-{n}"): {}}});
         let tools = (0..1000).map(|n| json!({"name": format!("t{n}"), "inputSchema": schema(n)}));
-        assert_eq!(crate::support::load(&tools.collect()).len(), 0);
+        let registry = crate::support::load(&tools.chain([json!({"name": "plain"})]).collect());
+        assert_eq!((registry.len(), verdict(registry.check("plain", "{}"))), (1, "ok"));
+        assert!(registry.check("t0", "{}").unwrap_err().message().contains("over the limit"));
     }
 
     a_thousand_large_patterns_deep_in_groups {
