@@ -18,25 +18,43 @@
 
 #![warn(missing_docs)]
 
+// Each module may use only those before it, which `tests/layers.rs` checks. The blank lines keep
+// rustfmt from sorting them.
 mod budget;
-mod catalog;
-mod check;
+
 pub mod json;
-mod names;
-mod options;
-mod provider;
-mod refusal;
-mod registry;
-mod request;
+
+mod stack;
+
+mod text;
+
 mod schema;
 
-pub use catalog::{Diagnostic, Severity, Tool};
-pub use check::{Change, RepairKind, Repaired};
-pub use options::{Options, Profile, Undeclared};
-pub use provider::{Arguments, Call, Envelope, Format, Provider};
-pub use refusal::{Code, ErrorAnswer, Issue, Reason, Refusal, escaped, read_answer};
-pub use registry::{Diff, Filter, Miss, Parsed, Registry, Vetted};
-pub use request::HttpCall;
+mod check;
+
+mod refusal;
+
+mod names;
+
+mod provider;
+
+mod catalog;
+
+mod registry;
+
+pub use catalog::{Diagnostic, Options, Severity, Tool};
+pub use check::{Change, Issue, RepairKind};
+#[doc(hidden)]
+pub use names::MAX_NAME_BYTES;
+#[doc(hidden)]
+pub use provider::{Arguments, META_KEY};
+pub use provider::{Call, Envelope, Format, Provider};
+pub use refusal::{Code, Profile, Reason, Refusal};
+pub use registry::{Diff, Filter, Miss, Parsed, Registry, Repaired, Vetted};
+pub use schema::Undeclared;
+pub use text::escaped;
+#[doc(hidden)]
+pub use text::escaped_up_to;
 
 /// The version of this library.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

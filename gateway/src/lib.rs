@@ -20,6 +20,7 @@
 
 #![warn(missing_docs)]
 
+pub mod client;
 mod gateway;
 mod ids;
 pub mod ledger;

@@ -6,8 +6,9 @@ use percent_encoding::percent_decode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use toolvet::json::{Limits, Value};
-use toolvet::{Call, HttpCall, Profile, escaped};
+use toolvet::{Call, Profile, Refusal, escaped};
 
+use crate::client::HttpCall;
 use crate::ledger::Query;
 use crate::response::Problem;
 
@@ -119,11 +120,12 @@ fn fault_in(body: &[u8]) -> Problem {
     let body = match Value::parse(body, Limits { max_bytes: usize::MAX, ..Limits::default() }) {
         Ok(body @ Value::Object(_)) => body,
         Ok(_) => return Problem::invalid(None, "The body must be a JSON object.", BODY_HINT),
-        Err(refusal) => {
+        Err(error) => {
+            let message = error.message_about("The body");
+            let refusal = Refusal::from(error);
             let param = refusal.issues().first().and_then(|issue| issue.path.strip_prefix('/'));
             let param =
                 param.map(|path| path.replace('/', ".").replace("~1", "/").replace("~0", "~"));
-            let message = refusal.message().replacen("The text", "The body", 1);
             return Problem::invalid(param, message, format!("{} {BODY_HINT}", refusal.hint()));
         }
     };

@@ -1,7 +1,8 @@
 //! What the HTTP clients send, and what they make of an answer.
 
+use toolvet::Profile;
 use toolvet::json::{Limits, Value};
-use toolvet::{HttpCall, Profile};
+use toolvet_gateway::client::HttpCall;
 
 use crate::answer::{Failure, Outcome, json};
 use crate::napi::{Arguments, Scratch};
@@ -16,7 +17,9 @@ pub(crate) fn write_call(
     let name = given.text(1, name)?;
     let call = match given.has(3) {
         false => HttpCall::new(profile, name, given.text(2, text)?)?,
-        true => HttpCall::from_value(profile, name, Tape::new(given, 3))?,
+        true => {
+            HttpCall::from_value(profile, name, Value::read(Tape::new(given, 3), HttpCall::LIMITS))?
+        }
     };
     json(Value::object([("path", call.path.into()), ("body", call.body.into())]))
 }
@@ -27,7 +30,7 @@ pub(crate) fn read_answer(
     Scratch { text: body, .. }: &mut Scratch,
 ) -> Outcome {
     let tool = given.has(3).then(|| given.word(3)).transpose()?;
-    match toolvet::read_answer(
+    match toolvet_gateway::client::read_answer(
         status(given)?,
         given.text(1, body)?,
         &given.word(2)?,
@@ -48,7 +51,12 @@ pub(crate) fn render_answer(
     Scratch { name: id, text: body, .. }: &mut Scratch,
 ) -> Outcome {
     let tool = given.has(4).then(|| given.word(4)).transpose()?;
-    let answer = toolvet::read_answer(status(given)?, given.text(1, body)?, "", tool.as_deref());
+    let answer = toolvet_gateway::client::read_answer(
+        status(given)?,
+        given.text(1, body)?,
+        "",
+        tool.as_deref(),
+    );
     let error = answer.err().ok_or(Failure::Type(c"This answer is not an error."))?;
     json(error.render(given.word(2)?.parse()?, Value::parse(given.text(3, id)?, Limits::NONE)?))
 }

@@ -8,7 +8,7 @@ use pyo3::types::{PyList, PyTuple};
 use toolvet::Refusal;
 use toolvet_gateway::ledger::{self, Action, Query};
 
-use crate::convert::{json_text, unfit_option};
+use crate::dumps::{json_text, unfit_option};
 use crate::errors::OrRaise;
 use crate::values::records;
 

@@ -1,9 +1,12 @@
 //! `toolvet._native`: converts between Python's types and the engine's, and does nothing else.
+//!
+//! The methods that check calls are here, for speed. The others are in `toolvet/_methods.py`, and
+//! reach the engine through [`host::perform`].
 
-mod client;
-mod convert;
+mod dumps;
 mod errors;
 mod gateway;
+mod host;
 mod ledger;
 mod registry;
 mod results;
@@ -21,17 +24,19 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::client::{ErrorAnswer, read_answer, write_call};
+    use crate::dumps::dumps;
     #[pymodule_export]
     use crate::errors::Refusal;
     #[pymodule_export]
     use crate::gateway::{Gateway, Permit, Response};
     #[pymodule_export]
+    use crate::host::perform;
+    #[pymodule_export]
     use crate::ledger::Ledger;
     #[pymodule_export]
     use crate::registry::Registry;
     #[pymodule_export]
-    use crate::results::{Diff, Parsed, Repaired, Vetted};
+    use crate::results::{Parsed, Repaired, Vetted};
     #[pymodule_export]
     use crate::tool::Tool;
 

@@ -1,25 +1,23 @@
 //! `toolvet.Registry`.
 
 use std::borrow::Cow;
-use std::ffi::CString;
 use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyIterator, PyList, PyString, PyType};
+use pyo3::types::{PyDict, PyList};
 use toolvet::json::Scanner;
-use toolvet::{Arguments, Call, Change, Diagnostic, Filter, Format, Options, Refusal, RepairKind};
+use toolvet::{Arguments, Call, Change, Format, Refusal, RepairKind};
 
-use crate::convert::{
-    as_text, dumps, envelope, json_text, strings, text, unfit_catalog, unfit_option,
-};
+use crate::dumps::envelope;
 use crate::errors::{OrRaise, exception};
-use crate::results::{Diff, Parsed, Repaired, Vetted};
+use crate::results::{Parsed, Repaired, Vetted};
 use crate::source::{Objects, check_objects};
+use crate::strings::{as_text, text};
 use crate::tool::Tool;
 use crate::values::{from_source, records, to_python};
 
 /// Below this many bytes, letting other threads run costs more than the work.
-const LARGE: usize = 32 << 10;
+pub(crate) const LARGE: usize = 32 << 10;
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -38,23 +36,22 @@ fn with_text<T: Send>(py: Python<'_>, text: &[u8], work: impl FnOnce() -> T + Se
 
 /// The arguments as JSON text, or the object itself if they are a value.
 #[inline(always)]
-pub(crate) fn text_or_value<'a, 'py>(
-    arguments: Option<&'a Any<'py>>,
-) -> Result<Cow<'a, [u8]>, &'a Any<'py>> {
+fn text_or_value<'a, 'py>(arguments: Option<&'a Any<'py>>) -> Result<Cow<'a, [u8]>, &'a Any<'py>> {
     let Some(value) = arguments else { return Ok(Cow::Borrowed(b"")) };
     as_text(value).ok_or(value)
 }
 
-fn options(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Options> {
-    let json = options.map_or(Ok("{}".into()), |options| dumps(options, unfit_option))?;
-    Options::from_json(json.as_bytes()).or_raise(py)
-}
-
+/// A bare string would be taken letter by letter, so it is refused.
 fn repair_kinds(kinds: &Any<'_>, what: &str) -> PyResult<Vec<RepairKind>> {
-    strings(kinds, what)?
-        .iter()
-        .map(|kind| kind.parse())
-        .collect::<Result<_, _>>()
+    let items = kinds.try_iter().ok().filter(|_| as_text(kinds).is_none());
+    let names = items.and_then(|items| {
+        items.map(|item| item?.extract()).collect::<PyResult<Vec<String>>>().ok()
+    });
+    let unfit =
+        || Refusal::bad_option(format!("`{what}` must be a list of strings, even for one."));
+    names
+        .ok_or_else(unfit)
+        .and_then(|names| names.iter().map(|name| name.parse()).collect())
         .or_raise(kinds.py())
 }
 
@@ -62,31 +59,14 @@ fn repair_or_none(kinds: Option<&Any<'_>>) -> PyResult<Vec<RepairKind>> {
     kinds.map_or(Ok(Vec::new()), |kinds| repair_kinds(kinds, "repair"))
 }
 
-/// Tells an argument that is `None` from one that is left out.
-fn given<'py>(value: &Any<'py>) -> PyResult<Option<Any<'py>>> {
-    Ok(Some(value.clone()))
-}
-
 impl Registry {
-    fn of(inner: toolvet::Registry) -> Self {
-        Self { tools: (0..inner.ranks()).map(|_| OnceLock::new()).collect(), inner }
-    }
-
-    /// Runs `load` on the catalog, and warns of disabled tools unless `known` has done so.
-    fn load(
-        catalog: &Any<'_>,
-        known: Option<String>,
-        load: impl FnOnce(&[u8]) -> Result<toolvet::Registry, Refusal> + Send,
-    ) -> PyResult<Self> {
-        let (py, json) = (catalog.py(), json_text(catalog, unfit_catalog)?);
-        let inner = with_text(py, &json, || load(&json)).or_raise(py)?;
-        if let Some(warning) =
-            inner.load_warning().filter(|warning| Some(warning) != known.as_ref())
-        {
-            let category = py.import("toolvet.errors")?.getattr("DisabledToolWarning")?;
-            PyErr::warn(py, &category, &CString::new(warning)?, 1)?;
-        }
-        Ok(Self::of(inner))
+    /// A view that keeps the names of its `source` also keeps its `Tool` objects.
+    pub(crate) fn derived(inner: toolvet::Registry, source: Option<&Self>) -> Self {
+        let tools = match source.filter(|source| source.inner.shares_tools_with(&inner)) {
+            Some(source) => source.tools.clone(),
+            None => (0..inner.ranks()).map(|_| OnceLock::new()).collect(),
+        };
+        Self { inner, tools }
     }
 
     #[inline(always)]
@@ -170,46 +150,12 @@ impl Registry {
 impl Registry {
     #[new]
     #[pyo3(signature = (tools, **options))]
-    fn new(tools: &Any<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        let options = self::options(tools.py(), options)?;
-        Self::load(tools, None, |json| options.load(json))
-    }
-
-    /// Loads the catalog in a JSON file.
-    #[classmethod]
-    #[pyo3(signature = (path, **options))]
-    fn from_file(
-        _: &Bound<'_, PyType>,
-        path: &Any<'_>,
-        options: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Self> {
-        let path = path.py().import("pathlib")?.call_method1("Path", (path,))?;
-        Self::new(&path.call_method0("read_bytes")?, options)
-    }
-
-    /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`.
-    #[classmethod]
-    #[pyo3(signature = (servers, **options))]
-    fn from_servers(
-        _: &Bound<'_, PyType>,
-        servers: &Any<'_>,
-        options: Option<&Bound<'_, PyDict>>,
-    ) -> PyResult<Self> {
-        let options = self::options(servers.py(), options)?;
-        Self::load(servers, None, |json| options.load_servers_json(json))
-    }
-
-    #[classmethod]
-    fn _from_snapshot(class: &Bound<'_, PyType>, snapshot: &str) -> PyResult<Self> {
-        class
-            .py()
-            .detach(|| toolvet::Registry::from_snapshot(snapshot.as_bytes()))
-            .map(Self::of)
-            .or_raise(class.py())
-    }
-
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Any<'py>, (String,))> {
-        Ok((this.get_type().getattr("_from_snapshot")?, (this.get().inner.snapshot(),)))
+    fn new<'py>(
+        tools: &Any<'py>,
+        options: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let methods = tools.py().import("toolvet._methods")?;
+        Ok(methods.call_method1("load", (tools, options))?.cast_into()?)
     }
 
     /// The tool of exactly this name.
@@ -321,96 +267,11 @@ impl Registry {
         )
     }
 
-    /// The registry as one caller sees it. The filters are lists of real names or globs.
-    #[pyo3(signature = (allow = None, deny = None, member_only = None, names = None, missing_ok = false))]
-    #[pyo3(
-        text_signature = "($self, allow=..., deny=None, member_only=None, names=None, missing_ok=False)"
-    )]
-    fn view(
-        &self,
-        py: Python<'_>,
-        #[pyo3(from_py_with = given)] allow: Option<Any<'_>>,
-        deny: Option<&Any<'_>>,
-        member_only: Option<&Any<'_>>,
-        names: Option<&str>,
-        missing_ok: bool,
-    ) -> PyResult<Self> {
-        let list =
-            |value: Option<&Any<'_>>, what| value.map(|value| strings(value, what)).transpose();
-        if allow.as_ref().is_some_and(|allow| allow.is_none()) {
-            Filter::from_json(br#"{"allow": null}"#).or_raise(py)?;
-        }
-        let filter = Filter {
-            allow: list(allow.as_ref(), "allow")?,
-            deny: list(deny, "deny")?.unwrap_or_default(),
-            member_only: list(member_only, "member_only")?.unwrap_or_default(),
-            names: names.map(str::parse).transpose().or_raise(py)?,
-            missing_ok,
-        };
-        let inner = self.inner.view(filter).or_raise(py)?;
-        Ok(if names.is_some() {
-            Self::of(inner)
-        } else {
-            Self { inner, tools: self.tools.clone() }
-        })
-    }
-
-    /// The callable tools, in the order of their real names, in one API's shape.
-    #[pyo3(signature = (format = "mcp"))]
-    fn list_tools<'py>(&self, py: Python<'py>, format: &str) -> PyResult<Bound<'py, PyList>> {
-        let (format, list) = (format.parse().or_raise(py)?, PyList::empty(py));
-        self.inner
-            .tools()
-            .try_for_each(|tool| list.append(to_python(py, &tool.definition(format))?))?;
-        Ok(list)
-    }
-
-    /// A registry of a newer catalog, with this one's options and filters.
-    fn updated(&self, tools: &Any<'_>) -> PyResult<Self> {
-        Self::load(tools, self.inner.load_warning(), |json| self.inner.updated(json))
-    }
-
-    /// What has changed from this registry to `other`.
-    fn diff(&self, py: Python<'_>, other: &Self) -> Diff {
-        Diff(py.detach(|| self.inner.diff(&other.inner)))
-    }
-
-    /// A digest of the callable tools that ignores order and spacing.
-    #[getter]
-    fn fingerprint(&self, py: Python<'_>) -> String {
-        py.detach(|| self.inner.fingerprint())
-    }
-
-    /// What loading found.
-    #[getter]
-    fn diagnostics<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        records(py, "Diagnostic", self.inner.diagnostics().iter().map(Diagnostic::to_value))
-    }
-
-    /// `diagnostics`, and the names and misspelt keywords that invite trouble.
-    fn lint<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        records(py, "Diagnostic", py.detach(|| self.inner.lint()).iter().map(Diagnostic::to_value))
-    }
-
-    #[getter]
-    fn profile(&self) -> &str {
-        self.inner.profile().as_str()
-    }
-
     fn __len__(&self) -> usize {
         self.inner.len()
     }
 
     fn __contains__(&self, name: &Any<'_>) -> bool {
         as_text(name).is_some_and(|name| self.inner.contains(name))
-    }
-
-    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let tools: PyResult<Vec<_>> = self.inner.tools().map(|tool| self.tool(py, tool)).collect();
-        PyList::new(py, tools?)?.try_iter()
-    }
-
-    fn __repr__<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
-        PyString::new(py, &format!("<toolvet.Registry, callable tools: {}>", self.inner.len()))
     }
 }

@@ -1,4 +1,4 @@
-//! What `parse`, `repair`, `vet` and `diff` return.
+//! What `parse`, `repair` and `vet` return.
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -78,39 +78,5 @@ impl Vetted {
                 format!("Vetted(error={:?})", error.as_ref().unwrap_or(&py.None()).bind(py))
             }
         }
-    }
-}
-
-/// How the callable tools of two registries differ. It is false if they do not.
-#[pyclass(frozen, eq, module = "toolvet")]
-#[derive(PartialEq)]
-pub(crate) struct Diff(pub(crate) toolvet::Diff);
-
-#[pymethods]
-impl Diff {
-    #[getter]
-    fn added(&self) -> &[String] {
-        &self.0.added
-    }
-
-    #[getter]
-    fn removed(&self) -> &[String] {
-        &self.0.removed
-    }
-
-    #[getter]
-    fn changed(&self) -> &[String] {
-        &self.0.changed
-    }
-
-    fn __bool__(&self) -> bool {
-        !self.0.is_empty()
-    }
-
-    fn __repr__(&self) -> String {
-        format!(
-            "Diff(added={:?}, removed={:?}, changed={:?})",
-            self.0.added, self.0.removed, self.0.changed
-        )
     }
 }

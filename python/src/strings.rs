@@ -2,8 +2,11 @@
 
 #![allow(unsafe_code, reason = "the codec takes a sixth of the time of a check or a parse")]
 
+use std::borrow::Cow;
+
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyBytes, PyDict, PyString};
 
 /// The string's text, or `None` if it has half of a surrogate pair.
 #[inline(always)]
@@ -40,4 +43,30 @@ pub(crate) fn new_string<'py>(py: Python<'py>, text: &str) -> Bound<'py, PyStrin
         }
     }
     PyString::new(py, text)
+}
+
+/// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.
+#[inline(always)]
+pub(crate) fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
+    if value.is_exact_instance_of::<PyDict>() {
+        return None;
+    }
+    let Ok(string) = value.cast_exact::<PyString>().or_else(|_| value.cast::<PyString>()) else {
+        return value.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes().into());
+    };
+    utf8(string).map(|text| text.as_bytes().into()).or_else(|| with_surrogates(string))
+}
+
+#[cold]
+fn with_surrogates(string: &Bound<'_, PyString>) -> Option<Cow<'static, [u8]>> {
+    let bytes = string
+        .py()
+        .get_type::<PyString>()
+        .call_method1("encode", (string, "utf-8", "surrogatepass"));
+    bytes.and_then(|bytes| bytes.extract::<Vec<u8>>()).ok().map(Cow::Owned)
+}
+
+#[inline(always)]
+pub(crate) fn text<'a>(value: &'a Bound<'_, PyAny>, what: &str) -> PyResult<Cow<'a, [u8]>> {
+    as_text(value).ok_or_else(|| PyTypeError::new_err(format!("{what} must be str or bytes")))
 }

@@ -1,7 +1,8 @@
 """Resolves tool names, checks arguments, and refuses with errors that can be fixed in one try."""
 
-from ._native import VERSION, Diff, Ledger, Parsed, Registry, Repaired, Tool, Vetted
-from ._records import Action, Change, Diagnostic, Issue
+from . import _methods as _methods
+from ._native import VERSION, Ledger, Parsed, Registry, Repaired, Tool, Vetted
+from ._records import Action, Change, Diagnostic, Diff, Issue
 from .errors import (
     CatalogError,
     DisabledToolWarning,

@@ -69,3 +69,19 @@ class Verified(_Record):
 
     records: int
     head: str
+
+
+class Diff:
+    """How the callable tools of two registries differ. It is false if they do not."""
+
+    def __init__(self, added: list[str], removed: list[str], changed: list[str]) -> None:
+        self.added, self.removed, self.changed = added, removed, changed
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Diff) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"Diff(added={self.added}, removed={self.removed}, changed={self.changed})"

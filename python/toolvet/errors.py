@@ -2,84 +2,95 @@
 
 from __future__ import annotations
 
+from . import _native
+from ._records import Action, Issue
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._native import ErrorAnswer, Refusal, _Format
-    from ._records import Action, Issue
+    from ._native import Refusal, _Format
 
 
 class ToolvetError(Exception):
     """Any refusal. `str(error)` is all that a model needs to fix its call."""
 
-    __slots__ = ("_refusal",)
-    _refusal: Refusal | ErrorAnswer
+    __slots__ = ("_refusal", "_fields")
+    _refusal: Refusal
+    _fields: dict[str, Any]
+
+    def _field(self, name: str) -> Any:
+        if not hasattr(self, "_fields"):
+            self._fields = self.to_dict()
+        return self._fields.get(name)
+
+    def _text(self, name: str) -> str | None:
+        return None if (text := self._field(name)) is None else str(text)
 
     @property
     def code(self) -> str:
         """What is at fault, as the registry's profile spells it."""
-        return self._refusal.code
+        return str(self._field("code"))
 
     @property
     def reason(self) -> str:
         """The finer cause, which is the same in every profile."""
-        return self._refusal.reason
+        return str(self._field("reason"))
 
     @property
     def status(self) -> int:
         """The HTTP status."""
-        return self._refusal.status
+        return int(self._field("status"))
 
     @property
     def retryable(self) -> bool:
         """Whether the same call could get another answer."""
-        return self._refusal.retryable
+        return bool(self._field("retryable"))
 
     @property
     def tool(self) -> str | None:
         """The name that was sent, unless it was no name at all."""
-        return self._refusal.tool
+        return self._text("tool")
 
     @property
     def message(self) -> str:
         """What is wrong, in a sentence."""
-        return self._refusal.message
+        return str(self._field("message"))
 
     @property
     def hint(self) -> str:
         """What to do about it."""
-        return self._refusal.hint
+        return str(self._field("hint"))
 
     @property
     def suggestions(self) -> list[str]:
         """Up to three tools that may have been meant, the likeliest first."""
-        return self._refusal.suggestions
+        return list(self._field("suggestions"))
 
     @property
     def issues(self) -> list[Issue]:
         """Up to 20 things that are wrong, sorted by path."""
-        return self._refusal.issues
+        return list(map(Issue, self._field("issues")))
 
     @property
     def param(self) -> str | None:
         """The field of the request that is at fault, if an `actions` server has said so."""
-        return getattr(self._refusal, "param", None)
+        return self._text("param")
 
     @property
     def request_id(self) -> str | None:
         """The id that an `actions` server gave the request."""
-        return getattr(self._refusal, "request_id", None)
+        return self._text("request_id")
 
     @property
     def doc_url(self) -> str | None:
         """Where an `actions` server documents the code."""
-        return getattr(self._refusal, "doc_url", None)
+        return self._text("doc_url")
 
     @property
     def action(self) -> Action | None:
         """What an `actions` server has recorded of the call."""
-        return getattr(self._refusal, "action", None)
+        return Action(action) if (action := self._field("action")) is not None else None
 
     def to_dict(self) -> dict[str, Any]:
         """All of the fields above; the last four only in a server's answer."""
@@ -91,7 +102,7 @@ class ToolvetError(Exception):
 
     def render(self, format: _Format, id: str | int | None = None) -> dict[str, Any]:
         """What to send back, in one protocol's form, for the call or the request `id`."""
-        return self._refusal.render(format, id)
+        return dict(_native.perform("render", self._refusal.snapshot(), format, _native.dumps(id)))
 
     # An error that a test has built by hand holds no refusal, and is then an ordinary exception.
 
@@ -140,3 +151,11 @@ class LedgerError(Exception):
 
 class DisabledToolWarning(UserWarning):
     """A load has disabled some tools. `Registry.diagnostics` says which, and why."""
+
+
+def _unpickle_answer(*answer: object) -> Refusal:
+    return _native.Refusal(_native.dumps(answer).decode())
+
+
+# The pickles that release 0.1.0 made of a server's errors call this name.
+vars(_native)["ErrorAnswer"] = _unpickle_answer

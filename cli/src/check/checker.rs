@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use indicatif::ProgressBar;
-use toolvet::json::{Value, write_string};
+use toolvet::json::{Limits, Value, write_string};
 use toolvet::{Call, Refusal, Registry, Repaired, escaped};
 
 use super::lines::Line;
@@ -83,7 +83,11 @@ impl<'c> Checker<'c> {
                 return self.bad_line(number, JSON_LINES);
             }
             Err(why) => {
-                return self.bad_line(number, &why.message().replace("line 1, column", "column"));
+                // JSON's own error can leave out the line, which would always be the first.
+                let error = Value::parse(text, Limits::NONE).err();
+                let cause =
+                    error.map_or(why.message().into(), |error| error.in_one_line().message());
+                return self.bad_line(number, &cause);
             }
         };
         let (registry, name) = (self.registry, call.name(self.registry.separator()));

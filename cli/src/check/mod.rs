@@ -38,8 +38,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure> {
     let registry = args.loading.load(&args.catalog)?;
-    if let Some(warning) = registry.load_warning() {
-        note(&warning.replace("`diagnostics`", "`toolvet lint`"));
+    if let Some(warning) = registry.load_warning_citing("toolvet lint") {
+        note(&warning);
     }
     let path = args.calls.as_deref().filter(|path| *path != Path::new("-"));
     let shown = path.unwrap_or(Path::new("standard input"));

@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::Diagnostic;
+use crate::catalog::Settings;
+use crate::check::SchemaText;
 use crate::json::{Limits, Value};
 use crate::names::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
-use crate::options::Settings;
 use crate::provider::{Format, Neutral, no_parameters};
-use crate::refusal::{Reason, quoted};
+use crate::refusal::Reason;
 use crate::schema::{PatternPool, Role, Schema, Unusable, check_root, read_leniently};
+use crate::text::quoted;
 
 /// Where a definition came from.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -88,8 +90,9 @@ impl Definition {
                     rewrite.what,
                 ));
             }
-            let compiled = check_root(schema, role)
-                .and_then(|()| Schema::compile(schema, text.len(), role, settings, patterns));
+            let compiled = check_root(schema, role).and_then(|()| {
+                Schema::compile(schema, text.len(), role, &settings.schemas, patterns)
+            });
             let note = |Unusable { path, cause }| {
                 diagnostics.push(Diagnostic::error(Some(name), code, place(&path), cause))
             };
@@ -144,10 +147,6 @@ impl Definition {
         fields
     }
 
-    pub(crate) fn schema_text(&self, role: Role) -> String {
-        self.fields().remove(role.key()).unwrap_or_default().to_json()
-    }
-
     pub(super) fn listed<'a>(&'a self, name: &'a str, format: Format) -> Value<'a> {
         let mut fields = self.fields();
         fields.set("name", name.into());
@@ -159,6 +158,12 @@ impl Definition {
     }
 }
 
+impl SchemaText for Definition {
+    fn schema_text(&self, role: Role) -> String {
+        self.fields().remove(role.key()).unwrap_or_default().to_json()
+    }
+}
+
 /// Why a definition is disabled before its schemas are read, if it is.
 fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Reason, Diagnostic)> {
     let (reason, path, message) = if name.len() > MAX_NAME_BYTES {
@@ -167,7 +172,12 @@ fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Rea
             "/name".into(),
             format!("the name is over the limit of {MAX_NAME_BYTES} bytes"),
         )
-    } else if let Some(rule) = breach_of_grammar(name, settings) {
+    } else if let Some(rule) = breach_of_grammar(
+        name,
+        settings.reporting.profile,
+        &settings.separator,
+        settings.prefixes.as_deref(),
+    ) {
         (Reason::BadName, "/name".into(), rule)
     } else if let Some(kind) = &neutral.built_in {
         (
@@ -177,7 +187,7 @@ fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Rea
         )
     } else if let Some(key) = neutral.unread_parameters() {
         let message = "this looks like the tool's parameters, which must be a JSON Schema under `inputSchema`".into();
-        (Reason::BadSchema, crate::refusal::pointer_step(key), message)
+        (Reason::BadSchema, crate::text::shown_step(key), message)
     } else {
         let key = neutral.doubled?;
         (

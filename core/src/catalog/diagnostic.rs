@@ -3,10 +3,11 @@
 use std::fmt;
 
 use crate::json::Value;
-use crate::refusal::{escaped_up_to, quoted};
+use crate::text::{escaped_up_to, quoted};
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
     /// A tool is disabled, or its results cannot be checked.
     Error,

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::definition::Origin;
 use super::split::{Outline, entries};
 use super::{Catalog, Definition, Diagnostic, Table};
+use crate::catalog::Settings;
 use crate::json::{Limits, Member, Value};
-use crate::options::Settings;
 use crate::provider::Neutral;
-use crate::refusal::{Reason, Refusal, quoted};
-use crate::schema::{PatternPool, with_load_stack};
+use crate::refusal::{Reason, Refusal};
+use crate::schema::PatternPool;
+use crate::stack::with_load_stack;
+use crate::text::quoted;
 
 /// One catalog's text, and the server that it belongs to if several are being joined.
 pub(crate) struct Listing<'a> {
@@ -114,7 +116,7 @@ impl Loader<'_> {
         }
         let definition = match parsed {
             Ok(entry) => self.definition(text, entry, origin, place),
-            Err(why) => Arc::new(self.unreadable(text, &why, origin, place)),
+            Err(why) => Arc::new(self.unreadable(text, &why.into(), origin, place)),
         };
         self.definitions.push(definition);
     }

@@ -3,6 +3,8 @@
 mod definition;
 mod diagnostic;
 mod load;
+mod option_reader;
+mod options;
 mod split;
 mod table;
 mod tool;
@@ -12,11 +14,13 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use definition::Definition;
 pub use diagnostic::{Diagnostic, Severity};
 pub(crate) use load::Listing;
+pub(crate) use option_reader::{Setter, read_options};
+pub use options::Options;
+pub(crate) use options::Settings;
 pub(crate) use split::{decode, servers};
 pub(crate) use table::{Table, Unavailable};
 pub use tool::Tool;
 
-use crate::options::Settings;
 use crate::provider::{PROVIDERS, Provider};
 
 #[derive(Debug)]
@@ -41,9 +45,4 @@ impl Catalog {
             if is_legal { self.table.clone() } else { Arc::new(self.table.renamed(provider)) }
         })
     }
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

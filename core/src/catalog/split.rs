@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::json::{Fault, Limits, Scanner, read};
-use crate::refusal::{Reason, Refusal, Subject};
+use crate::refusal::{Reason, Refusal};
 
 /// A catalog's bytes as text, whatever byte order mark an editor has put before them.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
@@ -91,10 +91,7 @@ fn unreadable(text: &str, if_json: &str) -> Refusal {
         Fault::Syntax(syntax) => {
             format!("{} at line {line}, column {column}. {}", syntax.words().0, syntax.words().1)
         }
-        _ => format!(
-            "see line {line}, column {column}. {}",
-            cause.refusal(Subject::anonymous(), Limits::NONE)
-        ),
+        _ => format!("see line {line}, column {column}. {}", Refusal::from(cause)),
     };
     Refusal::bad_catalog(Reason::Syntax, format!("The catalog is not valid JSON: {detail}"))
 }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Definition, hex};
+use super::Definition;
 use crate::json::Value;
 use crate::names::Ends;
 use crate::provider::Format;
+use crate::text::hex;
 
 /// A tool of a [`Registry`](crate::Registry). It is cheap to clone, and outlives the registry.
 #[derive(Clone)]

@@ -1,46 +1,64 @@
-//! Checks one value against one schema: the walk first, then the judge if the walk cannot tell,
-//! then the explanation if the answer is no.
+//! Checks one value against one schema. The walk goes first. If it cannot tell, the judge decides.
+//! If the answer is no, the explanation finds what is wrong, and `issues` puts that into words.
 
 mod explain;
+mod issues;
 mod repair;
 mod rules;
 mod walk;
 
+pub use self::issues::Issue;
+pub(crate) use self::issues::MAX_ISSUES;
 pub(crate) use self::repair::mend;
-pub use self::repair::{Change, RepairKind, Repaired};
+pub use self::repair::{Change, RepairKind};
 use self::rules::{has_undeclared_key, write_integers_plainly};
 pub(crate) use self::walk::Verdict;
 use crate::budget::Budget;
-use crate::catalog::Tool;
-use crate::json::{Source, Tree, Value, read};
-use crate::options::Settings;
-use crate::refusal::{Refusal, Subject};
-use crate::schema::{Role, Schema, Unjudged};
+use crate::json::{self, Limits, Source, Tree, Value};
+use crate::schema::{Role, Schema, SchemaOptions, Unjudged};
+use crate::stack::{stack_for, with_stack};
 
-/// One tool's arguments, or its result, and what they must fit.
+/// One schema, and all else that it takes to check a value against it.
 #[derive(Clone, Copy)]
 pub(crate) struct Check<'r> {
     pub(crate) schema: &'r Schema,
     pub(crate) role: Role,
-    pub(crate) tool: &'r Tool,
-    pub(crate) settings: &'r Settings,
+    pub(crate) limits: &'r Limits,
+    pub(crate) options: &'r SchemaOptions,
+    pub(crate) document: &'r dyn SchemaText,
+}
+
+/// Gives the text that a schema was compiled from, in case the judge is needed after all.
+pub(crate) trait SchemaText {
+    fn schema_text(&self, role: Role) -> String;
+}
+
+/// Why a value does not pass.
+pub(crate) enum Failure {
+    Unreadable(json::Error),
+    /// Arguments must be an object, and these are of this kind.
+    NotObject {
+        kind: json::Kind,
+        is_object_in_string: bool,
+    },
+    /// Up to one more issue than [`MAX_ISSUES`], which shows that there are others.
+    Invalid(Vec<Issue>),
+    Unjudged(Unjudged),
 }
 
 impl Check<'_> {
     /// The accepting path, which allocates nothing.
     #[inline(always)]
     pub(crate) fn walk<'a>(&self, source: impl Source<'a>) -> Verdict {
-        walk::shallow(source, &self.schema.shape, self.role, self.settings.limits)
+        walk::shallow(source, &self.schema.shape, self.role, *self.limits)
     }
 
     /// Decides a value that the walk has not simply proved. `source` makes a new cursor over it.
-    #[cold]
-    #[inline(never)]
     pub(crate) fn examine<'a, S: Source<'a>>(
         &self,
         source: impl Fn() -> S,
         verdict: Verdict,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Failure> {
         let verdict = match verdict {
             Verdict::Proved | Verdict::IntegerAsFloat => return Ok(()),
             Verdict::KeysInDoubt => match has_undeclared_key(&self.schema.shape, source()) {
@@ -53,31 +71,41 @@ impl Check<'_> {
         self.decide(&self.read(source())?, verdict)
     }
 
+    /// The arguments in `source` as their tool should get them, if they fit.
+    pub(crate) fn parse<'a>(&self, source: impl Source<'a> + Clone) -> Result<Value<'a>, Failure> {
+        let (arguments, verdict) = self.read_and_walk(source)?;
+        self.decide(&arguments, verdict)?;
+        self.hand_on(arguments, verdict)
+    }
+
+    fn read<'a>(&self, source: impl Source<'a>) -> Result<Value<'a>, Failure> {
+        Value::read(source, *self.limits).map_err(Failure::Unreadable)
+    }
+
     /// The value in `source`, and what the walk makes of that very value.
-    pub(crate) fn read_and_walk<'a, S: Source<'a> + Clone>(
+    fn read_and_walk<'a, S: Source<'a> + Clone>(
         &self,
         source: S,
-    ) -> Result<(Value<'a>, Verdict), Refusal> {
+    ) -> Result<(Value<'a>, Verdict), Failure> {
         let value = self.read(source.clone())?;
         // Text is walked faster than a tree. A host's object may have changed since it was read.
         let verdict = if S::IS_TEXT { self.walk(source) } else { self.walk(Tree::checked(&value)) };
         Ok((value, verdict))
     }
 
-    /// Arguments that fit, as their tool should get them: with `5` for `5.0` where only an integer
-    /// is taken.
-    pub(crate) fn hand_on<'a>(
+    /// Takes arguments that fit, and writes `5` for `5.0` where only an integer is taken.
+    fn hand_on<'a>(
         &self,
         mut arguments: Value<'a>,
         verdict: Verdict,
-    ) -> Result<Value<'a>, Refusal> {
+    ) -> Result<Value<'a>, Failure> {
         if verdict == Verdict::Proved {
             return Ok(arguments);
         }
         let shape = &self.schema.shape;
         let stack = stack_for(shape.hops, &arguments);
-        let has_changed = with_stack_of(stack, || write_integers_plainly(shape, &mut arguments))
-            .map_err(|_| self.subject().over_budget(Budget::LIMIT))?;
+        let has_changed = with_stack(stack, || write_integers_plainly(shape, &mut arguments))
+            .map_err(|_| Failure::Unjudged(Unjudged::Exhausted))?;
         // `1e300` grows long, and beyond 2^53 a double is not quite the integer that it is written as.
         if has_changed {
             self.examine(|| Tree::checked(&arguments), self.walk(Tree::checked(&arguments)))?;
@@ -85,63 +113,35 @@ impl Check<'_> {
         Ok(arguments)
     }
 
-    pub(crate) fn read<'a>(&self, mut source: impl Source<'a>) -> Result<Value<'a>, Refusal> {
-        let limits = self.settings.limits;
-        read(&mut source, limits).map_err(|cause| cause.refusal(self.subject(), limits))
-    }
-
-    pub(crate) fn decide(&self, value: &Value<'_>, verdict: Verdict) -> Result<(), Refusal> {
+    fn decide(&self, value: &Value<'_>, verdict: Verdict) -> Result<(), Failure> {
         if self.role == Role::Arguments && !matches!(value, Value::Object(_)) {
-            return Err(self
-                .subject()
-                .not_object(value, repair::unquote(value, self.settings.limits).as_ref()));
+            let inner = explain::unquote(value, *self.limits);
+            let is_object_in_string = matches!(inner, Some(Value::Object(_)));
+            return Err(Failure::NotObject { kind: value.kind(), is_object_in_string });
         }
-        match self.fits(value, verdict) {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(explain::refusal(self, value)),
-            Err(Unjudged::Exhausted) => Err(self.subject().over_budget(Budget::LIMIT)),
-            Err(Unjudged::Rounded) => Err(self.subject().inexact()),
+        if self.fits(value, verdict).map_err(Failure::Unjudged)? {
+            return Ok(());
         }
+        let findings = explain::find(&self.schema.shape, value, MAX_ISSUES + 1, &Budget::new());
+        Err(Failure::Invalid(findings.iter().map(|finding| issues::issue(self, finding)).collect()))
     }
 
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {
         let shape = &self.schema.shape;
+        let stack = || stack_for(shape.hops, value);
         if verdict == Verdict::Unread {
-            verdict = with_stack(shape.hops, value, || walk::deep(Tree::checked(value), shape));
+            verdict = with_stack(stack(), || walk::deep(Tree::checked(value), shape));
         }
-        let document = || self.tool.definition.schema_text(self.role);
+        let document = || self.document.schema_text(self.role);
         match verdict {
             Verdict::Proved | Verdict::IntegerAsFloat => Ok(true),
             Verdict::Refuted => Ok(false),
-            Verdict::Undecided if !self.schema.judge(value, self.settings, document)? => Ok(false),
+            Verdict::Undecided if !self.schema.judge(value, self.options, document)? => Ok(false),
             Verdict::Undecided | Verdict::KeysInDoubt => {
                 let search = || has_undeclared_key(shape, Tree::checked(value));
-                Ok(!with_stack(shape.hops, value, search).map_err(|_| Unjudged::Exhausted)?)
+                Ok(!with_stack(stack(), search).map_err(|_| Unjudged::Exhausted)?)
             }
             Verdict::Unread | Verdict::Exhausted => Err(Unjudged::Exhausted),
         }
     }
-
-    fn subject(&self) -> Subject<'_> {
-        Subject::new(self.settings, Some(self.tool.listed_name()), self.role)
-    }
-}
-
-/// Runs `work`, which recurses `hops` times at each level of `value`, with the stack it may need.
-pub(crate) fn with_stack<T>(hops: usize, value: &Value<'_>, work: impl FnOnce() -> T) -> T {
-    with_stack_of(stack_for(hops, value), work)
-}
-
-const FRAME: usize = if cfg!(debug_assertions) { 16 << 10 } else { 4 << 10 };
-
-fn stack_for(hops: usize, value: &Value<'_>) -> usize {
-    fn depth(value: &Value<'_>) -> usize {
-        let inner = value.items().iter().chain(value.members().iter().map(|(_, member)| member));
-        inner.map(|value| depth(value) + 1).max().unwrap_or(0)
-    }
-    (64 << 10) + (hops + 1) * (depth(value) + 1) * FRAME
-}
-
-fn with_stack_of<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(bytes, bytes + FRAME, work)
 }

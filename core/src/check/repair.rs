@@ -1,21 +1,17 @@
 //! Mends arguments where exactly one reading makes sense, and only where `check` refuses them.
 
-use std::str::FromStr;
-
-use super::explain::{self, Expected, Finding, Problem};
-use super::{Check, Verdict};
-use crate::Tool;
+use super::explain::{self, Expected, Finding, Problem, is_droppable, unquote, unquoted};
+use super::{Check, Failure, Verdict};
 use crate::budget::Budget;
-use crate::json::{Limits, Number, Scanner, Tree, Value, read};
-use crate::names::{is_words, same_but_for_style};
-use crate::refusal::{Refusal, quoted};
-use crate::schema::{Kinds, Shape};
+use crate::json::{Limits, Source, Tree, Value};
+use crate::text::{is_words, quoted, same_but_for_style, shown_step};
 
 /// One change can uncover the next, as when JSON in a string holds a quoted number.
 const MAX_ROUNDS: usize = 16;
 
 /// What [`Registry::repair`](crate::Registry::repair) may change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RepairKind {
     /// Blanks, a chat-template token, a known prefix, a dropped server, case and separators.
     Name,
@@ -30,6 +26,9 @@ pub enum RepairKind {
 }
 
 impl RepairKind {
+    /// Every kind, in the order in which they are tried: dropping a key is the last resort.
+    pub const ALL: &[Self] = &[Self::Name, Self::Type, Self::Key, Self::Enum, Self::DropEmpty];
+
     /// All but [`DropEmpty`](Self::DropEmpty), since dropping a filter can widen an action.
     pub const DEFAULT: &[Self] = &[Self::Name, Self::Type, Self::Key, Self::Enum];
 
@@ -45,19 +44,6 @@ impl RepairKind {
     }
 }
 
-impl FromStr for RepairKind {
-    type Err = Refusal;
-
-    fn from_str(name: &str) -> Result<Self, Refusal> {
-        let all = [Self::Name, Self::Type, Self::Key, Self::Enum, Self::DropEmpty];
-        crate::options::choose(
-            "kind of repair",
-            name,
-            all.into_iter().map(|kind| (kind.as_str(), kind)),
-        )
-    }
-}
-
 /// One change that a repair made.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -68,43 +54,6 @@ pub struct Change {
     pub path: Option<String>,
     /// The change in words, without the value.
     pub message: String,
-}
-
-/// A call that passes `check`, and what was changed to make it so.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Repaired<'r, 'a> {
-    /// The tool to run.
-    pub tool: &'r Tool,
-    /// The arguments to run it with.
-    pub arguments: Value<'a>,
-    /// Empty if the call was sound as it came.
-    pub changes: Vec<Change>,
-    /// The call's id if it came through [`vet`](crate::Registry::vet) with one, or else `null`.
-    pub id: Value<'static>,
-}
-
-impl<'r> Repaired<'r, '_> {
-    /// The same call, borrowing nothing but its tool.
-    pub fn into_owned(self) -> Repaired<'r, 'static> {
-        let Self { tool, arguments, changes, id } = self;
-        Repaired { tool, arguments: arguments.into_owned(), changes, id }
-    }
-
-    /// The tool's name in the registry that made the repair.
-    pub fn name(&self) -> &str {
-        self.tool.listed_name()
-    }
-
-    /// `{"tool", "name", "arguments", "changes"}`, where `tool` is the real name.
-    pub fn to_value(&self) -> Value<'_> {
-        Value::object([
-            ("tool", self.tool.name().into()),
-            ("name", self.name().into()),
-            ("arguments", self.arguments.clone()),
-            ("changes", self.changes.iter().map(Change::to_value).collect()),
-        ])
-    }
 }
 
 impl Change {
@@ -131,19 +80,19 @@ struct Fix {
     change: Change,
 }
 
-/// `arguments` as they pass `check`. If they cannot be mended, the refusal is that of the arguments
-/// as they came.
+/// The arguments in `source`, changed so that they pass `check`. If they cannot be mended, the
+/// failure is that of the arguments as they came.
 pub(crate) fn mend<'a>(
     check: &Check<'_>,
-    mut arguments: Value<'a>,
-    verdict: Verdict,
+    source: impl Source<'a> + Clone,
     kinds: &[RepairKind],
     changes: &mut Vec<Change>,
-) -> Result<Value<'a>, Refusal> {
-    let Err(refusal) = check.decide(&arguments, verdict) else {
+) -> Result<Value<'a>, Failure> {
+    let (mut arguments, verdict) = check.read_and_walk(source)?;
+    let Err(failure) = check.decide(&arguments, verdict) else {
         return check.hand_on(arguments, verdict);
     };
-    let (budget, limits) = (Budget::new(), check.settings.limits);
+    let (budget, limits) = (Budget::new(), *check.limits);
     for _ in 0..MAX_ROUNDS {
         let fixes = match unquote(&arguments, limits) {
             _ if matches!(arguments, Value::Object(_)) => fixes(check, &arguments, kinds, &budget),
@@ -169,7 +118,7 @@ pub(crate) fn mend<'a>(
             return check.hand_on(arguments, Verdict::Unread);
         }
     }
-    Err(refusal)
+    Err(failure)
 }
 
 /// At most one fix for each value, in the order of the document.
@@ -179,13 +128,14 @@ fn fixes(
     kinds: &[RepairKind],
     budget: &Budget,
 ) -> Vec<Fix> {
-    let (shape, mut limits) = (&check.schema.shape, check.settings.limits);
+    let (shape, mut limits) = (&check.schema.shape, *check.limits);
     let mut fixes = Vec::new();
     for finding in explain::find(shape, arguments, usize::MAX, budget) {
         if finding.is_guess {
             continue;
         }
-        let fix = kinds_in_order(kinds).find_map(|kind| fix(kind, check, &finding, limits, budget));
+        let fix = (RepairKind::ALL.iter().copied().filter(|kind| kinds.contains(kind)))
+            .find_map(|kind| fix(kind, check, &finding, limits, budget));
         if let Some(Fix { edit: Edit::Replace(value), .. }) = &fix {
             // Many strings may each hold nearly `max_values` values.
             limits.max_values = limits.max_values.saturating_sub(value.descendants().count() - 1);
@@ -197,12 +147,6 @@ fn fixes(
     fixes
 }
 
-/// Dropping a key is the last resort, whatever order the kinds were given in.
-fn kinds_in_order(kinds: &[RepairKind]) -> impl Iterator<Item = RepairKind> {
-    let order = [RepairKind::Type, RepairKind::Key, RepairKind::Enum, RepairKind::DropEmpty];
-    order.into_iter().filter(|kind| kinds.contains(kind))
-}
-
 fn fix(
     kind: RepairKind,
     check: &Check<'_>,
@@ -212,7 +156,7 @@ fn fix(
 ) -> Option<Fix> {
     let change = |message| Change { kind, path: Some(finding.pointer()), message };
     let (shape, mut route) = (&check.schema.shape, finding.route());
-    let is_ignored = matches!(finding.path[..], [step] if step.key.is_some_and(|key| check.settings.key_policy.ignores(key)));
+    let is_ignored = matches!(finding.path[..], [step] if step.key.is_some_and(|key| check.options.key_policy.ignores(key)));
     let restyled = |sent: &str, candidates: &mut dyn Iterator<Item = &str>| {
         let fits = |candidate: &&str| same_but_for_style(candidate, sent);
         let mut found = candidates
@@ -250,7 +194,7 @@ fn fix(
             restyled(&sent, &mut object.keys.iter().map(|(key, _)| key))?;
             route.push(members.iter().position(|(key, _)| *key == sent)?);
             let mut change = change(format!("Renamed the key to {}.", quoted(key)));
-            change.path = change.path.map(|path| path + &crate::refusal::pointer_step(&sent));
+            change.path = change.path.map(|path| path + &shown_step(&sent));
             (Edit::Rename((*key).to_owned()), change)
         }
         (RepairKind::DropEmpty, Problem::Type(_) | Problem::Choice(..) | Problem::Scalar(_))
@@ -298,38 +242,4 @@ fn apply(value: &mut Value<'_>, fixes: &[&Fix], depth: usize) {
     if let [Fix { edit: Edit::Replace(new), .. }] = own {
         *value = new.clone();
     }
-}
-
-pub(super) fn is_droppable(finding: &Finding<'_, '_>) -> bool {
-    finding.path.last().is_some_and(|step| step.optional)
-        && (*finding.value == Value::Null || finding.value.as_str() == Some(""))
-}
-
-/// The value inside a refused string, if it is of a type that the schema takes there.
-pub(super) fn unquoted(
-    shape: &Shape,
-    finding: &Finding<'_, '_>,
-    limits: Limits,
-) -> Option<Value<'static>> {
-    let possible = finding.possible(shape);
-    let is_wrong_kind = matches!(finding.problem, Problem::Type(_) | Problem::Choice(..));
-    let may_help = is_wrong_kind && possible.without(Kinds::STRING | Kinds::NULL) != Kinds::NONE;
-    may_help
-        .then(|| unquote(finding.value, limits))?
-        .filter(|inner| possible.meets(Kinds::of(inner)))
-}
-
-/// The array, object, number or boolean that a string spells, if reading it loses nothing.
-pub(super) fn unquote(value: &Value<'_>, limits: Limits) -> Option<Value<'static>> {
-    let text = value.as_str()?;
-    let inner = match text.trim_ascii_start().as_bytes().first()? {
-        b'{' | b'[' => read(&mut Scanner::new(text.as_bytes()), limits).ok()?,
-        _ if matches!(text, "true" | "True") => true.into(),
-        _ if matches!(text, "false" | "False") => false.into(),
-        _ => Value::Number(Number::from_numeral(text)?),
-    };
-    // Most languages would hand such a number to the tool as a double.
-    let loses_digits = |value: &Value<'_>| matches!(value, Value::Number(Number::Precise(_)));
-    let is_exact = !inner.descendants().any(loses_digits);
-    is_exact.then(|| inner.into_owned())
 }

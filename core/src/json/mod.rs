@@ -4,8 +4,10 @@
 //! objects are checked in place.
 
 mod decimal;
+mod error;
 mod escapes;
 mod number;
+mod pointer;
 mod raw;
 mod read;
 mod scanner;
@@ -15,14 +17,18 @@ mod tree;
 mod value;
 mod write;
 
+pub use error::Error;
+pub(crate) use error::{SEND_AGAIN, Wording};
 pub use number::Number;
+pub(crate) use pointer::{push_step, unescape_step};
 pub(crate) use raw::{Raw, RawMembers};
 pub use read::Limits;
-pub(crate) use read::{Unreadable, longest_text, position, read};
+pub(crate) use read::{longest_text, position, read};
 pub use scanner::Scanner;
 pub use source::{Fault, Foreign, Kind, Source, Syntax};
 pub use text::Text;
 pub(crate) use text::{Scratch, head};
 pub use tree::Tree;
 pub use value::{Member, Value};
+#[doc(hidden)]
 pub use write::write_string;

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use foldhash::{HashSet, HashSetExt};
 use smallvec::SmallVec;
 
-use super::{Fault, Foreign, Kind, Member, Source, Value};
-use crate::refusal::pointer_step;
+use super::{Error, Fault, Foreign, Kind, Member, Source, Value};
 
 /// The most that one call's arguments, or one result, may hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,20 +33,7 @@ impl Default for Limits {
     }
 }
 
-/// A fault and its place.
-#[derive(Debug)]
-pub(crate) struct Unreadable {
-    pub(crate) fault: Fault,
-    /// A JSON Pointer to the value that was being read.
-    pub(crate) path: String,
-    /// The line and the column, from 1, if the source is text.
-    pub(crate) position: Option<(usize, usize)>,
-}
-
-pub(crate) fn read<'a, S: Source<'a>>(
-    source: &mut S,
-    limits: Limits,
-) -> Result<Value<'a>, Unreadable> {
+pub(crate) fn read<'a, S: Source<'a>>(source: &mut S, limits: Limits) -> Result<Value<'a>, Error> {
     let mut reader = Reader {
         source,
         limits,
@@ -57,10 +43,12 @@ pub(crate) fn read<'a, S: Source<'a>>(
         path: Vec::new(),
     };
     let stack = (32 << 10) + (limits.max_depth << 10);
-    stacker::maybe_grow(stack, 2 * stack, || reader.document()).map_err(|fault| Unreadable {
+    stacker::maybe_grow(stack, 2 * stack, || reader.document()).map_err(|fault| Error {
         fault,
-        path: reader.path.iter().rev().map(String::as_str).collect(),
+        limits,
+        steps: reader.path.drain(..).rev().collect(),
         position: reader.source.text().map(|(text, at)| position(&text[..at])),
+        is_in_one_line: false,
     })
 }
 
@@ -146,7 +134,7 @@ impl<'a, S: Source<'a>> Reader<'_, S> {
         let mut items = Vec::new();
         while self.source.next_item(&mut cursor)? {
             let item = self.value(depth);
-            items.push(item.inspect_err(|_| self.path.push(format!("/{}", items.len())))?);
+            items.push(item.inspect_err(|_| self.path.push(items.len().to_string()))?);
         }
         Ok(items)
     }
@@ -157,11 +145,11 @@ impl<'a, S: Source<'a>> Reader<'_, S> {
         while let Some(key) = self.source.keep_key(&mut cursor)? {
             self.count(key.len())?;
             let value = self.value(depth);
-            let value = value.inspect_err(|_| self.path.push(pointer_step(&key)))?;
+            let value = value.inspect_err(|_| self.path.push(key.to_string()))?;
             members.push((key, value));
         }
         if let Some(key) = repeated_key(&members) {
-            self.path.push(pointer_step(key));
+            self.path.push(key.to_string());
             return Err(Fault::DuplicateKey);
         }
         Ok(members)

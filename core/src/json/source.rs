@@ -16,8 +16,23 @@ pub enum Kind {
     Object,
 }
 
+impl Kind {
+    /// The kind as a message names it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
 /// Why a value cannot be read as strict JSON.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
     /// The text breaks JSON's grammar.
     Syntax(Syntax),
@@ -43,7 +58,8 @@ pub enum Fault {
 
 /// The rule of JSON's grammar that a text breaks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "`refusal::unreadable` words each one")]
+#[allow(missing_docs, reason = "`json::error` words each one")]
+#[non_exhaustive]
 pub enum Syntax {
     NotUtf8,
     ByteOrderMark,
@@ -63,6 +79,7 @@ pub enum Syntax {
 
 /// Why a host object has no JSON form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Foreign {
     /// NaN or an infinity.
     NotFinite,

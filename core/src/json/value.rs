@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, Limits, Number, Scanner, read};
-use crate::refusal::{Refusal, Subject};
+use super::{Error, Kind, Limits, Number, Scanner, Source, read};
 
 /// A key and its value.
 pub type Member<'a> = (Cow<'a, str>, Value<'a>);
@@ -23,9 +22,13 @@ pub enum Value<'a> {
 
 impl<'a> Value<'a> {
     /// Reads any JSON text by the strict rules that arguments are read by.
-    pub fn parse(text: &'a [u8], limits: Limits) -> Result<Self, Refusal> {
-        read(&mut Scanner::new(text), limits)
-            .map_err(|cause| cause.refusal(Subject::anonymous(), limits))
+    pub fn parse(text: &'a [u8], limits: Limits) -> Result<Self, Error> {
+        Self::read(Scanner::new(text), limits)
+    }
+
+    /// [`parse`](Self::parse) for any source.
+    pub fn read(mut source: impl Source<'a>, limits: Limits) -> Result<Self, Error> {
+        read(&mut source, limits)
     }
 
     /// An object with these members, in this order.
@@ -76,7 +79,8 @@ impl<'a> Value<'a> {
         member.map(|(_, value)| value)
     }
 
-    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+    /// The value of an object's member, to change.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Self::Object(members) = self else {
             return None;
         };

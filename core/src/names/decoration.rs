@@ -73,9 +73,8 @@ pub(crate) fn without_values(sent: &str) -> Cow<'_, str> {
 
 /// [`arguments_start`], unless what follows could be more of a name, as in `get weather`.
 fn sure_arguments_start(sent: &str) -> Option<usize> {
-    let mut openings = sent.match_indices(['(', '{', '<']);
-    let opening = openings.find(|&(at, mark)| mark != "<" || sent[at..].starts_with("<arg_"));
-    opening.map(|(at, _)| at).or_else(|| {
+    let opens = |at: &usize| matches!(&sent.as_bytes()[*at..], [b'(' | b'{', ..] | [b'<', b'a', b'r', b'g', b'_', ..]);
+    (0..sent.len()).find(opens).or_else(|| {
         let (at, mark) = arguments_start(sent)?;
         (matches!(mark, '?' | '\n' | '\r') || sent[at..].contains(['=', '"'])).then_some(at)
     })
@@ -84,10 +83,13 @@ fn sure_arguments_start(sent: &str) -> Option<usize> {
 /// Where something that may be arguments begins, and its first character: as in `find(q=1)`,
 /// `find?q=1`, `find q=1`, `find: secret` and `find[ARGS]secret`.
 fn arguments_start(sent: &str) -> Option<(usize, char)> {
-    let (mut has_name, mut follows_token, mut at) = (false, false, 0);
+    // Most names are plain throughout, and the loop below would only step over them.
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let mut at = sent.bytes().take_while(is_plain).count();
+    let (mut has_name, mut follows_token) = (at > 0, false);
     while let Some(character) = sent[at..].chars().next() {
         let rest = &sent[at..];
-        if let (true, ("", Some(after))) = (matches!(character, '<' | '['), split_at_token(rest)) {
+        if let Some(after) = after_token(rest) {
             let is_closed = !after.is_empty() || rest.ends_with(['>', ']']);
             if has_name && !is_closed {
                 return Some((at, character));
@@ -123,9 +125,13 @@ fn arguments_start(sent: &str) -> Option<(usize, char)> {
 
 /// The text before the first token and, if there is one, the text after it.
 fn split_at_token(text: &str) -> (&str, Option<&str>) {
-    let token = text.match_indices(['<', '[']).find_map(|(at, _)| {
-        let (open, close) = TOKENS.iter().find(|(open, _)| text[at..].starts_with(open))?;
-        Some((at, text[at + open.len()..].split_once(close).map_or("", |(_, after)| after)))
-    });
+    let mut openings = text.match_indices(['<', '[']);
+    let token = openings.find_map(|(at, _)| Some((at, after_token(&text[at..])?)));
     token.map_or((text, None), |(at, after)| (&text[..at], Some(after)))
+}
+
+/// What follows the token, if the text begins with one.
+fn after_token(text: &str) -> Option<&str> {
+    let (open, close) = TOKENS.iter().find(|(open, _)| text.starts_with(open))?;
+    Some(text[open.len()..].split_once(close).map_or("", |(_, after)| after))
 }

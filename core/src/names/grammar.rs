@@ -1,9 +1,10 @@
 //! Which names a profile allows.
 
-use crate::options::{Profile, Settings};
-use crate::refusal::{listed, quoted};
+use crate::refusal::Profile;
+use crate::text::{listed, quoted};
 
-pub(crate) const MAX_NAME_BYTES: usize = 200;
+/// The most bytes that a tool's name may have.
+pub const MAX_NAME_BYTES: usize = 200;
 
 /// Whether a name keeps to what MCP recommends.
 pub(crate) fn is_recommended(name: &str) -> bool {
@@ -11,32 +12,25 @@ pub(crate) fn is_recommended(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
 }
 
-/// The rule that a name breaks, if any.
-pub(crate) fn breach_of_grammar(name: &str, settings: &Settings) -> Option<String> {
-    let has_two_parts =
-        |separator| name.split_once(separator).is_some_and(|(a, b)| !a.is_empty() && !b.is_empty());
-    let separator = match settings.profile {
-        Profile::Mcp => &settings.separator,
-        Profile::Platform => {
-            let is_legal = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
-            if !name.bytes().all(is_legal) || !has_two_parts('_') {
-                return Some(
-                    "names are lower case with underscores, and begin with their website".into(),
-                );
-            }
-            "_"
+/// The rule that a name breaks, if any, under the options of these names.
+pub(crate) fn breach_of_grammar(
+    name: &str,
+    profile: Profile,
+    separator: &str,
+    prefixes: Option<&[String]>,
+) -> Option<String> {
+    let rules = profile.rules();
+    // A grammar has its own separator, whatever joins servers to their tools.
+    let separator = if rules.grammar.is_some() { rules.separator } else { separator };
+    if let Some(grammar) = &rules.grammar {
+        let parts = name.split_once(separator);
+        let has_two_parts =
+            parts.is_some_and(|(prefix, rest)| !prefix.is_empty() && !rest.is_empty());
+        if !has_two_parts || !name.bytes().all(grammar.allows) {
+            return Some(grammar.description.into());
         }
-        Profile::Actions => {
-            let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-            if !name.bytes().all(is_legal) || !has_two_parts('.') {
-                return Some(
-                    "names are <connector>.<tool>, in letters, digits, `_`, `-` and `.`".into(),
-                );
-            }
-            "."
-        }
-    };
-    let prefixes = settings.prefixes.as_ref()?;
+    }
+    let prefixes = prefixes?;
     let begins = |prefix: &String| {
         let rest = name.strip_prefix(prefix.strip_suffix(separator).unwrap_or(prefix));
         rest.is_some_and(|rest| rest.starts_with(separator))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::spelling::edits;
+use crate::text::edits;
 
 /// Verbs, in groups that mean much the same.
 const VERBS: [&[&str]; 6] = [

@@ -4,9 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_script::{Script, UnicodeScript};
 use unicode_security::{MixedScript, skeleton};
 
-/// Lower-case letters that pass for Latin ones at a glance, though UTS #39 maps them elsewhere.
-const GLANCES: [(&str, &str); 3] =
-    [("ктмнвпиь", "ktmhbnub"), ("κτηεχωμβ", "ktnexwub"), ("ᴀʙᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴘʀᴛ", "abdefghijklmnprt")];
+use crate::text::{at_a_glance, is_invisible, quoted};
 
 /// The ways in which a name may be seen. Two names look alike if they share one.
 pub(crate) fn appearances(name: &str) -> Vec<String> {
@@ -22,16 +20,6 @@ pub(crate) fn appearances(name: &str) -> Vec<String> {
     appearances
 }
 
-fn at_a_glance(character: char) -> char {
-    let latin =
-        |(from, to): &(&str, &str)| to.chars().nth(from.chars().position(|c| c == character)?);
-    if !matches!(character, '\u{26A}'..='\u{1D7F}' | 'ɢ' | 'ꜰ') {
-        character
-    } else {
-        GLANCES.iter().find_map(latin).unwrap_or(character)
-    }
-}
-
 /// The name with the text under a right-to-left override turned round, as a screen shows it.
 fn as_displayed(name: &str) -> String {
     let mut runs = name.split('\u{202E}');
@@ -41,21 +29,6 @@ fn as_displayed(name: &str) -> String {
         shown.extend(reversed.chars().rev().chain(rest.chars()));
     }
     shown
-}
-
-/// Whether a character takes no room, as a joiner or a change of direction does.
-pub(crate) fn is_invisible(character: char) -> bool {
-    skeleton(character.encode_utf8(&mut [0; 4])).next().is_none()
-}
-
-/// Whether UTS #39 itself takes a character for ASCII.
-pub(crate) fn seems_ascii(character: char) -> bool {
-    skeleton(character.encode_utf8(&mut [0; 4])).all(|seen| seen.is_ascii())
-}
-
-/// [`seems_ascii`], at a glance or in a compatibility form too.
-pub(crate) fn looks_like_ascii(character: char) -> bool {
-    seems_ascii(character) || character.nfkc().map(at_a_glance).all(seems_ascii)
 }
 
 /// Whether a name is written in one script, in ordinary and visible characters.
@@ -126,7 +99,7 @@ impl Imitation {
         match self.real {
             _ if is_invisible(self.character) => text + ", which is invisible",
             Some(real) => {
-                format!("{text}, not {}", crate::refusal::quoted(real.encode_utf8(&mut [0; 4])))
+                format!("{text}, not {}", quoted(real.encode_utf8(&mut [0; 4])))
             }
             None => text,
         }

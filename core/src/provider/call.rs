@@ -81,7 +81,7 @@ impl<'a> Call<'a> {
         let syntax = &format.api().calls;
         let Some(members) = json.members() else {
             let (reason, why) = match Value::parse(json.0, Limits::NONE) {
-                Err(why) => (Reason::Syntax, why.message().into()),
+                Err(why) => (Reason::Syntax, why.message()),
                 Ok(_) if syntax.comes_from_client => {
                     (Reason::NotRequest, "A request must be one JSON object.".into())
                 }

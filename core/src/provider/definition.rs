@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use super::{APIS, Format, gemini, openai};
 use crate::json::{Member, Value};
-use crate::names::unstyled;
-use crate::schema::Role;
+use crate::text::unstyled;
 
 /// How one API writes a definition.
 pub(super) struct DefinitionSyntax {
@@ -18,16 +17,6 @@ pub(super) struct DefinitionSyntax {
     pub(super) other_keys: Option<&'static [&'static str]>,
     /// Makes the definition of these members.
     pub(super) finish: for<'a> fn(Vec<Member<'a>>) -> Value<'a>,
-}
-
-impl Role {
-    /// The schema's key in MCP.
-    pub(crate) fn key(self) -> &'static str {
-        match self {
-            Self::Arguments => "inputSchema",
-            Self::Result => "outputSchema",
-        }
-    }
 }
 
 /// A definition with MCP's keys, and whatever others it came with.

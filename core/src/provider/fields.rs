@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::{APIS, mcp};
 use crate::json::{Raw, RawMembers};
-use crate::names::case_folded;
-use crate::refusal::{Reason, quoted};
+use crate::refusal::Reason;
+use crate::text::{case_folded, quoted};
 
 /// What a key of a call stands for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,8 +3,7 @@
 use super::definition::DefinitionSyntax;
 use super::fields::Field;
 use super::{Api, CallSyntax};
-use crate::json::{Member, Value};
-use crate::options::Profile;
+use crate::json::{Member, Value, unescape_step};
 use crate::refusal::{Code, Reason, Refusal};
 
 pub(super) const API: Api = Api {
@@ -35,28 +34,16 @@ fn reply<'a>(refusal: &'a Refusal, request_id: Value<'a>) -> Value<'a> {
 impl Refusal {
     fn http_error<'a>(&'a self, request_id: Value<'a>) -> Value<'a> {
         let mut fields = self.to_value();
-        let mut error = match self.profile() {
-            Profile::Mcp => return fields,
-            Profile::Platform => {
-                Value::object([("code", self.code().into()), ("message", self.message().into())])
-            }
-            Profile::Actions => Value::object([
-                (
-                    "type",
-                    if self.kind().blames_caller() { "invalid_request_error" } else { "api_error" }
-                        .into(),
-                ),
-                ("code", self.code().into()),
-                ("message", self.message().into()),
-                ("param", self.param().into()),
-                ("request_id", request_id),
-                ("doc_url", self.docs_url().map(|base| doc_url(base, self.code())).into()),
-            ]),
+        let kind = if self.kind().blames_caller() { "invalid_request_error" } else { "api_error" };
+        let field = |key| match key {
+            "type" => kind.into(),
+            "param" => self.param().into(),
+            "request_id" => request_id.clone(),
+            "doc_url" => self.docs_url().map(|base| doc_url(base, self.code())).into(),
+            _ => fields.remove(key).unwrap_or_default(),
         };
-        for key in ["hint", "reason", "suggestions", "issues"] {
-            error.set(key, fields.remove(key).unwrap_or_default());
-        }
-        error
+        let keys = self.profile().rules().http_fields.iter().copied();
+        Value::object(keys.clone().zip(keys.map(field)))
     }
 
     /// The field of an `actions` request that is at fault, with dots between its steps.
@@ -64,10 +51,8 @@ impl Refusal {
         match (self.kind(), self.issues().first()) {
             (Code::InvalidName, _) => Some("tool".into()),
             (Code::InvalidArguments, Some(issue)) if self.reason() != Reason::Syntax => {
-                Some(format!(
-                    "args{}",
-                    issue.path.replace('/', ".").replace("~1", "/").replace("~0", "~")
-                ))
+                let steps: Vec<_> = issue.path.split('/').map(unescape_step).collect();
+                Some(format!("args{}", steps.join(".")))
             }
             (Code::InvalidArguments, _) => Some("args".into()),
             _ => None,

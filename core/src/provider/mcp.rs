@@ -35,7 +35,7 @@ pub(super) const METHOD: &str = "tools/call";
 
 /// Where MCP clients find the refusal's fields. `structuredContent` will not do: some clients hold
 /// it to the tool's output schema even in an error.
-pub(crate) const META_KEY: &str = "dev.toolvet/error";
+pub const META_KEY: &str = "dev.toolvet/error";
 
 const PARSE_ERROR: i64 = -32700;
 const INVALID_REQUEST: i64 = -32600;

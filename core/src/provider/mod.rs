@@ -21,12 +21,11 @@ pub use self::call::{Arguments, Call};
 use self::definition::DefinitionSyntax;
 pub(crate) use self::definition::{Neutral, no_parameters};
 pub(crate) use self::http::doc_url;
-pub(crate) use self::mcp::META_KEY;
+pub use self::mcp::META_KEY;
 use self::response::Output;
 pub(crate) use self::safe_names::NameRules;
 use crate::json::{RawMembers, Value};
-use crate::options::choose;
-use crate::refusal::Refusal;
+use crate::refusal::{Refusal, choose};
 
 /// All that toolvet knows of one API.
 struct Api {

@@ -50,7 +50,7 @@ impl NameRules {
         if !self.allows_start(&safe) {
             safe.insert(0, '_');
         }
-        let digest = crate::catalog::hex(&Sha256::digest(name)[..5]);
+        let digest = crate::text::hex(&Sha256::digest(name)[..5]);
         let room = self.max_length - digest.len() - 1;
         if safe.len() > room {
             // The end of a long name says what the tool does, and the start whose it is.

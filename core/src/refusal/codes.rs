@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crate::options::Profile;
-
-macro_rules! spelt {
+macro_rules! named_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -33,7 +31,7 @@ macro_rules! spelt {
     };
 }
 
-spelt! {
+named_enum! {
     /// What is at fault.
     Code {
         /// What was sent is no name at all.
@@ -57,7 +55,7 @@ spelt! {
     }
 }
 
-spelt! {
+named_enum! {
     /// The finer cause of a [`Refusal`](super::Refusal).
     Reason {
         /// The name is empty.
@@ -118,6 +116,7 @@ impl Code {
     }
 
     /// The class of its errors, in the languages that have classes.
+    #[doc(hidden)]
     pub fn class_name(self) -> &'static str {
         match self {
             Self::InvalidName | Self::WorldToolsUnavailable | Self::InvalidRequest => {
@@ -140,14 +139,6 @@ impl Code {
             Self::InvalidCatalog | Self::InvalidOption => 500,
             Self::InvalidResult => 502,
             Self::ToolUnavailable => 503,
-        }
-    }
-
-    pub(super) fn spelt_for(self, profile: Profile) -> &'static str {
-        match (profile, self) {
-            (Profile::Actions, Self::UnknownTool) => "tool_unknown",
-            (Profile::Actions, Self::InvalidName | Self::InvalidArguments) => "validation_failed",
-            _ => self.as_str(),
         }
     }
 }

@@ -1,35 +1,28 @@
 //! The one error type, and every message that is not about a schema keyword.
 
-mod answer;
 mod codes;
-mod contents;
-mod prose;
+mod lazy;
+mod profile;
 mod subject;
-mod unreadable;
 
 use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use answer::{ErrorAnswer, read_answer};
-pub use codes::{Code, Reason};
-pub use prose::escaped;
-pub(crate) use prose::{
-    escaped_up_to, in_ascii, kind_name, listed, pointer_step, push_quoted, push_step, quoted,
-};
-pub(crate) use subject::Subject;
-
-use crate::json::write_string;
-use crate::options::Profile;
-
-pub(crate) const MAX_ISSUES: usize = 20;
+pub use self::codes::{Code, Reason};
+use self::lazy::LazyFields;
+pub use self::profile::Profile;
+pub(crate) use self::subject::{Reporting, Subject};
+use crate::check::Issue;
+use crate::json::{self, write_string};
+use crate::text::{escaped_up_to, quoted};
 
 /// Why a call may not run, and what to change. It never shows an argument's value.
 ///
 /// Its `Display` is all that a model needs: the message, each issue, and the hint.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Refusal(contents::Contents);
+pub struct Refusal(LazyFields);
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Fields {
@@ -44,35 +37,33 @@ struct Fields {
     issues: Vec<Issue>,
 }
 
-/// One thing that is wrong in the arguments.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Issue {
-    /// A JSON Pointer to the value at fault, or to where the missing one belongs.
-    pub path: String,
-    /// The keyword that is broken: one of JSON Schema's, `undeclared`, or the refusal's reason.
-    pub keyword: Cow<'static, str>,
-    /// What is expected there.
-    pub message: String,
-    /// The keys or enum values that may have been meant, the likeliest first.
-    pub suggestions: Vec<String>,
-}
-
-impl Issue {
-    pub(crate) fn new(path: String, keyword: &'static str, message: String) -> Self {
-        Self { path, keyword: keyword.into(), message, suggestions: Vec::new() }
-    }
-}
-
 impl Refusal {
-    /// An `invalid_option` error, for a binding that is handed something it cannot pass on.
+    /// A refusal of the host's own, to [`render`](Self::render) like any other.
+    pub fn new(kind: Code, reason: Reason, message: impl Into<String>) -> Self {
+        Subject::anonymous().refusal(kind, reason, message.into(), "")
+    }
+
+    /// An `invalid_option` error.
     pub fn bad_option(message: impl Into<String>) -> Self {
-        Subject::anonymous().refusal(Code::InvalidOption, Reason::BadOption, message.into(), "")
+        Self::new(Code::InvalidOption, Reason::BadOption, message)
     }
 
     /// An `invalid_catalog` error, for a catalog that cannot be read at all.
+    #[doc(hidden)]
     pub fn bad_catalog(reason: Reason, message: impl Into<String>) -> Self {
-        Subject::anonymous().refusal(Code::InvalidCatalog, reason, message.into(), "")
+        Self::new(Code::InvalidCatalog, reason, message)
+    }
+
+    /// The same refusal, about this tool.
+    pub fn with_tool(mut self, tool: Option<String>) -> Self {
+        self.0.tool = tool;
+        self
+    }
+
+    /// The same refusal, with this advice.
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = hint.into().into();
+        self
     }
 
     pub(crate) fn with_suggestions(mut self, suggestions: Vec<String>) -> Self {
@@ -80,7 +71,8 @@ impl Refusal {
         self
     }
 
-    pub(crate) fn with_issues(mut self, issues: Vec<Issue>) -> Self {
+    /// The same refusal, with these issues.
+    pub fn with_issues(mut self, issues: Vec<Issue>) -> Self {
         self.0.issues = issues;
         self
     }
@@ -96,14 +88,14 @@ impl Refusal {
     /// The code, to match on whatever the profile.
     pub fn kind(&self) -> Code {
         match &self.0 {
-            contents::Contents::Ready(fields) => fields.kind,
-            contents::Contents::Deferred(_) => Code::InvalidArguments,
+            LazyFields::Ready(fields) => fields.kind,
+            LazyFields::Deferred(_) => Code::InvalidArguments,
         }
     }
 
     /// The code as the registry's profile spells it.
     pub fn code(&self) -> &'static str {
-        self.0.kind.spelt_for(self.0.profile)
+        self.0.profile.spelling_of(self.0.kind)
     }
 
     /// The finer cause, which is the same in every profile.
@@ -181,28 +173,32 @@ impl Refusal {
 
     /// Text from which [`from_snapshot`](Self::from_snapshot) makes the same refusal, profile and
     /// all, in another process.
+    #[doc(hidden)]
     pub fn snapshot(&self) -> String {
         serde_json::to_string(&*self.0).expect("a refusal is plain data")
     }
 
     /// The refusal that [`snapshot`](Self::snapshot) was called on.
+    #[doc(hidden)]
     pub fn from_snapshot(snapshot: &[u8]) -> Option<Self> {
         serde_json::from_slice::<Box<Fields>>(snapshot).ok().map(|fields| Self(fields.into()))
     }
 
     /// The refusal that [`to_json`](Self::to_json) was called on. The JSON names no profile, so this
-    /// has the first that spells its code so; [`snapshot`](Self::snapshot) keeps everything.
+    /// has the first that spells its code so.
     pub fn from_json(json: &[u8]) -> Option<Self> {
         let mut fields: serde_json::Map<_, _> = serde_json::from_slice(json).ok()?;
         let (code, status) = (fields.get("code")?, fields.get("status")?);
         let is_name = matches!(fields.get("reason")?.as_str()?, "empty" | "too_long" | "not_utf8");
         // Profile `actions` spells these two alike.
         let namesake = if is_name { Code::InvalidArguments } else { Code::InvalidName };
-        let (kind, profile) = [Profile::Mcp, Profile::Actions]
-            .into_iter()
-            .flat_map(|profile| Code::ALL.iter().map(move |&kind| (kind, profile)))
+        let (kind, profile) = Profile::ALL
+            .iter()
+            .flat_map(|&profile| Code::ALL.iter().map(move |&kind| (kind, profile)))
             .filter(|&(kind, _)| kind != namesake)
-            .find(|&(kind, profile)| code == kind.spelt_for(profile) && status == kind.status())?;
+            .find(|&(kind, profile)| {
+                code == profile.spelling_of(kind) && status == kind.status()
+            })?;
         fields.insert("kind".into(), kind.as_str().into());
         fields.insert("profile".into(), profile.as_str().into());
         serde_json::from_value::<Box<Fields>>(fields.into()).ok().map(|fields| Self(fields.into()))
@@ -214,6 +210,29 @@ impl Refusal {
         let value = crate::json::Value::parse(json.as_bytes(), crate::json::Limits::NONE);
         value.expect("`to_json` writes JSON").into_owned()
     }
+}
+
+impl From<json::Error> for Refusal {
+    fn from(error: json::Error) -> Self {
+        Subject::anonymous().unreadable(&error)
+    }
+}
+
+/// The one of `choices` that has this name, or an error that lists them. `what` they are is a noun.
+pub(crate) fn choose<T>(
+    what: &str,
+    name: &str,
+    choices: impl Iterator<Item = (&'static str, T)> + Clone,
+) -> Result<T, Refusal> {
+    let found = choices.clone().find(|(known, _)| *known == name);
+    found.map(|(_, choice)| choice).ok_or_else(|| {
+        let names: Vec<_> = choices.map(|(name, _)| name).collect();
+        Refusal::bad_option(format!(
+            "{} is not a {what}. Use one of: {}.",
+            quoted(name),
+            names.join(", ")
+        ))
+    })
 }
 
 fn write_suggestions(out: &mut String, suggestions: &[String]) {

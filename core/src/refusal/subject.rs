@@ -2,27 +2,36 @@
 
 use std::borrow::Cow;
 
-use super::{Code, Fields, Issue, MAX_ISSUES, Reason, Refusal, kind_name, push_quoted};
-use crate::json::Value;
-use crate::options::Settings;
-use crate::schema::Role;
+use super::{Code, Fields, Profile, Reason, Refusal};
+use crate::budget::Budget;
+use crate::check::{Failure, Issue, MAX_ISSUES};
+use crate::json::{self, Fault, Kind, SEND_AGAIN, Wording};
+use crate::schema::{Role, Unjudged};
+use crate::text::{push_quoted, quoted, shown_step};
+
+/// The options that every refusal of one registry carries with it.
+#[derive(Debug, Clone)]
+pub(crate) struct Reporting {
+    pub(crate) profile: Profile,
+    pub(crate) docs_url: Option<Box<str>>,
+}
 
 /// What a refusal is about.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'s> {
-    settings: Option<&'s Settings>,
+    reporting: Option<&'s Reporting>,
     tool: Option<&'s str>,
-    pub(super) role: Role,
+    role: Role,
 }
 
 impl<'s> Subject<'s> {
-    pub(crate) fn new(settings: &'s Settings, tool: Option<&'s str>, role: Role) -> Self {
-        Self { settings: Some(settings), tool, role }
+    pub(crate) fn new(reporting: &'s Reporting, tool: Option<&'s str>, role: Role) -> Self {
+        Self { reporting: Some(reporting), tool, role }
     }
 
     /// JSON that belongs to no tool.
     pub(crate) fn anonymous() -> Self {
-        Self { settings: None, tool: None, role: Role::Arguments }
+        Self { reporting: None, tool: None, role: Role::Arguments }
     }
 
     pub(crate) fn refusal(
@@ -36,8 +45,8 @@ impl<'s> Subject<'s> {
             Box::new(Fields {
                 kind,
                 reason,
-                profile: self.settings.map(|settings| settings.profile).unwrap_or_default(),
-                docs_url: self.settings.and_then(|settings| settings.docs_url.clone()),
+                profile: self.reporting.map(|reporting| reporting.profile).unwrap_or_default(),
+                docs_url: self.reporting.and_then(|reporting| reporting.docs_url.clone()),
                 tool: self.tool.map(str::to_owned),
                 message,
                 hint: hint.into(),
@@ -50,7 +59,7 @@ impl<'s> Subject<'s> {
 
     /// "The arguments for `tool`", then `predicate`. `verb` is given in the plural and the singular.
     /// The hint is for whoever sent arguments; a result is not theirs to mend.
-    pub(super) fn says(
+    fn sentence(
         self,
         reason: Reason,
         verb: [&str; 2],
@@ -72,7 +81,37 @@ impl<'s> Subject<'s> {
         self.refusal(kind, reason, message, hint)
     }
 
-    pub(crate) fn breaks_schema(self, mut issues: Vec<Issue>) -> Refusal {
+    /// The refusal of a value that has not passed its check.
+    #[cold]
+    pub(crate) fn failed(self, failure: Failure) -> Refusal {
+        match failure {
+            Failure::Unreadable(error) => self.unreadable(&error),
+            Failure::NotObject { kind, is_object_in_string } => {
+                self.not_object(kind, is_object_in_string)
+            }
+            Failure::Invalid(issues) => self.breaks_schema(issues),
+            Failure::Unjudged(Unjudged::Exhausted) => self.over_budget(),
+            Failure::Unjudged(Unjudged::Rounded) => self.inexact(),
+        }
+    }
+
+    pub(crate) fn unreadable(self, error: &json::Error) -> Refusal {
+        let reason = match error.fault {
+            Fault::Syntax(_) | Fault::LoneSurrogate => Reason::Syntax,
+            Fault::Truncated => Reason::Truncated,
+            Fault::MultipleValues => Reason::MultipleValues,
+            Fault::DuplicateKey => Reason::DuplicateKey,
+            Fault::Foreign(_) => Reason::NotJson,
+            Fault::HugeNumber | Fault::TooManyBytes | Fault::TooManyValues => Reason::TooLarge,
+            Fault::TooDeep => Reason::TooDeep,
+        };
+        let Wording { verb, predicate, hint, detail } = error.wording();
+        let path = || error.steps.iter().map(|step| shown_step(step)).collect();
+        let issue = detail.map(|detail| Issue::new(path(), reason.as_str(), detail));
+        self.sentence(reason, verb, &predicate, hint).with_issues(issue.into_iter().collect())
+    }
+
+    fn breaks_schema(self, mut issues: Vec<Issue>) -> Refusal {
         let has_more = issues.len() > MAX_ISSUES;
         issues.truncate(MAX_ISSUES);
         issues.sort_unstable();
@@ -93,24 +132,21 @@ impl<'s> Subject<'s> {
             1 => "Fix this and call the tool again.",
             _ => "Fix all of these and call the tool again.",
         };
-        self.says(Reason::Schema, ["do", "does"], predicate, hint).with_issues(issues)
+        self.sentence(Reason::Schema, ["do", "does"], predicate, hint).with_issues(issues)
     }
 
-    /// `inner` is the JSON that `value` holds, if it is a string that holds some.
-    pub(crate) fn not_object(self, value: &Value<'_>, inner: Option<&Value<'_>>) -> Refusal {
-        let hint = match (value, inner) {
-            (_, Some(Value::Object(_))) => {
+    fn not_object(self, kind: Kind, is_object_in_string: bool) -> Refusal {
+        let hint = match kind {
+            _ if is_object_in_string => {
                 "They are JSON encoded twice: send the object itself, not a string that holds it."
             }
-            (Value::Array(_), _) => {
-                "Send one object for each call, with each parameter under its name."
-            }
+            Kind::Array => "Send one object for each call, with each parameter under its name.",
             _ => "Send an object with each parameter under its name, or {} for none.",
         };
-        self.says(
+        self.sentence(
             Reason::NotObject,
             ["must"; 2],
-            &format!("be a JSON object, not {}.", kind_name(value)),
+            &format!("be a JSON object, not {}.", kind.name()),
             hint,
         )
     }
@@ -118,29 +154,24 @@ impl<'s> Subject<'s> {
     /// For a call whose arguments may look whole, though its provider says that it is not.
     pub(crate) fn unfinished(self) -> Refusal {
         let message = match self.tool {
-            Some(tool) => format!(
-                "The call to {} is cut off: the output ended before it did.",
-                super::quoted(tool)
-            ),
+            Some(tool) => {
+                format!("The call to {} is cut off: the output ended before it did.", quoted(tool))
+            }
             None => "The call is cut off: the output ended before it did.".into(),
         };
-        self.refusal(
-            Code::InvalidArguments,
-            Reason::Truncated,
-            message,
-            super::unreadable::SEND_AGAIN,
-        )
+        self.refusal(Code::InvalidArguments, Reason::Truncated, message, SEND_AGAIN)
     }
 
-    pub(crate) fn over_budget(self, limit: u64) -> Refusal {
+    fn over_budget(self) -> Refusal {
+        let limit = Budget::LIMIT;
         let predicate = format!("not be checked within the limit of {limit} units of work.");
         let hint = "They may be right, but cannot run unchecked. Send less at a time: fewer items, shorter strings, less nesting.";
-        self.says(Reason::TooComplex, ["could"; 2], &predicate, hint)
+        self.sentence(Reason::TooComplex, ["could"; 2], &predicate, hint)
     }
 
-    pub(crate) fn inexact(self) -> Refusal {
+    fn inexact(self) -> Refusal {
         let predicate = "not be checked exactly: a number is past the limit of 64 bits for a rule that it must meet.";
-        self.says(
+        self.sentence(
             Reason::TooComplex,
             ["could"; 2],
             predicate,

@@ -1,11 +1,14 @@
 //! Checking, parsing and repairing calls, and checking results.
 
+use std::str::FromStr;
+
 use super::Registry;
 use crate::catalog::Tool;
-use crate::check::{Change, Check, RepairKind, Repaired, Verdict, mend};
+use crate::check::{Change, Check, Failure, RepairKind, Verdict, mend};
 use crate::json::{Scanner, Source, Value};
-use crate::refusal::{Refusal, quoted};
+use crate::refusal::{Refusal, Subject, choose};
 use crate::schema::{Role, Schema};
+use crate::text::quoted;
 
 /// Longer arguments are explained at once, not copied for later.
 const LONGEST_DEFERRED: usize = 16 << 10;
@@ -18,6 +21,51 @@ pub struct Parsed<'r, 'a> {
     pub tool: &'r Tool,
     /// The arguments to run it with.
     pub arguments: Value<'a>,
+}
+
+/// A call that passes `check`, and what was changed to make it so.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Repaired<'r, 'a> {
+    /// The tool to run.
+    pub tool: &'r Tool,
+    /// The arguments to run it with.
+    pub arguments: Value<'a>,
+    /// Empty if the call was sound as it came.
+    pub changes: Vec<Change>,
+    /// The call's id if it came through [`vet`](crate::Registry::vet) with one, or else `null`.
+    pub id: Value<'static>,
+}
+
+impl<'r> Repaired<'r, '_> {
+    /// The same call, borrowing nothing but its tool.
+    pub fn into_owned(self) -> Repaired<'r, 'static> {
+        let Self { tool, arguments, changes, id } = self;
+        Repaired { tool, arguments: arguments.into_owned(), changes, id }
+    }
+
+    /// The tool's name in the registry that made the repair.
+    pub fn name(&self) -> &str {
+        self.tool.listed_name()
+    }
+
+    /// `{"tool", "name", "arguments", "changes"}`, where `tool` is the real name.
+    pub fn to_value(&self) -> Value<'_> {
+        Value::object([
+            ("tool", self.tool.name().into()),
+            ("name", self.name().into()),
+            ("arguments", self.arguments.clone()),
+            ("changes", self.changes.iter().map(Change::to_value).collect()),
+        ])
+    }
+}
+
+impl FromStr for RepairKind {
+    type Err = Refusal;
+
+    fn from_str(name: &str) -> Result<Self, Refusal> {
+        choose("kind of repair", name, Self::ALL.iter().map(|&kind| (kind.as_str(), kind)))
+    }
 }
 
 impl Registry {
@@ -72,13 +120,25 @@ impl Registry {
     #[inline(never)]
     fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {
         if verdict != Verdict::Refuted || arguments.len() > LONGEST_DEFERRED {
-            return self.arguments_of(tool).examine(|| Scanner::arguments(arguments), verdict);
+            return self.examine(
+                tool,
+                self.schema_of(tool),
+                Role::Arguments,
+                || Scanner::arguments(arguments),
+                verdict,
+            );
         }
         let (registry, rank, arguments) = (self.clone(), tool.rank(), Box::<[u8]>::from(arguments));
         Err(Refusal::deferred(move || {
-            let check = registry.arguments_of(registry.table.at(rank));
-            check
-                .examine(|| Scanner::arguments(&arguments), verdict)
+            let tool = registry.table.at(rank);
+            registry
+                .examine(
+                    tool,
+                    registry.schema_of(tool),
+                    Role::Arguments,
+                    || Scanner::arguments(&arguments),
+                    verdict,
+                )
                 .expect_err("the walk has refuted it")
         }))
     }
@@ -97,6 +157,7 @@ impl Registry {
     /// [`check_value`](Self::check_value) with two cursors over one value. `quick` may give up with
     /// any fault; `careful` is made only if `quick` has not proved the call.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn check_value_with<'a, 'b, S: Source<'b>>(
         &self,
         name: impl AsRef<[u8]>,
@@ -104,7 +165,7 @@ impl Registry {
         careful: impl Fn() -> S,
     ) -> Result<&Tool, Refusal> {
         let tool = self.resolve(&name)?;
-        verify(self.arguments_of(tool), quick, careful).map(|()| tool)
+        self.verify(tool, self.schema_of(tool), Role::Arguments, quick, careful).map(|()| tool)
     }
 
     /// [`check`](Self::check), and the value that was checked. Its integers are exact, and where the
@@ -128,10 +189,9 @@ impl Registry {
         arguments: impl Source<'a> + Clone,
     ) -> Result<Parsed<'_, 'a>, Refusal> {
         let tool = self.resolve(&name)?;
-        let check = self.arguments_of(tool);
-        let (arguments, verdict) = check.read_and_walk(arguments)?;
-        check.decide(&arguments, verdict)?;
-        Ok(Parsed { tool, arguments: check.hand_on(arguments, verdict)? })
+        let arguments = self.arguments_of(tool).parse(arguments);
+        let arguments = arguments.map_err(|failure| self.failed(tool, Role::Arguments, failure))?;
+        Ok(Parsed { tool, arguments })
     }
 
     /// A call that passes [`check`](Self::check), made from one that may not by changes of the
@@ -165,16 +225,15 @@ impl Registry {
         let tool = self.resolve(&name).or_else(|miss| {
             let tool = kinds
                 .contains(&RepairKind::Name)
-                .then(|| self.meant(name.as_ref()))
+                .then(|| self.repair_name(name.as_ref()))
                 .flatten()
                 .ok_or(miss)?;
             let message = format!("Changed the name to {}.", quoted(tool.listed_name()));
             changes.push(Change { kind: RepairKind::Name, path: None, message });
             Ok::<_, Refusal>(tool)
         })?;
-        let check = self.arguments_of(tool);
-        let (arguments, verdict) = check.read_and_walk(arguments)?;
-        let arguments = mend(&check, arguments, verdict, kinds, &mut changes)?;
+        let arguments = mend(&self.arguments_of(tool), arguments, kinds, &mut changes);
+        let arguments = arguments.map_err(|failure| self.failed(tool, Role::Arguments, failure))?;
         Ok(Repaired { tool, arguments, changes, id: Value::Null })
     }
 
@@ -199,30 +258,57 @@ impl Registry {
             Some(Some(schema)) => schema,
             Some(None) => return Err(self.unavailable(tool, Role::Result)),
         };
-        verify(self.check_of(tool, schema, Role::Result), result.clone(), || result.clone())
-            .map(|()| tool)
+        self.verify(tool, schema, Role::Result, result.clone(), || result.clone()).map(|()| tool)
+    }
+
+    #[inline(always)]
+    fn schema_of<'t>(&self, tool: &'t Tool) -> &'t Schema {
+        tool.definition.input.as_ref().expect("only callable tools resolve")
     }
 
     #[inline(always)]
     fn arguments_of<'r>(&'r self, tool: &'r Tool) -> Check<'r> {
-        let schema = tool.definition.input.as_ref().expect("only callable tools resolve");
-        self.check_of(tool, schema, Role::Arguments)
+        self.check_of(tool, self.schema_of(tool), Role::Arguments)
     }
 
     #[inline(always)]
     fn check_of<'r>(&'r self, tool: &'r Tool, schema: &'r Schema, role: Role) -> Check<'r> {
-        Check { schema, role, tool, settings: &self.catalog.settings }
+        let settings = &self.catalog.settings;
+        let (limits, options) = (&settings.limits, &settings.schemas);
+        Check { schema, role, limits, options, document: &*tool.definition }
     }
-}
 
-#[inline(always)]
-fn verify<'a, 'b, S: Source<'b>>(
-    check: Check<'_>,
-    quick: impl Source<'a>,
-    careful: impl Fn() -> S,
-) -> Result<(), Refusal> {
-    match check.walk(quick) {
-        Verdict::Proved => Ok(()),
-        verdict => check.examine(careful, verdict),
+    #[inline(always)]
+    fn verify<'a, 'b, S: Source<'b>>(
+        &self,
+        tool: &Tool,
+        schema: &Schema,
+        role: Role,
+        quick: impl Source<'a>,
+        careful: impl Fn() -> S,
+    ) -> Result<(), Refusal> {
+        match self.check_of(tool, schema, role).walk(quick) {
+            Verdict::Proved => Ok(()),
+            verdict => self.examine(tool, schema, role, careful, verdict),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn examine<'a, S: Source<'a>>(
+        &self,
+        tool: &Tool,
+        schema: &Schema,
+        role: Role,
+        source: impl Fn() -> S,
+        verdict: Verdict,
+    ) -> Result<(), Refusal> {
+        let outcome = self.check_of(tool, schema, role).examine(source, verdict);
+        outcome.map_err(|failure| self.failed(tool, role, failure))
+    }
+
+    fn failed(&self, tool: &Tool, role: Role, failure: Failure) -> Refusal {
+        Subject::new(&self.catalog.settings.reporting, Some(tool.listed_name()), role)
+            .failed(failure)
     }
 }

@@ -3,8 +3,9 @@
 use sha2::{Digest, Sha256};
 
 use super::Registry;
-use crate::catalog::{Tool, hex};
+use crate::catalog::Tool;
 use crate::json::Value;
+use crate::text::hex;
 
 /// How the callable tools of two registries differ, as sorted lists of real names.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

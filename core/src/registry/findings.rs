@@ -4,10 +4,11 @@ use foldhash::HashMap;
 
 use super::{Access, Registry};
 use crate::catalog::{Diagnostic, Tool, Unavailable};
-use crate::names::{Imitation, appearances, unstyled};
+use crate::names::{Imitation, appearances};
 use crate::provider::PROVIDERS;
-use crate::refusal::quoted;
-use crate::schema::{slips, with_load_stack};
+use crate::schema::ignored_checks;
+use crate::stack::with_load_stack;
+use crate::text::{quoted, unstyled};
 
 impl Registry {
     /// What loading found, in the order of the tools' names. A view leaves out what it withholds.
@@ -57,6 +58,12 @@ impl Registry {
 
     /// One line for a host to log after a load, if the load has disabled any tool.
     pub fn load_warning(&self) -> Option<String> {
+        self.load_warning_citing("diagnostics")
+    }
+
+    /// [`load_warning`](Self::load_warning), for a host in which `source` gives the details.
+    #[doc(hidden)]
+    pub fn load_warning_citing(&self, source: &str) -> Option<String> {
         let mut disabled = self.diagnostics();
         disabled.retain(Diagnostic::disables);
         let shown: Vec<_> = disabled.iter().take(3).map(Diagnostic::to_string).collect();
@@ -65,9 +72,8 @@ impl Registry {
         } else {
             format!("{} tools are", disabled.len())
         };
-        (!shown.is_empty()).then(|| {
-            format!("{count} disabled; `diagnostics` has the details. {}", shown.join("; "))
-        })
+        (!shown.is_empty())
+            .then(|| format!("{count} disabled; `{source}` has the details. {}", shown.join("; ")))
     }
 
     /// [`diagnostics`](Self::diagnostics), and then what works but invites trouble: names that are
@@ -109,8 +115,8 @@ impl Registry {
                     ),
                 );
             }
-            let slips = slips(&tool.definition.fields());
-            found.extend(slips.into_iter().map(|(path, message)| {
+            let ignored = ignored_checks(&tool.definition.fields());
+            found.extend(ignored.into_iter().map(|(path, message)| {
                 Diagnostic::warning(Some(tool.name()), "slip", path, message)
             }));
         }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::Registry;
-use crate::catalog::{Catalog, Diagnostic, Listing, Severity, decode, servers};
-use crate::options::{Options, Settings};
-use crate::refusal::{Issue, MAX_ISSUES, Reason, Refusal};
+use crate::catalog::{Catalog, Diagnostic, Listing, Options, Settings, Severity, decode, servers};
+use crate::check::{Issue, MAX_ISSUES};
+use crate::refusal::{Reason, Refusal};
 
 impl Options {
     /// Loads a list of definitions, `{"tools": [...]}`, or a whole `tools/list` reply. The
     /// definitions may be MCP's, OpenAI's, Anthropic's or Gemini's.
     pub fn load(self, catalog: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
-        Registry::plain(self.settle()?, &decode(catalog.as_ref())?, None)
+        Registry::plain(self.into_settings()?, &decode(catalog.as_ref())?, None)
     }
 
     /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`.
@@ -20,12 +20,16 @@ impl Options {
         servers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Registry, Refusal> {
         let decoded = servers.into_iter().map(|(server, catalog)| Ok((server, decode(catalog)?)));
-        Registry::joined(self.settle()?, &decoded.collect::<Result<Vec<_>, Refusal>>()?, None)
+        Registry::joined(
+            self.into_settings()?,
+            &decoded.collect::<Result<Vec<_>, Refusal>>()?,
+            None,
+        )
     }
 
     /// [`load_servers`](Self::load_servers), from a JSON object with each catalog under its server.
     pub fn load_servers_json(self, json: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
-        Registry::joined(self.settle()?, &servers(&decode(json.as_ref())?)?, None)
+        Registry::joined(self.into_settings()?, &servers(&decode(json.as_ref())?)?, None)
     }
 }
 

@@ -7,9 +7,9 @@ use crate::catalog::{Severity, Tool, Unavailable};
 use crate::names::{
     Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, undecorated, without_values,
 };
-use crate::options::Profile;
-use crate::refusal::{Code, Reason, Refusal, Subject, escaped, in_ascii, quoted};
+use crate::refusal::{Code, Reason, Refusal, Subject};
 use crate::schema::Role;
+use crate::text::{escaped, in_ascii, quoted};
 
 /// A name that is no callable tool's. It costs nothing until it is asked to [`explain`](Self::explain)
 /// itself, which `?` does.
@@ -35,10 +35,10 @@ impl Miss<'_, '_> {
             Err(_) => return self.no_name(Reason::NotUtf8, "not valid UTF-8"),
             Ok(name) => name,
         };
-        let (subject, profile) = (registry.subject(Some(name)), registry.profile());
+        let (subject, profile) = (registry.subject(Some(name)), registry.profile().rules());
         let found = registry.table.find(self.name).map(|tool| (tool, registry.access(tool.rank())));
-        match (found, profile) {
-            (Some((_, Access::Denied)), Profile::Platform) => {
+        match found {
+            Some((_, Access::Denied)) if profile.admits_withholding => {
                 let message = "That tool is not available to platform clients.".into();
                 subject.refusal(
                     Code::UnknownTool,
@@ -47,7 +47,7 @@ impl Miss<'_, '_> {
                     registry.see_the_list(),
                 )
             }
-            (Some((_, Access::MemberOnly)), Profile::Platform) => {
+            Some((_, Access::MemberOnly)) if profile.admits_withholding => {
                 let message =
                     "That tool acts on one member's own data, and platform keys cannot call it."
                         .into();
@@ -58,8 +58,8 @@ impl Miss<'_, '_> {
                     registry.see_the_list(),
                 )
             }
-            (Some((tool, Access::Offered)), _)
-                if profile != Profile::Actions
+            Some((tool, Access::Offered))
+                if !profile.hides_misnamed_tools
                     || !matches!(registry.fault(tool), Reason::BadName | Reason::Confusable) =>
             {
                 registry.unavailable(tool, Role::Arguments)
@@ -71,7 +71,7 @@ impl Miss<'_, '_> {
     fn no_name(&self, reason: Reason, fault: &str) -> Refusal {
         let registry = self.registry;
         let hint = format!("Send the exact name of one of the tools{}.", registry.where_listed());
-        if registry.profile() != Profile::Platform {
+        if !registry.profile().rules().has_no_invalid_name {
             return registry.subject(None).refusal(
                 Code::InvalidName,
                 reason,
@@ -225,29 +225,15 @@ impl Registry {
     }
 
     pub(super) fn subject<'s>(&'s self, name: Option<&'s str>) -> Subject<'s> {
-        Subject::new(&self.catalog.settings, name, Role::Arguments)
+        Subject::new(&self.catalog.settings.reporting, name, Role::Arguments)
     }
 
     fn no_such(&self, name: &str) -> String {
-        match self.profile() {
-            Profile::Mcp => format!("There is no tool named {}.", quoted(name)),
-            Profile::Platform => format!("There is no tool named {}.", escaped(name)),
-            Profile::Actions => {
-                let example = quoted(&self.catalog.settings.example_tool);
-                format!(
-                    r#"No tool named {}. Tools look like "connector.tool", for example {example}."#,
-                    quoted(name)
-                )
-            }
-        }
+        (self.profile().rules().unknown_tool)(name, &self.catalog.settings.example_tool)
     }
 
     fn where_listed(&self) -> &'static str {
-        match self.profile() {
-            Profile::Mcp => " in the list that you were given (tools/list)",
-            Profile::Platform => " that GET /api/platform/v1/tools lists",
-            Profile::Actions => " that your connectors list",
-        }
+        self.profile().rules().where_listed
     }
 
     fn see_the_list(&self) -> String {

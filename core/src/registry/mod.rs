@@ -4,8 +4,8 @@ mod calls;
 mod compare;
 mod findings;
 mod loading;
-mod meant;
 mod miss;
+mod name_repair;
 mod snapshot;
 mod vet;
 mod view;
@@ -13,7 +13,7 @@ mod view;
 use std::fmt;
 use std::sync::Arc;
 
-pub use calls::Parsed;
+pub use calls::{Parsed, Repaired};
 pub use compare::Diff;
 pub use miss::Miss;
 pub use vet::Vetted;
@@ -22,8 +22,8 @@ pub use view::Filter;
 use self::view::{Access, View};
 use crate::catalog::{Catalog, Table, Tool};
 use crate::json::{Limits, Value};
-use crate::options::Profile;
 use crate::provider::Format;
+use crate::refusal::Profile;
 
 /// An immutable set of tools. It is cheap to clone, and is shared freely between threads.
 #[derive(Clone)]
@@ -74,6 +74,12 @@ impl Registry {
         self.len() == 0
     }
 
+    /// Whether each rank stands for the same [`Tool`] in both, so that they can share a table.
+    #[doc(hidden)]
+    pub fn shares_tools_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table)
+    }
+
     /// One more than the highest [`Tool::rank`] in the catalog.
     pub fn ranks(&self) -> usize {
         self.table.len()
@@ -86,7 +92,7 @@ impl Registry {
 
     /// The profile that the registry was loaded with.
     pub fn profile(&self) -> Profile {
-        self.catalog.settings.profile
+        self.catalog.settings.reporting.profile
     }
 
     /// The limits on arguments and results.
@@ -100,8 +106,14 @@ impl Registry {
     }
 
     /// Where `code` is documented, if option `docs_url` is set.
+    #[doc(hidden)]
     pub fn doc_url(&self, code: &str) -> Option<String> {
-        self.catalog.settings.docs_url.as_deref().map(|base| crate::provider::doc_url(base, code))
+        self.catalog
+            .settings
+            .reporting
+            .docs_url
+            .as_deref()
+            .map(|base| crate::provider::doc_url(base, code))
     }
 
     #[inline(always)]

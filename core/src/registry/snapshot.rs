@@ -4,11 +4,11 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Filter, Registry};
-use crate::catalog::{Catalog, Definition, Listing, Tool, Unavailable};
+use crate::catalog::{Catalog, Definition, Listing, Options, Tool, Unavailable};
 use crate::json::Value;
-use crate::names::{undecorated, unstyled};
-use crate::options::{Options, Profile};
+use crate::names::undecorated;
 use crate::refusal::{Reason, Refusal};
+use crate::text::unstyled;
 
 const VERSION: u32 = 1;
 
@@ -79,7 +79,9 @@ impl Registry {
         .collect();
         table.tools().filter(move |tool| match self.access(tool.rank()) {
             Access::Offered => false,
-            Access::Denied | Access::MemberOnly if self.profile() == Profile::Platform => true,
+            Access::Denied | Access::MemberOnly if self.profile().rules().admits_withholding => {
+                true
+            }
             _ => {
                 imitated.contains(&tool.rank())
                     || spellings(tool).iter().any(|spelling| taken.contains(spelling))
@@ -103,7 +105,7 @@ impl Registry {
             .iter()
             .map(|(server, text)| Listing { server: server.as_deref(), text })
             .collect();
-        let mut catalog = Catalog::load(options.settle()?, &listings, false, None)?;
+        let mut catalog = Catalog::load(options.into_settings()?, &listings, false, None)?;
         catalog.servers = servers;
         Ok(filters
             .into_iter()

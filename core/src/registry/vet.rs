@@ -1,7 +1,7 @@
 //! One step of a hand-written agent loop: a provider's tool calls in, the things to do out.
 
-use super::Registry;
-use crate::check::{RepairKind, Repaired};
+use super::{Registry, Repaired};
+use crate::check::RepairKind;
 use crate::json::{Scanner, Value, read};
 use crate::names::{MAX_NAME_BYTES, without_values};
 use crate::provider::{Arguments, Call, Format};
@@ -108,6 +108,12 @@ impl Registry {
         }
     }
 
+    /// The refusal of a call whose arguments cannot be read, for a client that has yet to send it.
+    #[doc(hidden)]
+    pub fn unreadable(&self, name: &str, error: &crate::json::Error) -> Refusal {
+        self.subject(Some(name)).unreadable(error)
+    }
+
     /// Refuses a call that is cut off or malformed, whatever its name and its arguments are.
     /// [`vet`](Self::vet) does this by itself.
     pub fn check_envelope(&self, call: &Call<'_>) -> Result<(), Refusal> {
@@ -127,7 +133,7 @@ impl Registry {
             (Some((reason, message)), _) if !call.is_unfinished => {
                 subject.refusal(Code::InvalidRequest, *reason, message.clone(), "Nothing was run.")
             }
-            (_, Some(cause)) if shown.is_some() => cause.refusal(subject, self.limits()),
+            (_, Some(cause)) if shown.is_some() => subject.unreadable(&cause),
             _ => subject.unfinished(),
         })
     }

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use super::Registry;
-use crate::catalog::Table;
+use crate::catalog::{Setter, Table, read_options};
 use crate::json::Raw;
 use crate::provider::Provider;
-use crate::refusal::{Refusal, quoted};
+use crate::refusal::Refusal;
+use crate::text::quoted;
 
 /// What [`Registry::view`] narrows by. Each list holds real names, or globs in which `*` stands
 /// for any characters and `?` for one.
@@ -20,30 +21,30 @@ pub struct Filter {
     pub allow: Option<Vec<String>>,
     /// These are not offered. A tool of a server is also matched by its own name, so that `delete_*`
     /// covers `fs__delete_file`.
-    #[serde(deserialize_with = "or_default")]
     pub deny: Vec<String>,
     /// As `deny`, but profile `platform` says that these are for members.
-    #[serde(deserialize_with = "or_default")]
     pub member_only: Vec<String>,
     /// The view takes and speaks names that this provider accepts.
     pub names: Option<Provider>,
     /// Whether a literal name may match no tool. By default it may not, so that a mistyped `deny`
     /// cannot leave a tool open.
-    #[serde(deserialize_with = "or_default")]
     pub missing_ok: bool,
-}
-
-fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
-    from: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(from).map(Option::unwrap_or_default)
 }
 
 impl Filter {
     /// A filter from a JSON object with the keys of this struct. An `allow` of `null` is an error,
     /// since a failed lookup of a caller's tools must not open them all.
     pub fn from_json(json: &[u8]) -> Result<Self, Refusal> {
-        let filter: Self = crate::options::from_json_object(json)?;
+        const SETTERS: &[Setter<Filter>] = &[
+            ("allow", |to, given| given.strings().map(|names| to.allow = Some(names))),
+            ("deny", |to, given| given.strings().map(|names| to.deny = names)),
+            ("member_only", |to, given| given.strings().map(|names| to.member_only = names)),
+            ("names", |to, given| {
+                given.string()?.parse().map(|provider| to.names = Some(provider))
+            }),
+            ("missing_ok", |to, given| given.boolean().map(|flag| to.missing_ok = flag)),
+        ];
+        let filter = read_options(json, SETTERS)?;
         if filter.allow.is_none() && Raw(json).members().is_some_and(|given| given.has("allow")) {
             return Err(Refusal::bad_option(
                 "`allow` was given, but is not a list. Pass an empty list to allow no tool, or leave `allow` out to allow all.",

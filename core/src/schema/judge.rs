@@ -14,8 +14,9 @@ use super::resources::{Resources, Survey};
 use super::{Shape, Unjudged, Unusable, references};
 use crate::budget::{Budget, Exhausted};
 use crate::json::Value;
-use crate::options::Settings;
-use crate::refusal::escaped;
+use crate::schema::SchemaOptions;
+use crate::stack::{stack_for, with_stack};
+use crate::text::escaped;
 
 /// Where a dynamic reference leads is known only during a call, so the limit on hops cannot be
 /// applied to it. The size of the whole schema is limited in its place.
@@ -39,7 +40,7 @@ impl Judge {
     pub(super) fn compile(
         document: &Value<'_>,
         shape: &Shape,
-        settings: &Settings,
+        settings: &SchemaOptions,
         pool: &mut PatternPool,
     ) -> Result<Self, Unusable> {
         let (own, supplied) = (Survey::of([document]), settings.resources.survey());
@@ -106,7 +107,7 @@ impl Judge {
                 Ok(is_valid)
             })
         };
-        crate::check::with_stack(self.hops, value, judge)
+        with_stack(stack_for(self.hops, value), judge)
     }
 }
 
@@ -220,7 +221,7 @@ impl Format {
         };
         if self.is_regex {
             budget.spend(text.len().saturating_mul(1024))?;
-            return Ok(super::with_load_stack(accepts));
+            return Ok(crate::stack::with_load_stack(accepts));
         }
         budget.spend(text.len().saturating_mul(4)).map(|()| accepts())
     }

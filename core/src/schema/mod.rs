@@ -9,12 +9,13 @@ mod keywords;
 mod kinds;
 mod lenient;
 mod link;
+mod lint;
+mod options;
 mod pattern;
 mod references;
 mod resources;
 mod root;
 mod shape;
-mod slips;
 mod subschemas;
 
 use std::sync::{Arc, OnceLock};
@@ -25,14 +26,16 @@ pub(crate) use self::keys::Keys;
 pub(crate) use self::keywords::{Bound, Breach, Choices, Span, StringRules, first_repeat};
 pub(crate) use self::kinds::Kinds;
 pub(crate) use self::lenient::read_leniently;
+pub(crate) use self::lint::ignored_checks;
+pub use self::options::Undeclared;
+pub(crate) use self::options::{KeyPolicy, SchemaOptions};
 pub(crate) use self::pattern::PatternPool;
 pub(crate) use self::resources::Resources;
 pub(crate) use self::root::{Role, check_root};
 pub(crate) use self::shape::{Array, Node, Object, Part, Property, Rest, Rule, Shape, Union};
-pub(crate) use self::slips::slips;
 use crate::budget::Exhausted;
 use crate::json::{Limits, Value};
-use crate::options::{Settings, Undeclared};
+use crate::stack::with_load_stack;
 
 const MAX_SCHEMA_BYTES: usize = 1 << 20;
 
@@ -51,7 +54,7 @@ impl Unusable {
 
     /// The same fault, seen from one step further out.
     pub(crate) fn under(mut self, step: &str) -> Self {
-        self.path.insert_str(0, &crate::refusal::pointer_step(step));
+        self.path.insert_str(0, &crate::text::shown_step(step));
         self
     }
 }
@@ -70,7 +73,7 @@ impl Schema {
         document: &Value<'_>,
         size_bound: usize,
         role: Role,
-        settings: &Settings,
+        settings: &SchemaOptions,
         patterns: &mut PatternPool,
     ) -> Result<Self, Unusable> {
         if size_bound > MAX_SCHEMA_BYTES && document.to_json().len() > MAX_SCHEMA_BYTES {
@@ -115,7 +118,7 @@ impl Schema {
     pub(crate) fn judge(
         &self,
         value: &Value<'_>,
-        settings: &Settings,
+        settings: &SchemaOptions,
         document: impl FnOnce() -> String,
     ) -> Result<bool, Unjudged> {
         let judge = self.judge.get_or_init(|| {
@@ -147,9 +150,4 @@ impl From<Exhausted> for Unjudged {
     fn from(_: Exhausted) -> Self {
         Self::Exhausted
     }
-}
-
-/// Runs `load` with enough stack for the deepest schema that the limits let through.
-pub(crate) fn with_load_stack<T>(load: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(4 << 20, 8 << 20, load)
 }

@@ -8,7 +8,7 @@ use jsonschema_graph::{Keyword, NodeId, SchemaGraph};
 use super::Unusable;
 use super::resources::{Resources, Survey};
 use crate::json::{Number, Value};
-use crate::refusal::quoted;
+use crate::text::quoted;
 
 const BASE: &str = "json-schema:///";
 const MAX_VALUES: usize = 1_000_000;

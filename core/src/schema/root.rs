@@ -5,13 +5,23 @@ use jsonschema::Draft;
 
 use super::{Kinds, Unusable};
 use crate::json::{Member, Value};
-use crate::refusal::quoted;
+use crate::text::quoted;
 
 /// What a schema describes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Arguments,
     Result,
+}
+
+impl Role {
+    /// The schema's key in MCP.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Arguments => "inputSchema",
+            Self::Result => "outputSchema",
+        }
+    }
 }
 
 const ABOUT_OBJECTS: [&str; 21] = [

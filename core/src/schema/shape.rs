@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::keywords::{NumberRules, StringRules};
 use super::pattern::Pattern;
 use super::{Choices, Keys, Kinds, Span};
-use crate::options::KeyPolicy;
+use crate::schema::KeyPolicy;
 
 #[derive(Debug)]
 #[repr(C)]
@@ -228,7 +228,7 @@ pub(crate) struct Property {
     pub(crate) required: bool,
     /// False for a key that only `required` names.
     pub(crate) declared: bool,
-    /// The key's [`style_digest`](crate::names::style_digest).
+    /// The key's [`style_digest`](crate::text::style_digest).
     pub(crate) style: u16,
 }
 

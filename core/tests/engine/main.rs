@@ -1,7 +1,6 @@
 //! The engine through its public API. The modules make one test binary, which is linked once.
 
 mod allocations;
-mod answers;
 mod catalogs;
 #[path = "../common/mod.rs"]
 mod common;

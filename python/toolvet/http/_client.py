@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from .._native import read_answer, write_call
+from .._native import perform
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -31,8 +31,8 @@ class Request(NamedTuple):
 
     @classmethod
     def call(cls, name: str, arguments: object, *, is_action: bool) -> Request:
-        path, body = write_call(is_action, name, arguments)
-        return cls(path, "result", body=body, tool=name)
+        call = perform("write_call", "actions" if is_action else "platform", name, arguments)
+        return cls(call["path"], "result", body=call["body"], tool=name)
 
     def build(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         if self.body is None:
@@ -41,7 +41,8 @@ class Request(NamedTuple):
         return http.build_request("POST", self.path, content=self.body, headers=headers)
 
     def read(self, response: httpx.Response) -> dict[str, Any]:
-        return read_answer(response.status_code, response.content, self.expected, self.tool)
+        status = str(response.status_code)
+        return dict(perform("read_answer", status, response.content, self.expected, self.tool))
 
 
 class _Client(Generic[Http]):

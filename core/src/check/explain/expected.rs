@@ -6,8 +6,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::json::{Number, Value};
-use crate::refusal::{escaped, listed, push_quoted, quoted};
 use crate::schema::{Bound, Choices, Kinds, Node, Part, Rule, Shape, Span, StringRules};
+use crate::text::{escaped, listed, push_quoted, quoted};
 
 /// Enough alternatives for any real union. References can multiply them without end.
 const MAX_VISITS: usize = 2048;
@@ -51,25 +51,25 @@ impl<'s> Expected<'s> {
     }
 
     /// Only the alternatives of these types.
-    pub(super) fn narrowed(mut self, kinds: Kinds) -> Self {
+    pub(in crate::check) fn narrowed(mut self, kinds: Kinds) -> Self {
         self.typed.iter_mut().for_each(|(own, _)| *own = *own & kinds);
         self
     }
 
-    pub(super) fn is_only_choices(&self) -> bool {
+    pub(in crate::check) fn is_only_choices(&self) -> bool {
         self.typed.is_empty()
     }
 
-    pub(super) fn is_anything(&self) -> bool {
+    pub(in crate::check) fn is_anything(&self) -> bool {
         self.typed.iter().any(takes_anything)
     }
 
-    pub(super) fn is_nothing(&self) -> bool {
+    pub(in crate::check) fn is_nothing(&self) -> bool {
         self.typed.is_empty() && self.words().next().is_none() && self.others().next().is_none()
     }
 
     /// Whether values are listed, but none of a type that is allowed. Real schemas do this.
-    pub(super) fn is_contradictory(&self) -> bool {
+    pub(in crate::check) fn is_contradictory(&self) -> bool {
         self.is_nothing() && !self.choices.is_empty()
     }
 
@@ -107,13 +107,13 @@ impl<'s> Expected<'s> {
     }
 
     /// As in "a string of at most 80 characters, or null".
-    pub(super) fn phrase(&self) -> String {
+    pub(in crate::check) fn phrase(&self) -> String {
         let mut phrase = String::new();
         self.push_phrase(&mut phrase);
         phrase
     }
 
-    pub(super) fn push_phrase(&self, out: &mut String) {
+    pub(in crate::check) fn push_phrase(&self, out: &mut String) {
         self.push_to_depth(out, 2);
     }
 
@@ -192,7 +192,7 @@ fn type_names(kinds: Kinds) -> impl Iterator<Item = (Kinds, &'static str)> {
     names.into_iter().filter(move |(kind, _)| kinds.meets(*kind))
 }
 
-pub(super) fn number_name(kinds: Kinds) -> &'static str {
+pub(in crate::check) fn number_name(kinds: Kinds) -> &'static str {
     if kinds.meets(Kinds::DIGITS) && !kinds.meets(Kinds::FRACTION) {
         "an integer"
     } else {
@@ -207,7 +207,7 @@ fn is_telling(bound: &&Bound) -> bool {
 }
 
 /// What follows "a string". The format comes first, since it says what a long pattern is for.
-pub(super) fn form(rules: &StringRules) -> String {
+pub(in crate::check) fn form(rules: &StringRules) -> String {
     let mut phrase = String::new();
     if let Some(name) = &rules.format_name {
         phrase.extend([" in the format ", &quoted(name)]);
@@ -219,11 +219,11 @@ pub(super) fn form(rules: &StringRules) -> String {
 }
 
 /// A pattern between slashes, where its backslashes need no doubling.
-pub(super) fn regex(source: &str) -> String {
-    format!("/{}/", crate::refusal::escaped_up_to(source, 400))
+pub(in crate::check) fn regex(source: &str) -> String {
+    format!("/{}/", crate::text::escaped_up_to(source, 400))
 }
 
-pub(super) fn bound(bound: &Bound) -> String {
+pub(in crate::check) fn bound(bound: &Bound) -> String {
     let relation = match (bound.side, bound.exclusive) {
         (Ordering::Greater, false) => "at least",
         (Ordering::Greater, true) => "greater than",
@@ -235,7 +235,7 @@ pub(super) fn bound(bound: &Bound) -> String {
 
 /// A schema's number, worded alike in every language: JavaScript cannot tell `5.0` from `5`, and
 /// holds the integer 2^53 as a double.
-pub(super) fn numeral(number: &Number) -> String {
+pub(in crate::check) fn numeral(number: &Number) -> String {
     match number {
         Number::Float(value) if value.abs() < 1e21 => number.canonical(),
         _ => escaped(&number.to_string()),
@@ -243,7 +243,7 @@ pub(super) fn numeral(number: &Number) -> String {
 }
 
 /// As in "at least 1 item" or "2 to 5 items".
-pub(super) fn span(span: Span, unit: &str) -> Option<String> {
+pub(in crate::check) fn span(span: Span, unit: &str) -> Option<String> {
     let counted = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
     Some(match (span.min, span.max) {
         (0, usize::MAX) => return None,

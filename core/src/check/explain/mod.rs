@@ -1,11 +1,9 @@
 //! The explanation: finds everything that is wrong with a refused value, within a budget.
 
 mod containers;
-mod expected;
-mod misplaced;
+pub(super) mod expected;
+mod readings;
 mod unions;
-mod unknown_keys;
-mod wording;
 
 use std::cmp::Ordering;
 
@@ -13,19 +11,16 @@ use foldhash::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 pub(super) use self::expected::Expected;
+pub(super) use self::readings::{is_droppable, unquote, unquoted};
 use super::rules::undeclared_keys;
-use super::{Check, with_stack};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Text, Value};
-use crate::refusal::{MAX_ISSUES, Refusal, push_step};
 use crate::schema::{Breach, Kinds, Node, Object, Part, Rule, Shape, Span};
+use crate::stack::{stack_for, with_stack};
+use crate::text::push_shown_step;
 
-pub(super) fn refusal(check: &Check<'_>, value: &Value<'_>) -> Refusal {
-    // One more than is shown, to know that there are more.
-    let findings = find(&check.schema.shape, value, MAX_ISSUES + 1, &Budget::new());
-    let issues = findings.iter().map(|finding| wording::issue(check, finding)).collect();
-    check.subject().breaks_schema(issues)
-}
+/// A trial stops counting at this many problems, which is enough to rank the branches of a union.
+const MAX_COUNTED: usize = 20;
 
 /// Up to `most` things that are wrong with `value`; fewer if the budget runs out.
 pub(super) fn find<'s, 'v>(
@@ -44,7 +39,7 @@ pub(super) fn find<'s, 'v>(
         verdicts: HashMap::default(),
         is_guess: false,
     };
-    with_stack(shape.hops, value, || {
+    with_stack(stack_for(shape.hops, value), || {
         _ = explainer.value(shape.root, value);
         explainer.add_undeclared_keys(value);
     });
@@ -66,9 +61,9 @@ pub(super) struct Step<'v> {
 }
 
 impl Step<'_> {
-    fn push_to(&self, pointer: &mut String) {
+    pub(super) fn push_to(&self, pointer: &mut String) {
         match self.key {
-            Some(key) => push_step(pointer, key),
+            Some(key) => push_shown_step(pointer, key),
             None => pointer.extend(["/", itoa::Buffer::new().format(self.index)]),
         }
     }
@@ -279,7 +274,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         if let Some(tally) = &mut self.trial {
             tally.problems += inner.problems;
             tally.unsure |= inner.unsure;
-            return (tally.problems < MAX_ISSUES).then_some(()).ok_or(Halt::Enough);
+            return (tally.problems < MAX_COUNTED).then_some(()).ok_or(Halt::Enough);
         }
         if inner.problems == 0 { Ok(()) } else { self.value(rule, value) }
     }
@@ -323,7 +318,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
     fn report(&mut self, value: &'v Value<'v>, problem: Problem<'s, 'v>) -> Search {
         let is_enough = if let Some(tally) = &mut self.trial {
             tally.problems += 1;
-            tally.problems >= MAX_ISSUES
+            tally.problems >= MAX_COUNTED
         } else {
             self.budget.spend(Budget::MEMO + 16 * Budget::STEP * self.path.len())?;
             let (path, is_guess) = (self.path.clone(), self.is_guess);

@@ -7,8 +7,8 @@ use smallvec::smallvec;
 use super::{Expected, Explainer, Problem, Rules, Search, Step};
 use crate::budget::Budget;
 use crate::json::Value;
-use crate::names::same_but_for_style;
 use crate::schema::{Kinds, Object, Rule, Union};
+use crate::text::same_but_for_style;
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
     pub(super) fn union(&mut self, owner: Rule, union: &'s Union, value: &'v Value<'v>) -> Search {

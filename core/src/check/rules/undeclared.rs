@@ -8,9 +8,8 @@ use smallvec::SmallVec;
 use super::applicable::{Applicable, Container, Given, Interrupted, Outcome};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Kind, Limits, Scratch, Source, Tree, Value};
-use crate::names::{NearMisses, same_key_but_for_style, style_digest};
-use crate::options::{KeyPolicy, Undeclared};
-use crate::schema::{Node, Object, Rest, Shape};
+use crate::schema::{KeyPolicy, Node, Object, Rest, Shape, Undeclared};
+use crate::text::{NearMisses, same_key_but_for_style, style_digest};
 
 /// What is known of the object that holds an undeclared key.
 #[derive(Clone, Copy)]

@@ -11,8 +11,8 @@ use jsonschema::Draft;
 use super::pattern::Pattern;
 use super::references::{TARGETS, Target};
 use super::{Kinds, Node, PatternPool, Rule, Shape, Unusable, link};
-use crate::json::Value;
-use crate::options::Settings;
+use crate::json::{Value, unescape_step};
+use crate::schema::SchemaOptions;
 
 const MAX_LEVELS: usize = 64;
 const MAX_SUBSCHEMAS: usize = 50_000;
@@ -56,7 +56,7 @@ impl From<Unusable> for Halt {
 /// The shape of a schema whose references are all pointers into itself.
 pub(super) fn local(
     document: &Value<'_>,
-    settings: &Settings,
+    settings: &SchemaOptions,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
     let declared = document.get("$schema").and_then(Value::as_str);
@@ -71,7 +71,7 @@ pub(super) fn local(
 /// The shape of a schema whose references have been resolved to `targets`, the root first.
 pub(super) fn gathered(
     targets: &[Target],
-    settings: &Settings,
+    settings: &SchemaOptions,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
     let compiler = Compiler::new(References::Gathered(targets), settings, pool);
@@ -95,7 +95,7 @@ struct Pending<'d> {
 
 struct Compiler<'d, 'p> {
     references: References<'d>,
-    settings: &'p Settings,
+    settings: &'p SchemaOptions,
     pool: &'p mut PatternPool,
     nodes: Vec<Node>,
     patterns: Vec<Arc<Pattern>>,
@@ -110,7 +110,11 @@ struct Compiler<'d, 'p> {
 }
 
 impl<'d, 'p> Compiler<'d, 'p> {
-    fn new(references: References<'d>, settings: &'p Settings, pool: &'p mut PatternPool) -> Self {
+    fn new(
+        references: References<'d>,
+        settings: &'p SchemaOptions,
+        pool: &'p mut PatternPool,
+    ) -> Self {
         Self {
             references,
             settings,
@@ -261,8 +265,7 @@ fn follow<'d>(document: &'d Value<'d>, pointer: &str) -> Option<&'d Value<'d>> {
     steps.next().filter(|anchor| anchor.is_empty())?;
     let target = steps.try_fold(document, |value, step| match value {
         Value::Array(items) => items.get(step.parse::<usize>().ok()?),
-        _ if step.contains('~') => value.get(&step.replace("~1", "/").replace("~0", "~")),
-        _ => value.get(step),
+        _ => value.get(&unescape_step(step)),
     })?;
     matches!(target, Value::Object(_) | Value::Bool(_)).then_some(target)
 }

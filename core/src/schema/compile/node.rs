@@ -6,12 +6,11 @@ use jsonschema::Draft::{self, Draft4, Draft6, Draft7, Draft201909, Draft202012};
 
 use super::{Compiler, Halt, References};
 use crate::json::{Member, Number, Value};
-use crate::names::style_digest;
-use crate::refusal::pointer_step;
 use crate::schema::judge::Format;
 use crate::schema::keywords::Bound;
 use crate::schema::shape::Property;
 use crate::schema::{Choices, Keys, Kinds, Node, Object, Part, Rest, Rule, Span, Union, Unusable};
+use crate::text::{shown_step, style_digest};
 
 const MAX_COMPOUND_CHOICES: usize = 256;
 
@@ -103,9 +102,7 @@ impl<'d> Compiler<'d, '_> {
             ("$defs" | "definitions", Value::Object(_)) if !is_local => {}
             ("$defs" | "definitions", Value::Object(members)) => {
                 for (name, schema) in members {
-                    self.target(schema, draft, || {
-                        format!("/{keyword}{}", pointer_step(name)).into()
-                    });
+                    self.target(schema, draft, || format!("/{keyword}{}", shown_step(name)).into());
                 }
             }
             ("$defs" | "definitions", _) => self.understood = false,

@@ -1,15 +1,15 @@
 //! Rewrites what is not JSON Schema, but has one clear meaning, into JSON Schema.
 
-mod moves;
+mod relocations;
 
 use std::borrow::Cow;
 
-use self::moves::{Moves, UNWRAPPED, is_resource};
+use self::relocations::{Moves, UNWRAPPED, is_resource};
 use super::Kinds;
 use super::pattern::respell;
 use super::subschemas::{Holding, holding};
 use crate::json::{Limits, Number, Value};
-use crate::refusal::pointer_step;
+use crate::text::shown_step;
 
 /// One kind of change, at the first place where it was made.
 #[derive(Debug, Clone)]
@@ -127,7 +127,7 @@ impl Rewriter {
             return;
         };
         for (keyword, value) in members {
-            self.within(|| pointer_step(keyword), |this| this.subschemas(keyword, value));
+            self.within(|| shown_step(keyword), |this| this.subschemas(keyword, value));
         }
         if is_suspect {
             self.nullable(schema);
@@ -139,7 +139,7 @@ impl Rewriter {
             (Some(Holding::One), schema) => self.schema(schema),
             (Some(Holding::Several), Value::Object(members)) => {
                 for (key, schema) in members {
-                    self.within(|| pointer_step(key), |this| this.schema(schema));
+                    self.within(|| shown_step(key), |this| this.schema(schema));
                 }
             }
             (Some(Holding::Several), Value::Array(schemas)) => {

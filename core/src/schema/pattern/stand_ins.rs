@@ -15,8 +15,8 @@ use serde_json::{Map, Value};
 
 use super::{Pattern, PatternPool};
 use crate::budget::{Budget, Exhausted};
-use crate::refusal::pointer_step;
 use crate::schema::Unusable;
+use crate::text::shown_step;
 
 const ENCODED: &str = "encoded:";
 /// About what jsonschema's regex engine holds for each byte of a stand-in.
@@ -132,7 +132,7 @@ impl StandIns {
     pub(in crate::schema) fn original_path(&self, path: &str) -> String {
         let original = |key: String| {
             let found = self.by_source.iter().find(|(_, stand_in)| **stand_in == key);
-            pointer_step(found.map_or(&key, |(source, _)| source))
+            shown_step(found.map_or(&key, |(source, _)| source))
         };
         path.split('/').skip(1).map(unescaped).map(original).collect()
     }

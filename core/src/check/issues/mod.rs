@@ -1,20 +1,48 @@
 //! Turns each finding into an issue: what is expected there, and how to get there from what was
 //! sent. The value itself is never repeated.
 
+mod misplaced;
+mod unknown_keys;
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::expected::{Expected, bound, form, number_name, numeral, span};
-use super::unknown_keys::unknown_key;
-use super::{Counted, Finding, Problem};
-use crate::check::{Check, repair};
+use self::unknown_keys::unknown_key;
+use super::Check;
+use super::explain::expected::{Expected, bound, form, number_name, numeral, span};
+use super::explain::{Counted, Finding, Problem, is_droppable, unquoted};
 use crate::json::{Number, Value};
-use crate::names::nearest;
-use crate::refusal::{Issue, kind_name, listed, push_step, quoted};
 use crate::schema::{Breach, Kinds, Object, Rule, Shape};
+use crate::text::{listed, nearest, push_shown_step, quoted};
 
+/// The most issues that one refusal shows.
+pub(crate) const MAX_ISSUES: usize = 20;
 const MAX_COMPARED: usize = 256;
 /// Room for nearly any message, which then never has to be moved.
 const USUAL_MESSAGE: usize = 192;
+
+/// One thing that is wrong in the arguments.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Issue {
+    /// A JSON Pointer to the value at fault, or to where the missing one belongs.
+    pub path: String,
+    /// The keyword that is broken: one of JSON Schema's, `undeclared`, or the refusal's reason.
+    pub keyword: Cow<'static, str>,
+    /// What is expected there.
+    pub message: String,
+    /// The keys or enum values that may have been meant, the likeliest first.
+    pub suggestions: Vec<String>,
+}
+
+impl Issue {
+    /// An issue with no suggestions.
+    pub fn new(path: String, keyword: &'static str, message: String) -> Self {
+        Self { path, keyword: keyword.into(), message, suggestions: Vec::new() }
+    }
+}
 
 pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
     let shape = &check.schema.shape;
@@ -31,7 +59,7 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
             (keyword, ["Expected ", &wanted, ".", omit(finding)].concat())
         }
         Problem::Missing { key, rules, object, because } => {
-            push_step(&mut path, key);
+            push_shown_step(&mut path, key);
             let keyword = if because.is_some() { "dependentRequired" } else { "required" };
             (keyword, missing(key, &expected(rules), object, *because, finding.value))
         }
@@ -104,7 +132,7 @@ fn wrong_value(
     expected.push_phrase(&mut message);
     let sent = match Kinds::of(value) {
         Kinds::FRACTION => "a number with a fraction",
-        _ => kind_name(value),
+        _ => value.kind().name(),
     };
     let is_listed_kind = matches!(value, Value::String(_)) && expected.words().next().is_some();
     if matches!(finding.problem, Problem::Type(_)) && !is_listed_kind {
@@ -121,7 +149,7 @@ fn wrong_value(
         let spelt = value.to_json();
         expected.words().any(|word| word == spelt)
     };
-    if let Some(inner) = repair::unquoted(shape, finding, check.settings.limits) {
+    if let Some(inner) = unquoted(shape, finding, *check.limits) {
         message.push_str(match inner {
             Value::Object(_) => {
                 " It is JSON encoded twice: send the object itself, not a string that holds it."
@@ -169,14 +197,10 @@ fn reshape(shape: &Shape, finding: &Finding<'_, '_>, possible: Kinds) -> &'stati
 }
 
 fn omit(finding: &Finding<'_, '_>) -> &'static str {
-    if repair::is_droppable(finding) {
-        " The key is optional: to send no value, leave it out."
-    } else {
-        ""
-    }
+    if is_droppable(finding) { " The key is optional: to send no value, leave it out." } else { "" }
 }
 
-pub(super) fn did_you_mean(suggestions: &[String]) -> String {
+fn did_you_mean(suggestions: &[String]) -> String {
     let quoted: Vec<_> = suggestions.iter().map(|suggestion| quoted(suggestion)).collect();
     format!(" Did you mean {}?", quoted.join(" or "))
 }

@@ -2,16 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::Finding;
-use super::expected::regex;
+use super::did_you_mean;
 use super::misplaced::{Misplaced, misplaced};
-use super::wording::did_you_mean;
 use crate::budget::Budget;
-use crate::check::{Check, repair};
+use crate::check::Check;
+use crate::check::explain::expected::regex;
+use crate::check::explain::{Finding, unquote};
 use crate::json::Value;
-use crate::names::{NearMisses, nearest, same_key_but_for_style, style_digest};
-use crate::refusal::{escaped_up_to, listed, quoted};
 use crate::schema::{Object, Role};
+use crate::text::{
+    NearMisses, escaped_up_to, listed, nearest, quoted, same_key_but_for_style, style_digest,
+};
 
 const MAX_LISTED: usize = 30;
 
@@ -46,7 +47,7 @@ pub(super) fn unknown_key(
     let declared = objects.iter().flat_map(|object| object.keys.iter()).map(|(key, _)| key);
     let declared: Vec<_> = declared.filter(|key| seen.insert(*key)).collect();
     let mut suggestions = nearest(key, declared.iter().copied().filter(|key| !sent.contains(key)));
-    let decoded = repair::unquote(finding.value, check.settings.limits);
+    let decoded = unquote(finding.value, *check.limits);
     let wrapped = decoded.as_ref().unwrap_or(finding.value);
     let misplaced = misplaced(&check.schema.shape, &finding.path, wrapped);
     if matches!(misplaced, Some(Misplaced::Flattened(_))) {

@@ -1,57 +1,25 @@
-//! Python's text and data as JSON text.
+//! Python's data, and the SDKs' objects, as JSON text.
 
 use std::borrow::Cow;
 
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use toolvet::json::{Limits, Source, Value, write_string};
+use toolvet::json::{Limits, Source, write_string};
 use toolvet::{Call, Reason, Refusal};
 
 use crate::errors::OrRaise;
 use crate::source::{Objects, members};
-use crate::strings::utf8;
-
-/// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.
-#[inline(always)]
-pub(crate) fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> Option<Cow<'a, [u8]>> {
-    if value.is_exact_instance_of::<PyDict>() {
-        return None;
-    }
-    let Ok(string) = value.cast_exact::<PyString>().or_else(|_| value.cast::<PyString>()) else {
-        return value.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes().into());
-    };
-    utf8(string).map(|text| text.as_bytes().into()).or_else(|| with_surrogates(string))
-}
-
-#[cold]
-fn with_surrogates(string: &Bound<'_, PyString>) -> Option<Cow<'static, [u8]>> {
-    let bytes = string
-        .py()
-        .get_type::<PyString>()
-        .call_method1("encode", (string, "utf-8", "surrogatepass"));
-    bytes.and_then(|bytes| bytes.extract::<Vec<u8>>()).ok().map(Cow::Owned)
-}
-
-#[inline(always)]
-pub(crate) fn text<'a>(value: &'a Bound<'_, PyAny>, what: &str) -> PyResult<Cow<'a, [u8]>> {
-    as_text(value).ok_or_else(|| PyTypeError::new_err(format!("{what} must be str or bytes")))
-}
+use crate::strings::{as_text, utf8};
 
 /// JSON text as it is, or data written as JSON text.
 pub(crate) fn json_text<'a>(
     value: &'a Bound<'_, PyAny>,
     unfit: fn(String) -> Refusal,
 ) -> PyResult<Cow<'a, [u8]>> {
-    as_text(value).map_or_else(|| dumps(value, unfit).map(|json| json.into_bytes().into()), Ok)
+    as_text(value).map_or_else(|| write(value, unfit).map(|json| json.into_bytes().into()), Ok)
 }
 
-pub(crate) fn call_id(id: &Bound<'_, PyAny>) -> PyResult<Value<'static>> {
-    let json = dumps(id, unfit_option)?;
-    Value::parse(json.as_bytes(), Limits::NONE).map(Value::into_owned).or_raise(id.py())
-}
-
-pub(crate) fn unfit_catalog(cause: String) -> Refusal {
+fn unfit_catalog(cause: String) -> Refusal {
     Refusal::bad_catalog(Reason::NotJson, format!("The catalog {cause}."))
 }
 
@@ -61,9 +29,20 @@ pub(crate) fn unfit_option(cause: String) -> Refusal {
 
 /// Data, or an SDK's pydantic models, as JSON text. What a lenient parser may have let in from a
 /// third party is written so that the engine refuses the one definition that holds it.
-pub(crate) fn dumps(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
+fn write(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
     let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit, arguments: None };
     writer.value(value).map(|()| writer.out)
+}
+
+/// Data as JSON text. What is not data is the fault of a catalog, or else of an option.
+#[pyfunction]
+#[pyo3(signature = (value, is_catalog = false))]
+pub(crate) fn dumps<'py>(
+    value: &Bound<'py, PyAny>,
+    is_catalog: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let json = write(value, if is_catalog { unfit_catalog } else { unfit_option })?;
+    Ok(PyBytes::new(value.py(), json.as_bytes()))
 }
 
 /// A response or a call as JSON text, and the arguments of its calls. The text has an index in
@@ -201,14 +180,4 @@ impl<'py> Writer<'py> {
         }
         self.value(&plain)
     }
-}
-
-/// A collection of strings. A bare string would be taken letter by letter, so it is refused.
-pub(crate) fn strings(value: &Bound<'_, PyAny>, what: &str) -> PyResult<Vec<String>> {
-    let items = value.try_iter().ok().filter(|_| as_text(value).is_none());
-    let strings =
-        items.and_then(|items| items.map(|item| item?.extract()).collect::<PyResult<_>>().ok());
-    let unfit =
-        || Refusal::bad_option(format!("`{what}` must be a list of strings, even for one."));
-    strings.ok_or_else(unfit).or_raise(value.py())
 }

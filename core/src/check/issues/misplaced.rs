@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::Step;
+use crate::check::explain::Step;
 use crate::json::Value;
-use crate::names::{same_key_but_for_style, style_digest};
-use crate::refusal::{pointer_step, push_step};
 use crate::schema::{Kinds, Node, Rule, Shape};
+use crate::text::{push_shown_step, same_key_but_for_style, shown_step, style_digest};
 
 /// How many keys below one of its ancestors a place may be.
 const MAX_DESCENT: usize = 3;
@@ -57,12 +56,12 @@ pub(super) fn misplaced(
         let as_near =
             homes.take_while(|(place, _)| Some(place.distance) == nearest.map(|n| n.0.distance));
         let homes = nearest.into_iter().chain(as_near).take(MAX_PLACES);
-        homes.map(|(place, key)| place.pointer.clone() + &pointer_step(key)).collect::<Vec<_>>()
+        homes.map(|(place, key)| place.pointer.clone() + &shown_step(key)).collect::<Vec<_>>()
     };
     let flattened = || {
         places.iter().filter(|place| !place.prefix.is_empty()).find_map(|place| {
             let rest = without_prefix(key, &place.prefix)?;
-            Some(place.pointer.clone() + &pointer_step(place.declared(rest)?.0))
+            Some(place.pointer.clone() + &shown_step(place.declared(rest)?.0))
         })
     };
     let inner_homes = || {
@@ -84,7 +83,7 @@ fn dotted_path(shape: &Shape, own: &Place<'_>, key: &str) -> Option<String> {
     let is_container = shape.possible(rule).meets(Kinds::OBJECT | Kinds::ARRAY);
     (is_container && steps.peek().is_some()).then(|| {
         let mut pointer = own.pointer.clone();
-        [declared].into_iter().chain(steps).for_each(|step| push_step(&mut pointer, step));
+        [declared].into_iter().chain(steps).for_each(|step| push_shown_step(&mut pointer, step));
         pointer
     })
 }
@@ -155,7 +154,7 @@ impl<'s> Search<'s> {
             for (key, rule) in self.children(&place, onward).filter(|_| descent < MAX_DESCENT) {
                 let nodes = self.nodes_in([rule]);
                 if !nodes.is_empty() {
-                    let step = key.map_or(SOME_ITEM.into(), pointer_step);
+                    let step = key.map_or(SOME_ITEM.into(), shown_step);
                     let prefix = [&place.prefix, key.filter(|_| is_below).unwrap_or("")].concat();
                     let down = usize::from(key.is_some());
                     let (pointer, distance) =

@@ -3,25 +3,25 @@
 
 use std::fmt;
 
-use super::{Code, Issue, MAX_ISSUES, Reason, Refusal, Subject, escaped_up_to};
-use crate::json::{Limits, Value};
-use crate::options::Profile;
-use crate::provider::{Envelope, META_KEY};
+use toolvet::json::{Limits, Value};
+use toolvet::{Code, Format, Issue, META_KEY, Profile, Reason, Refusal, escaped_up_to};
 
 /// The code of an answer that is not in the API's form.
 const UNEXPECTED: &str = "unexpected_answer";
 /// The most characters of a server's message that are shown.
 const LONGEST: usize = 2000;
+/// The most of a server's issues that are shown.
+const MAX_ISSUES: usize = 20;
 
 /// The body of a successful answer, which is an object with the member `expected`; or the error.
 /// `tool` is the name that was called, if any.
 ///
 /// ```
 /// let body = br#"{"error": {"code": "unknown_tool", "message": "There is no tool named x."}}"#;
-/// let error = toolvet::read_answer(404, body, "result", Some("x")).unwrap_err();
+/// let error = toolvet_gateway::client::read_answer(404, body, "result", Some("x")).unwrap_err();
 /// assert_eq!((error.code(), error.kind()), ("unknown_tool", Some(toolvet::Code::UnknownTool)));
 ///
-/// let error = toolvet::read_answer(404, b"<html>", "result", Some("x")).unwrap_err();
+/// let error = toolvet_gateway::client::read_answer(404, b"<html>", "result", Some("x")).unwrap_err();
 /// assert_eq!((error.code(), error.kind()), ("unexpected_answer", None));
 /// ```
 pub fn read_answer<'a>(
@@ -67,9 +67,9 @@ impl ErrorAnswer {
     /// The engine's own code that it stands for, if there is one.
     pub fn kind(&self) -> Option<Code> {
         let is = |kind: &Code| {
-            [Profile::Platform, Profile::Actions].map(|p| kind.spelt_for(p)).contains(&self.code())
+            Profile::ALL.iter().any(|profile| profile.spelling_of(*kind) == self.code())
         };
-        if self.code() != Code::InvalidName.spelt_for(Profile::Actions) {
+        if self.code() != Profile::Actions.spelling_of(Code::InvalidName) {
             let hosts_own = [Code::InvalidCatalog, Code::InvalidOption, Code::InvalidRequest];
             return Code::ALL.iter().copied().find(is).filter(|kind| !hosts_own.contains(kind));
         }
@@ -86,7 +86,7 @@ impl ErrorAnswer {
             && self.code() != UNEXPECTED
     }
 
-    /// As [`Code::class_name`], for any code.
+    /// The class of the error, in the languages that have classes.
     pub fn class_name(&self) -> &'static str {
         let other = if self.blames_caller() { "InvalidRequestError" } else { "ToolvetError" };
         self.kind().map_or(other, Code::class_name)
@@ -125,8 +125,8 @@ impl ErrorAnswer {
     }
 
     /// What to send on to a model or a client, as [`Refusal::render`] has it.
-    pub fn render<'a>(&'a self, envelope: Envelope, id: Value<'a>) -> Value<'a> {
-        let mut reply = self.as_refusal().render(envelope, id).into_owned();
+    pub fn render<'a>(&'a self, format: Format, id: Value<'a>) -> Value<'a> {
+        let mut reply = self.as_refusal().render(format, id).into_owned();
         let mut replace = |path: &[&str], value: Value<'_>| {
             if let Some(place) = path.iter().try_fold(&mut reply, |at, key| at.get_mut(key)) {
                 *place = value.into_owned();
@@ -165,10 +165,10 @@ impl ErrorAnswer {
         let issue = |issue| Issue::new(or_empty(issue, "path").into(), "", safe(issue, "message"));
         let (kind, message) =
             (self.kind().unwrap_or(Code::ToolUnavailable), escaped_up_to(self.message(), LONGEST));
-        let mut refusal =
-            Subject::anonymous().refusal(kind, Reason::Schema, message, safe(&self.error, "hint"));
-        refusal.0.tool = self.tool().map(str::to_owned);
-        refusal.with_issues(self.issues().map(issue).collect())
+        Refusal::new(kind, Reason::Schema, message)
+            .with_hint(safe(&self.error, "hint"))
+            .with_tool(self.tool().map(str::to_owned))
+            .with_issues(self.issues().map(issue).collect())
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a client makes of an error answer.
 
 use toolvet::json::Value;
-use toolvet::{Code, Envelope, ErrorAnswer, read_answer};
+use toolvet::{Code, Envelope};
+use toolvet_gateway::client::{ErrorAnswer, read_answer};
 
 fn read(status: u16, body: &str) -> ErrorAnswer {
     read_answer(status, body.as_bytes(), "result", Some("fake.echo")).unwrap_err()

@@ -91,7 +91,7 @@ pub(crate) fn is_words(text: &str) -> bool {
 }
 
 /// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.
-pub(super) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
+pub(crate) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
     // One edit takes at most one letter out of the set that is used, and puts at most one in.
     let used = |letters: &[u8]| letters.iter().fold(0u64, |set, letter| set | 1 << (letter % 64));
     if left.len().abs_diff(right.len()) > most

@@ -6,8 +6,9 @@ use super::Role;
 use super::subschemas::{Holding, holding};
 use crate::budget::Budget;
 use crate::json::Value;
-use crate::names::NearMisses;
-use crate::refusal::{MAX_ISSUES, push_step, quoted};
+use crate::text::{NearMisses, push_shown_step, quoted};
+
+const MAX_FINDINGS: usize = 20;
 
 const CHECKING_KEYWORDS: &str = "type enum const properties required additionalProperties \
     patternProperties propertyNames minProperties maxProperties dependentRequired items prefixItems \
@@ -15,7 +16,7 @@ const CHECKING_KEYWORDS: &str = "type enum const properties required additionalP
     exclusiveMinimum exclusiveMaximum multipleOf allOf anyOf oneOf";
 
 /// The pointer to each slip in a definition with MCP's keys, and what is wrong there.
-pub(crate) fn slips(definition: &Value<'_>) -> Vec<(String, String)> {
+pub(crate) fn ignored_checks(definition: &Value<'_>) -> Vec<(String, String)> {
     let mut search = Search { path: String::new(), found: Vec::new(), budget: Budget::new() };
     let roles = [Role::Arguments, Role::Result].map(Role::key);
     for (key, value) in definition.members() {
@@ -87,14 +88,14 @@ impl Search {
     }
 
     fn report(&mut self, message: String) {
-        if self.found.len() < MAX_ISSUES {
+        if self.found.len() < MAX_FINDINGS {
             self.found.push((self.path.clone(), message));
         }
     }
 
     fn within(&mut self, step: &str, search: impl FnOnce(&mut Self)) {
         let length = self.path.len();
-        push_step(&mut self.path, step);
+        push_shown_step(&mut self.path, step);
         search(self);
         self.path.truncate(length);
     }

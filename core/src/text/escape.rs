@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::json::Value;
-use crate::names::{is_invisible, looks_like_ascii, seems_ascii};
+use super::unicode::{is_invisible, looks_like_ascii, seems_ascii};
+use crate::json::push_step;
 
 /// Long enough for any name.
 const LONGEST: usize = 200;
@@ -18,7 +18,9 @@ pub fn escaped(text: &str) -> String {
     escaped_up_to(text, LONGEST)
 }
 
-pub(crate) fn escaped_up_to(text: &str, longest: usize) -> String {
+/// [`escaped`], cut after `longest` characters.
+#[doc(hidden)]
+pub fn escaped_up_to(text: &str, longest: usize) -> String {
     let mut out = String::with_capacity(text.len().min(longest));
     escape(&mut out, &shortened(text, longest), false);
     out
@@ -99,20 +101,16 @@ pub(crate) fn listed(items: impl Iterator<Item = String>, count: usize, most: us
     out
 }
 
-/// One step of a JSON Pointer, slash included.
-pub(crate) fn pointer_step(key: &str) -> String {
+/// One step of a JSON Pointer for a message, slash included. A long key is cut, so the pointer may
+/// lead nowhere: do not look anything up by it.
+pub(crate) fn shown_step(key: &str) -> String {
     let mut step = String::with_capacity(key.len().min(LONGEST) + 1);
-    push_step(&mut step, key);
+    push_shown_step(&mut step, key);
     step
 }
 
-pub(crate) fn push_step(pointer: &mut String, key: &str) {
-    let key = shortened(key, LONGEST);
-    pointer.push('/');
-    if has_any(&key, |byte| matches!(byte, b'~' | b'/')) {
-        return pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
-    }
-    pointer.push_str(&key);
+pub(crate) fn push_shown_step(pointer: &mut String, key: &str) {
+    push_step(pointer, &shortened(key, LONGEST));
 }
 
 /// With no early exit, so that it is vectorised.
@@ -120,13 +118,8 @@ fn has_any(text: &str, test: impl Fn(u8) -> bool) -> bool {
     text.bytes().fold(false, |any, byte| any | test(byte))
 }
 
-pub(crate) fn kind_name(value: &Value<'_>) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
-    }
+/// Bytes as lower-case hex digits.
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

@@ -2,12 +2,13 @@
 
 use super::Registry;
 use crate::catalog::{Table, Tool};
-use crate::names::{MAX_NAME_BYTES, same_but_for_style, undecorated};
+use crate::names::{MAX_NAME_BYTES, undecorated};
+use crate::text::same_but_for_style;
 
 impl Registry {
     /// The one tool that a wrong name surely stands for. Withheld and disabled tools count as rivals,
     /// under their real names too, so that a call meant for one of them never lands on another.
-    pub(super) fn meant(&self, sent: &[u8]) -> Option<&Tool> {
+    pub(super) fn repair_name(&self, sent: &[u8]) -> Option<&Tool> {
         let sent = std::str::from_utf8(sent).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
         let bare = Some(undecorated(sent)).filter(|bare| bare.is_certain)?;
         let tables = [&*self.table, &*self.catalog.table];

@@ -6,55 +6,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::option_reader::{Setter, read_options};
 use crate::json::{Limits, Value};
-use crate::refusal::{Refusal, quoted};
-use crate::schema::{Resources, read_leniently, with_load_stack};
-
-/// The grammar of names, the spelling of codes, and the HTTP envelope.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Profile {
-    /// Any name of up to 200 bytes.
-    #[default]
-    Mcp,
-    /// Lower-case names that begin with their website, as `senatus_search`.
-    Platform,
-    /// `<connector>.<tool>`.
-    Actions,
-}
-
-impl Profile {
-    /// The profile's name as an option.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Mcp => "mcp",
-            Self::Platform => "platform",
-            Self::Actions => "actions",
-        }
-    }
-}
-
-/// What becomes of a key that the schema does not declare. A tool ignores such a key, and so runs
-/// without something that its caller asked for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Undeclared {
-    /// Refused, unless the object is a map or its schema takes other keys. Those refuse only a
-    /// declared key in another style, as `maxRows` is `max_rows`.
-    #[default]
-    Refuse,
-    /// Refused only if it is nearly a declared key that is absent, as `dayz` is `days`.
-    NearMiss,
-    /// Accepted, as JSON Schema has it.
-    Allow,
-}
-
-/// The options `undeclared` and `ignore_keys`.
-#[derive(Debug)]
-pub(crate) struct KeyPolicy {
-    pub(crate) undeclared: Undeclared,
-    pub(crate) ignore_keys: Vec<String>,
-}
+use crate::refusal::{Profile, Refusal, Reporting};
+use crate::schema::{KeyPolicy, Resources, SchemaOptions, Undeclared, read_leniently};
+use crate::stack::with_load_stack;
+use crate::text::quoted;
 
 /// The root keys that widely used clients add to calls by themselves.
 const ADDED_BY_CLIENTS: [&str; 4] = ["toolCallId", "wait_for_previous", "random_string", ""];
@@ -103,7 +60,33 @@ impl Options {
     /// Options from a JSON object whose keys are the names of the methods here. `null` is the
     /// default, and an unknown key is an error.
     pub fn from_json(json: &[u8]) -> Result<Self, Refusal> {
-        from_json_object(json)
+        const UNDECLARED: [(&str, Undeclared); 3] = [
+            ("refuse", Undeclared::Refuse),
+            ("near_miss", Undeclared::NearMiss),
+            ("allow", Undeclared::Allow),
+        ];
+        const SETTERS: &[Setter<Options>] = &[
+            ("profile", |to, given| {
+                given
+                    .one_of(Profile::ALL.iter().map(|&p| (p.as_str(), p)))
+                    .map(|p| to.profile = Some(p))
+            }),
+            ("undeclared", |to, given| {
+                given.one_of(UNDECLARED).map(|mode| to.undeclared = Some(mode))
+            }),
+            ("ignore_keys", |to, given| given.strings().map(|keys| to.ignore_keys = Some(keys))),
+            ("separator", |to, given| given.string().map(|text| to.separator = Some(text))),
+            ("prefixes", |to, given| given.strings().map(|list| to.prefixes = Some(list))),
+            ("example_tool", |to, given| given.string().map(|name| to.example_tool = Some(name))),
+            ("docs_url", |to, given| given.string().map(|url| to.docs_url = Some(url))),
+            ("formats", |to, given| given.boolean().map(|flag| to.formats = Some(flag))),
+            ("resources", |to, given| given.documents().map(|all| to.resources = Some(all))),
+            ("strict", |to, given| given.boolean().map(|flag| to.strict = Some(flag))),
+            ("max_bytes", |to, given| given.count().map(|limit| to.max_bytes = Some(limit))),
+            ("max_depth", |to, given| given.count().map(|limit| to.max_depth = Some(limit))),
+            ("max_values", |to, given| given.count().map(|limit| to.max_values = Some(limit))),
+        ];
+        read_options(json, SETTERS)
     }
 
     setters! {
@@ -136,13 +119,15 @@ impl Options {
 
     /// Supplies the schema that references to `uri` lead to. Nothing is ever fetched.
     pub fn resource(mut self, uri: impl Into<String>, schema: &str) -> Result<Self, Refusal> {
-        let schema = RawValue::from_string(schema.to_owned())
-            .map_err(|error| Refusal::bad_option(cause(&error)))?;
-        self.resources.get_or_insert_default().insert(uri.into(), schema);
+        let uri = uri.into();
+        parse_resource(&uri, schema)?;
+        let schema = RawValue::from_string(schema.to_owned()).expect("it has just been parsed");
+        self.resources.get_or_insert_default().insert(uri, schema);
         Ok(self)
     }
 
-    pub(crate) fn settle(self) -> Result<Settings, Refusal> {
+    /// Checks the options, and fills in the defaults.
+    pub(crate) fn into_settings(self) -> Result<Settings, Refusal> {
         let (profile, default) = (self.profile.unwrap_or_default(), Limits::default());
         let limits = Limits {
             max_bytes: self.max_bytes.unwrap_or(default.max_bytes),
@@ -158,19 +143,12 @@ impl Options {
                 Limits::DEEPEST
             )));
         }
-        let separator = self.separator.as_deref().unwrap_or(match profile {
-            Profile::Mcp => "__",
-            Profile::Platform => "_",
-            Profile::Actions => ".",
-        });
+        let separator = self.separator.as_deref().unwrap_or(profile.rules().separator);
         if separator.is_empty() {
             return Err(Refusal::bad_option("`separator` must not be empty."));
         }
         let resource = |uri: &String, schema: &RawValue| {
-            let schema = Value::parse(schema.get().as_bytes(), Limits::NONE);
-            let mut schema = schema.map_err(|why| {
-                Refusal::bad_option(format!("Resource {}: {}", quoted(uri), why.message()))
-            })?;
+            let mut schema = parse_resource(uri, schema.get())?;
             with_load_stack(|| read_leniently(&mut schema, false));
             Ok((uri.clone(), schema.into_owned()))
         };
@@ -180,91 +158,43 @@ impl Options {
             .flatten()
             .map(|(uri, schema)| resource(uri, schema))
             .collect::<Result<Vec<_>, Refusal>>()?;
+        let key_policy = KeyPolicy {
+            undeclared: self.undeclared.unwrap_or_default(),
+            ignore_keys: (self.ignore_keys.clone())
+                .unwrap_or_else(|| ADDED_BY_CLIENTS.map(String::from).into()),
+        };
         Ok(Settings {
-            profile,
             limits,
-            key_policy: Arc::new(KeyPolicy {
-                undeclared: self.undeclared.unwrap_or_default(),
-                ignore_keys: (self.ignore_keys.clone())
-                    .unwrap_or_else(|| ADDED_BY_CLIENTS.map(String::from).into()),
-            }),
-            formats: self.formats.unwrap_or(false),
+            schemas: SchemaOptions {
+                formats: self.formats.unwrap_or(false),
+                resources: Resources::new(resources),
+                key_policy: Arc::new(key_policy),
+            },
+            reporting: Reporting { profile, docs_url: self.docs_url.as_deref().map(Into::into) },
             strict: self.strict.unwrap_or(false),
             separator: separator.to_owned(),
             prefixes: self.prefixes.clone(),
             example_tool: self.example_tool.clone().unwrap_or_else(|| "fake.echo".into()),
-            docs_url: self.docs_url.as_deref().map(Into::into),
-            resources: Resources::new(resources),
             options: self,
         })
     }
+}
+
+fn parse_resource<'a>(uri: &str, schema: &'a str) -> Result<Value<'a>, Refusal> {
+    Value::parse(schema.as_bytes(), Limits::NONE)
+        .map_err(|why| Refusal::bad_option(format!("Resource {}: {}", quoted(uri), why.message())))
 }
 
 /// [`Options`], checked and with the defaults filled in.
 #[derive(Debug, Clone)]
 pub(crate) struct Settings {
     pub(crate) limits: Limits,
-    pub(crate) profile: Profile,
-    pub(crate) key_policy: Arc<KeyPolicy>,
-    pub(crate) formats: bool,
+    pub(crate) schemas: SchemaOptions,
+    pub(crate) reporting: Reporting,
     pub(crate) strict: bool,
     pub(crate) separator: String,
     pub(crate) prefixes: Option<Vec<String>>,
     pub(crate) example_tool: String,
-    pub(crate) docs_url: Option<Box<str>>,
-    pub(crate) resources: Resources,
+    /// As they were given, for a snapshot.
     pub(crate) options: Options,
-}
-
-/// Reads a JSON object of options, one key at a time if need be, so that an error can name its key.
-pub(crate) fn from_json_object<T: serde::de::DeserializeOwned>(json: &[u8]) -> Result<T, Refusal> {
-    if !json.trim_ascii_start().starts_with(b"{") {
-        return Err(Refusal::bad_option("Options must be a JSON object."));
-    }
-    serde_json::from_slice(json).map_err(|error| {
-        let members: BTreeMap<String, &RawValue> = serde_json::from_slice(json).unwrap_or_default();
-        let fault = |key: &str, value: &str| {
-            let alone = format!("{{{}:{value}}}", Value::from(key));
-            serde_json::from_str::<T>(&alone).err().map(|error| cause(&error))
-        };
-        let found = members.iter().find_map(|(key, value)| Some((key, fault(key, value.get())?)));
-        let Some((key, mut cause)) = found else {
-            return Refusal::bad_option(cause(&error));
-        };
-        // serde lists the words that an option takes only if it is given some other word.
-        if cause == "expected value." {
-            cause = fault(key, "\"\"").unwrap_or(cause).replace("unknown value ``, ", "");
-        }
-        Refusal::bad_option(match cause.ends_with("expected a list.") {
-            true => format!("`{key}` must be a list of strings, even for one."),
-            false => format!("Option {}: {cause}", quoted(key)),
-        })
-    })
-}
-
-fn cause(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
-    let cause = cause
-        .replace("a sequence", "a list")
-        .replace("usize", "a count")
-        .replace("variant", "value");
-    format!("{}.", crate::refusal::escaped_up_to(&cause, 400))
-}
-
-/// The one of `choices` that has this name.
-pub(crate) fn choose<T>(
-    what: &str,
-    name: &str,
-    choices: impl Iterator<Item = (&'static str, T)> + Clone,
-) -> Result<T, Refusal> {
-    let found = choices.clone().find(|(known, _)| *known == name);
-    found.map(|(_, choice)| choice).ok_or_else(|| {
-        let names: Vec<_> = choices.map(|(name, _)| name).collect();
-        Refusal::bad_option(format!(
-            "{} is not a {what}. Use one of: {}.",
-            quoted(name),
-            names.join(", ")
-        ))
-    })
 }

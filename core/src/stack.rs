@@ -1,0 +1,25 @@
+//! Recursion that may need more stack than the calling thread has moves to a stack of its own.
+
+use crate::json::Value;
+
+/// An upper bound on the stack that one level of recursion takes.
+const FRAME: usize = if cfg!(debug_assertions) { 16 << 10 } else { 4 << 10 };
+
+/// Runs `load` with enough stack for the deepest schema that the limits let through.
+pub(crate) fn with_load_stack<T>(load: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(4 << 20, 8 << 20, load)
+}
+
+/// The stack for work that follows up to `hops` references and combinators at each level of `value`.
+pub(crate) fn stack_for(hops: usize, value: &Value<'_>) -> usize {
+    fn depth(value: &Value<'_>) -> usize {
+        let inner = value.items().iter().chain(value.members().iter().map(|(_, member)| member));
+        inner.map(|value| depth(value) + 1).max().unwrap_or(0)
+    }
+    (64 << 10) + (hops + 1) * (depth(value) + 1) * FRAME
+}
+
+/// Runs `work` with at least this many bytes of stack.
+pub(crate) fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(bytes, bytes + FRAME, work)
+}

@@ -1,0 +1,127 @@
+//! Every operation that is not on the accepting path, as a request and an answer, written once for
+//! the Python and Node packages. Each of them converts operands and answers, whatever the operation.
+//!
+//! To add an operation, add an arm to [`perform`], and call it by name from Python and JavaScript.
+//!
+//! ```
+//! use toolvet_host::{Answer, Operand, perform};
+//!
+//! let operands = [Operand::Text(br#"[{"name": "clock"}]"#.into()), Operand::Text(b"{}".into())];
+//! let Ok(Answer::Registry(registry)) = perform("load", &operands) else { panic!() };
+//! let operands = [Operand::Registry(&registry)];
+//! assert!(matches!(perform("size", &operands), Ok(Answer::Json(size)) if size == 1.into()));
+//! ```
+
+mod error;
+mod operands;
+
+pub use error::Error;
+pub use operands::{Operand, VALUE_LIMITS};
+use toolvet::json::{Limits, Value};
+use toolvet::{Diagnostic, Filter, Options, Profile, Reason, Refusal, Registry};
+use toolvet_gateway::client::{HttpCall, read_answer};
+
+use crate::operands::Operands;
+
+/// What an operation gives.
+pub enum Answer<'a> {
+    Json(Value<'a>),
+    Registry(Registry),
+}
+
+/// Performs the operation of this name. Each arm shows the operands that it takes, in order.
+pub fn perform<'a>(operation: &str, operands: &'a [Operand<'a>]) -> Result<Answer<'a>, Error> {
+    let mut next = Operands::new(operands);
+    let registry = match operation {
+        "load" => load(next.text()?, next.text()?, |options, text| options.load(text)),
+        "load_servers" => {
+            load(next.text()?, next.text()?, |options, text| options.load_servers_json(text))
+        }
+        "from_snapshot" => Registry::from_snapshot(next.text()?),
+        "updated" => next.registry()?.updated(next.text()?),
+        "view" => next.registry()?.view(Filter::from_json(next.text()?)?),
+        _ => return describe(operation, next).map(Answer::Json),
+    };
+    Ok(Answer::Registry(registry?))
+}
+
+fn load(
+    catalog: &[u8],
+    options: &[u8],
+    load: fn(Options, &[u8]) -> Result<Registry, Refusal>,
+) -> Result<Registry, Refusal> {
+    load(Options::from_json(options)?, catalog)
+}
+
+/// The operations whose answer is JSON.
+fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Error> {
+    Ok(match operation {
+        "version" => toolvet::VERSION.into(),
+
+        // About a registry.
+        "diagnostics" => findings(&next.registry()?.diagnostics()),
+        "diff" => next.registry()?.diff(next.registry()?).to_value().into_owned(),
+        "fingerprint" => next.registry()?.fingerprint().into(),
+        "limits" => limits(next.registry()?.limits()),
+        "lint" => findings(&next.registry()?.lint()),
+        "list_tools" => next.registry()?.list_tools(next.word()?),
+        "listed_names" => next.registry()?.tools().map(|tool| tool.listed_name()).collect(),
+        "load_warning" => next.registry()?.load_warning().into(),
+        "profile" => next.registry()?.profile().as_str().into(),
+        "size" => count(next.registry()?.len()),
+        "snapshot" => next.registry()?.snapshot().into(),
+
+        // About a tool.
+        "definition" => next.tool()?.definition(next.word()?),
+        "description" => next.tool()?.description().into(),
+        "input_schema" => next.tool()?.input_schema(),
+        "names" => {
+            let tool = next.tool()?;
+            Value::object([
+                ("name", tool.name().into()),
+                ("listed_name", tool.listed_name().into()),
+                ("server", tool.server().into()),
+                ("local_name", tool.local_name().into()),
+            ])
+        }
+        "output_schema" => next.tool()?.output_schema().into(),
+        "tool_fingerprint" => next.tool()?.fingerprint().into(),
+
+        // About errors. All but the first always fail, with the error that the binding wants.
+        "render" => Error::from_snapshot(next.text()?)?.render(next.word()?, next.json()?),
+        "restore" => Err(Error::from_snapshot(next.text()?)?)?,
+        "restore_json" => Err(Error::from_json(next.text()?)?)?,
+        "bad_catalog" => Err(Refusal::bad_catalog(Reason::NotJson, next.string()?))?,
+        "bad_option" => Err(Refusal::bad_option(next.string()?))?,
+
+        // For the HTTP clients.
+        "write_call" => {
+            let profile =
+                if next.string()? == "actions" { Profile::Actions } else { Profile::Platform };
+            let call = HttpCall::from_value(profile, next.text()?, next.arguments()?)?;
+            Value::object([("path", call.path.into()), ("body", call.body.into())])
+        }
+        "read_answer" => {
+            let (status, body, expected) = (next.status()?, next.text()?, next.string()?);
+            read_answer(status, body, &expected, next.string().ok().as_deref())?
+        }
+        _ => return Err(Error::Misuse("There is no such operation: build the package again.")),
+    })
+}
+
+fn findings(all: &[Diagnostic]) -> Value<'static> {
+    all.iter().map(|finding| finding.to_value().into_owned()).collect()
+}
+
+fn limits(limits: Limits) -> Value<'static> {
+    Value::object([
+        ("max_bytes", count(limits.max_bytes)),
+        ("max_depth", count(limits.max_depth)),
+        ("max_values", count(limits.max_values)),
+    ])
+}
+
+/// A count that every language can hold exactly, JavaScript included.
+fn count(count: usize) -> Value<'static> {
+    ((count as u64).min((1 << 53) - 1) as i64).into()
+}
