@@ -3,7 +3,7 @@
 use std::fmt;
 
 use toolvet::json::{self, Limits, Value};
-use toolvet::{Format, Miss, Refusal};
+use toolvet::{Code, Format, Miss, Reason, Refusal};
 use toolvet_gateway::client::{ErrorAnswer, read_answer};
 
 /// Why an operation has failed. Its `Display` is the text for a model.
@@ -59,6 +59,20 @@ impl Error {
         };
         let refusal = Refusal::from_snapshot(snapshot).map(Self::from);
         refusal.or_else(|| answered().map(Self::from)).ok_or(NO_REFUSAL)
+    }
+
+    /// The refusal of a host's own that an error of this class stands for.
+    pub(crate) fn of_class(class_name: &str, message: &str) -> Self {
+        let kinds = [
+            (Code::UnknownTool, Reason::NotFound),
+            (Code::InvalidResult, Reason::Schema),
+            (Code::ToolUnavailable, Reason::BadSchema),
+            (Code::InvalidCatalog, Reason::NotCatalog),
+            (Code::InvalidOption, Reason::BadOption),
+        ];
+        let kind = kinds.into_iter().find(|(code, _)| code.class_name() == class_name);
+        let (code, reason) = kind.unwrap_or((Code::InvalidArguments, Reason::Schema));
+        Refusal::new(code, reason, message).into()
     }
 
     pub(crate) fn from_json(fields: &[u8]) -> Result<Self, Self> {

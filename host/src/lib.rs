@@ -91,6 +91,7 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         "render" => Error::from_snapshot(next.text()?)?.render(next.word()?, next.json()?),
         "restore" => Err(Error::from_snapshot(next.text()?)?)?,
         "restore_json" => Err(Error::from_json(next.text()?)?)?,
+        "own_error" => Err(Error::of_class(&next.string()?, &next.string()?))?,
         "bad_catalog" => Err(Refusal::bad_catalog(Reason::NotJson, next.string()?))?,
         "bad_option" => Err(Refusal::bad_option(next.string()?))?,
 

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class ToolvetError(Exception):
-    """Any refusal. `str(error)` is all that a model needs to fix its call."""
+    """Any refusal. `str(error)` is all that a model needs to fix its call.
+
+    A host can make one of its own, as in `InvalidArgumentsError("The date is in the past.")`.
+    """
 
     __slots__ = ("_refusal", "_fields")
     _refusal: Refusal
@@ -104,17 +107,27 @@ class ToolvetError(Exception):
         """What to send back, in one protocol's form, for the call or the request `id`."""
         return dict(_native.perform("render", self._refusal.snapshot(), format, _native.dumps(id)))
 
-    # An error that a test has built by hand holds no refusal, and is then an ordinary exception.
-
     def __str__(self) -> str:
-        return str(self._refusal) if hasattr(self, "_refusal") else super().__str__()
+        return str(self._refusal)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self)!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        held = {"_refusal": self._refusal} if hasattr(self, "_refusal") else {}
-        return type(self), self.args, {**self.__dict__, **held}
+        return type(self), self.args, {**self.__dict__, "_refusal": self._refusal}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            # An error that a host has made gets its refusal late: `__init__` would slow every error.
+            if name != "_refusal":
+                return object.__getattribute__(self, name)
+            kind = next(base for base in type(self).__mro__ if base.__module__ == __name__)
+            try:
+                _native.perform("own_error", kind.__name__, Exception.__str__(self))
+            except ToolvetError as made:
+                self._refusal = made._refusal
+            return self._refusal
 
 
 class InvalidRequestError(ToolvetError):
