@@ -73,7 +73,9 @@ pub(crate) fn without_values(sent: &str) -> Cow<'_, str> {
 
 /// [`arguments_start`], unless what follows could be more of a name, as in `get weather`.
 fn sure_arguments_start(sent: &str) -> Option<usize> {
-    let opens = |at: &usize| matches!(&sent.as_bytes()[*at..], [b'(' | b'{', ..] | [b'<', b'a', b'r', b'g', b'_', ..]);
+    let opens = |at: &usize| {
+        matches!(&sent.as_bytes()[*at..], [b'(' | b'{', ..] | [b'<', b'a', b'r', b'g', b'_', ..])
+    };
     (0..sent.len()).find(opens).or_else(|| {
         let (at, mark) = arguments_start(sent)?;
         (matches!(mark, '?' | '\n' | '\r') || sent[at..].contains(['=', '"'])).then_some(at)
