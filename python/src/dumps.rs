@@ -45,11 +45,13 @@ pub(crate) fn dumps<'py>(
     Ok(PyBytes::new(value.py(), json.as_bytes()))
 }
 
+type Arguments<'py> = Vec<Bound<'py, PyAny>>;
+
 /// A response or a call as JSON text, and the arguments of its calls. The text has an index in
 /// place of each, so that they are read as they are and get the answers that `check` gives.
 pub(crate) fn envelope<'a, 'py>(
     value: &'a Bound<'py, PyAny>,
-) -> PyResult<(Cow<'a, [u8]>, Vec<Bound<'py, PyAny>>)> {
+) -> PyResult<(Cow<'a, [u8]>, Arguments<'py>)> {
     if let Some(text) = as_text(value) {
         return Ok((text, Vec::new()));
     }

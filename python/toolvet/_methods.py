@@ -146,4 +146,6 @@ _attribute(Registry, "profile", "profile", "The profile that the registry was lo
 _attribute(Tool, "description", "description", "The description, if there is one.")
 _attribute(Tool, "fingerprint", "tool_fingerprint", "SHA-256, in hex, of the definition.")
 _attribute(Tool, "input_schema", "input_schema", "The schema that arguments are checked against.")
-_attribute(Tool, "output_schema", "output_schema", "The same for results, if there is a usable one.")
+_attribute(
+    Tool, "output_schema", "output_schema", "The same for results, if there is a usable one."
+)

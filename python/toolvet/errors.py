@@ -18,7 +18,7 @@ class ToolvetError(Exception):
     A host can make one of its own, as in `InvalidArgumentsError("The date is in the past.")`.
     """
 
-    __slots__ = ("_refusal", "_fields")
+    __slots__ = ("_fields", "_refusal")
     _refusal: Refusal
     _fields: dict[str, Any]
 
@@ -119,7 +119,7 @@ class ToolvetError(Exception):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            # An error that a host has made gets its refusal late: `__init__` would slow every error.
+            # A host's own error gets its refusal late, since `__init__` would slow every error.
             if name != "_refusal":
                 return object.__getattribute__(self, name)
             kind = next(base for base in type(self).__mro__ if base.__module__ == __name__)

@@ -118,7 +118,9 @@ fn json_is_what_serde_json_says_it_is_but_for_repeated_keys() {
                 );
                 readable += 1;
             }
-            (Err(refusal), Ok(_)) => assert_eq!(refusal.reason(), Reason::DuplicateKey, "{shown}"),
+            (Err(error), Ok(_)) => {
+                assert_eq!(toolvet::Refusal::from(error).reason(), Reason::DuplicateKey, "{shown}")
+            }
             (Ok(_), Err(error)) => panic!("accepted {shown}, of which serde_json says: {error}"),
             (Err(_), Err(_)) => {}
         }
