@@ -150,3 +150,12 @@ def test_an_agent_that_serves_as_a_tool_has_its_own_guard_and_its_approvals_resu
     state.approve(state.get_interruptions()[0])
     assert outputs(host.result(state=state)) == ["Set."]
     assert inner.ran == [("set_volume", {"level": 3})]
+
+
+def test_a_tool_that_is_edited_between_runs_is_followed():
+    host = OpenAiAgents()
+    assert not host.call("set_volume", {"level": 1}).is_error
+    host.agent.tools[1].params_json_schema = WEATHER
+    assert not host.call("set_volume", {"city": "Oslo"}).is_error
+    host.agent.tools[1].needs_approval = True
+    assert host.result(function_call("set_volume", {"city": "Oslo"}, call_id="1")).interruptions

@@ -156,8 +156,10 @@ class _Middleware:
 
     def _has_others(self) -> bool:
         """Whether anything but the handler could edit the list. Extensions have middleware."""
-        others = (each is not self and _is_users(each) for each in self._server.middleware)
-        return any(others) or bool(self._server.extensions)
+        for each in self._server.middleware:
+            if each is not self and _is_users(each):
+                return True
+        return bool(self._server.extensions)
 
     def _through_middleware(self, call_next: CallNext) -> CallNext:
         """`call_next`, inside the user's middleware that this request has already passed."""

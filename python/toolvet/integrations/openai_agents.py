@@ -2,9 +2,10 @@
 
 import inspect
 import json
+from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial, wraps
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from agents import (
@@ -65,12 +66,13 @@ def _install(agent: Agent[Any], checker: Guard) -> None:
             "a function from the run's context to the view."
         )
     kind: Any = getattr(agent, "_unguarded", type(agent))
+    offer = _Offer(checker)
 
     # The guard is part of the class, so that a clone of the agent keeps it.
     async def get_all_tools(self: Agent[Any], run_context: RunContextWrapper[Any]) -> list[Tool]:
         _install_in_handoffs(self, checker)
         tools = await kind.get_all_tools(self, run_context)
-        return await _Turn(checker, self).offer(tools, run_context)
+        return await offer.tools(self, tools, run_context)
 
     members = {"get_all_tools": get_all_tools, "_unguarded": kind, "__module__": kind.__module__}
     agent.__class__ = type(kind.__name__, (kind,), members)
@@ -88,66 +90,100 @@ def _install_in_handoffs(agent: Agent[Any], checker: Guard) -> None:
             _install(target, checker)
 
 
-class _Turn:
-    """The tools that one request to the model offers, and the checks of the calls to them."""
+class _Turn(NamedTuple):
+    """What one request to the model has offered."""
 
-    def __init__(self, checker: Guard, agent: Agent[Any]) -> None:
-        self._guard = checker
-        self._agent = agent
-        self._functions: dict[str, FunctionTool] = {}
-        self._repaired: dict[tuple[str, str], str] = {}
-
-    async def offer(self, tools: list[Tool], context: RunContextWrapper[Any]) -> list[Tool]:
-        if view := await self._guard.views.get_async(context):
-            view.verify(map(_name, tools))
-            tools = [tool for tool in tools if view.permits(_name(tool))]
-        self._functions = {_name(tool): tool for tool in tools if isinstance(tool, FunctionTool)}
-        _turns[context] = self
-        return [self._checked(tool) if isinstance(tool, FunctionTool) else tool for tool in tools]
+    checker: Guard
+    agent: Agent[Any]
+    names: list[str]
 
     async def refuse_name(self, name: str, context: RunContextWrapper[Any]) -> str | None:
-        handoffs = [each.tool_name for each in await get_handoffs(self._agent, context)]
-        verdict = self._guard.resolve(name, [*self._functions, *handoffs], repair=False)
+        handoffs = [each.tool_name for each in await get_handoffs(self.agent, context)]
+        verdict = self.checker.resolve(name, [*self.names, *handoffs], repair=False)
         if not verdict.error:
             return None
-        self._guard.reporter.report(verdict)
+        self.checker.reporter.report(verdict)
         return verdict.text
-
-    def _checked(self, tool: FunctionTool) -> FunctionTool:
-        # `copy.copy` would convert the schema again.
-        checked = object.__new__(type(tool))
-        vars(checked).update(vars(tool))
-        ours = ToolInputGuardrail[Any](partial(self._check, tool), "toolvet")
-        checked.tool_input_guardrails = [ours, *(tool.tool_input_guardrails or ())]
-        if _may_repair(tool):
-            # The SDK reads the invoker's signature and attributes.
-            @wraps(tool.on_invoke_tool)
-            async def invoke(context: ToolContext[Any], text: str) -> Any:
-                text = self._repaired.get((_name(tool), text), text)
-                return await tool.on_invoke_tool(context, text)
-
-            checked.on_invoke_tool = invoke
-        return checked
-
-    def _check(self, tool: FunctionTool, data: ToolInputGuardrailData) -> Any:
-        call, text = data.context.tool_call, data.context.tool_arguments
-        is_cut_off = call is not None and call.status == "incomplete"
-        verdict = self._guard.vet(
-            _name(tool),
-            CUT_OFF if is_cut_off else text,
-            self._functions,
-            lambda _: _parameters(tool),
-            repair=_may_repair(tool),
-        )
-        if verdict.error:
-            return ToolGuardrailFunctionOutput.reject_content(verdict.text)
-        if verdict.changes:
-            self._repaired[_name(tool), text] = json.dumps(verdict.arguments)
-        return ToolGuardrailFunctionOutput.allow()
 
 
 # The latest turn of each run.
 _turns: WeakKeyDictionary[RunContextWrapper[Any], _Turn] = WeakKeyDictionary()
+
+
+class _Offer:
+    """Gives each turn the tools that the view permits, each function with toolvet's check."""
+
+    def __init__(self, checker: Guard) -> None:
+        self._guard = checker
+        self._checked: dict[int, _CheckedTool] = {}
+
+    async def tools(
+        self, agent: Agent[Any], tools: list[Tool], context: RunContextWrapper[Any]
+    ) -> list[Tool]:
+        if view := await self._guard.views.get_async(context):
+            view.verify(map(_name, tools))
+            tools = [tool for tool in tools if view.permits(_name(tool))]
+        functions = (tool for tool in tools if isinstance(tool, FunctionTool))
+        checked = self._checked = {id(tool): self._with_check(tool) for tool in functions}
+        names = [each.name for each in checked.values()]
+        for each in checked.values():
+            each.offered = names
+        _turns[context] = _Turn(self._guard, agent, names)
+        return [checked[id(tool)].copy if id(tool) in checked else tool for tool in tools]
+
+    def _with_check(self, tool: FunctionTool) -> "_CheckedTool":
+        known = self._checked.get(id(tool))
+        return known if known and known.is_current() else _CheckedTool(self._guard, tool)
+
+
+class _CheckedTool:
+    """A copy of a function tool, whose first guardrail is toolvet's check."""
+
+    def __init__(self, checker: Guard, tool: FunctionTool) -> None:
+        self._guard = checker
+        self._tool = tool
+        self._fields = dict(vars(tool))
+        self._theirs = list(tool.tool_input_guardrails or ())
+        # A guardrail cannot change a call, so it leaves each repair here for the invoker.
+        self._repairs: list[tuple[str, str]] = []
+        # A tool's guardrails and approval function judge the call as it came, so that must run.
+        self._may_repair = not (self._theirs or callable(tool.needs_approval))
+        self.name = _name(tool)
+        self.offered = [self.name]
+        # `copy.copy` would convert the schema again.
+        self.copy = object.__new__(type(tool))
+        vars(self.copy).update(self._fields)
+        self.copy.tool_input_guardrails = [
+            ToolInputGuardrail(self._check, "toolvet"),
+            *self._theirs,
+        ]
+        if self._may_repair:
+            # The SDK reads the invoker's signature and attributes.
+            self.copy.on_invoke_tool = wraps(tool.on_invoke_tool)(lambda *it: self._invoke(*it))
+
+    def is_current(self) -> bool:
+        tool = self._tool
+        return vars(tool) == self._fields and (tool.tool_input_guardrails or []) == self._theirs
+
+    def _check(self, data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
+        call, text = data.context.tool_call, data.context.tool_arguments
+        verdict = self._guard.vet(
+            self.name,
+            CUT_OFF if call and call.status == "incomplete" else text,
+            self.offered,
+            lambda _: _parameters(self._tool),
+            repair=self._may_repair,
+        )
+        if verdict.error:
+            return ToolGuardrailFunctionOutput.reject_content(verdict.text)
+        if verdict.changes:
+            self._repairs.append((text, json.dumps(verdict.arguments)))
+        return ToolGuardrailFunctionOutput.allow()
+
+    def _invoke(self, context: ToolContext[Any], text: str) -> Awaitable[Any]:
+        if repair := next((each for each in self._repairs if each[0] == text), None):
+            self._repairs.remove(repair)
+        return self._tool.on_invoke_tool(context, repair[1] if repair else text)
 
 
 async def _format_error(
@@ -166,11 +202,6 @@ async def _format_error(
 
 def _name(tool: Tool) -> str:
     return tool.qualified_name if isinstance(tool, FunctionTool) else tool.name
-
-
-def _may_repair(tool: FunctionTool) -> bool:
-    """A tool's guardrails and approval function judge the call as it came, so that must run."""
-    return not (tool.tool_input_guardrails or callable(tool.needs_approval))
 
 
 def _parameters(tool: FunctionTool) -> Parameters:

@@ -28,16 +28,19 @@ _ONE_VALUE: Schema = {"type": "object", "minProperties": 1, "maxProperties": 1}
 _schema_of_model = lru_cache(maxsize=4096)(model_json_schema)
 
 
+def schema_of(tool: BaseTool) -> Schema:
+    """The schema that the model is shown."""
+    if not tool.args_schema and isinstance(tool, Tool):
+        return _ONE_VALUE
+    shown = tool.tool_call_schema
+    return shown if isinstance(shown, dict) else _schema_of_model(shown)
+
+
 def parameters_of(tool: BaseTool) -> Parameters:
-    """The schema that the model is shown, and the Pydantic model that the tool validates with."""
-    if isinstance(tool, Tool) and not tool.args_schema:
-        return Parameters(_ONE_VALUE)
-    shown, model = tool.tool_call_schema, tool.args_schema
-    if isinstance(shown, dict):
-        return Parameters(shown)
+    model = tool.args_schema
     is_pydantic = isinstance(model, type) and issubclass(model, BaseModel)
-    validator = partial(_validate, model, shown) if is_pydantic else None
-    return Parameters(_schema_of_model(shown), validator)
+    validator = partial(_validate, model, tool.tool_call_schema) if is_pydantic else None
+    return Parameters(schema_of(tool), validator)
 
 
 def _validate(model: Any, shown: Any, arguments: dict[str, Any], extra: Extra) -> object:

@@ -22,6 +22,7 @@ from ._calls import (
     refuse_unparsed,
     run,
     run_async,
+    schema_of,
     to_run,
 )
 from ._cut_off import misread_calls
@@ -97,10 +98,14 @@ class ToolvetNode(ToolNode):
             view.verify(tools)
         message = _last_from_model(request.state, self._messages_key)
         text = misread_calls(message).get(call["id"]) if message else None
+        name, offered = call["name"], self._offered(request.state, tools)
+        is_plain = text is None and name in offered
+        if is_plain and self._guard.accepts(name, schema_of(offered[name]), call["args"], view):
+            return request
         verdict = self._guard.vet(
-            call["name"],
+            name,
             call["args"] if text is None else text,
-            self._offered(request.state, tools),
+            offered,
             lambda name: parameters_of(tools[name]),
             view,
             repair=text is None,
