@@ -20,9 +20,9 @@ const SILENT = /-end$|^(raw|response-metadata|text-start|error)$/;
  * @returns {LanguageModel}
  */
 function screened(model, screen) {
-  const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
+  const byDefault = globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway;
   /** @type {any} */
-  const target = typeof model === "string" ? provider.languageModel(model) : model;
+  const target = typeof model === "string" ? byDefault.languageModel(model) : model;
   /** @param {unknown} request */
   const doGenerate = async (request) => {
     const result = await target.doGenerate(request);
@@ -37,11 +37,10 @@ function screened(model, screen) {
     const result = await target.doStream(request);
     return { ...result, stream: result.stream.pipeThrough(screenStream(screen)) };
   };
-  // A proxy keeps the model's `specificationVersion`, which `wrapLanguageModel` overwrites.
-  return new Proxy(target, {
-    get: (_, key) =>
-      key === "doGenerate" ? doGenerate : key === "doStream" ? doStream : target[key],
-  });
+  // `wrapLanguageModel` would overwrite `specificationVersion`, and so break an older model.
+  const { specificationVersion, provider, modelId, supportedUrls } = target;
+  const members = { specificationVersion, provider, modelId, supportedUrls, doGenerate, doStream };
+  return Object.setPrototypeOf(members, target);
 }
 
 /**

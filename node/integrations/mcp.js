@@ -22,19 +22,26 @@ class Listing {
   /** @type {Map<string, Registry>} */
   #compiled = new Map();
 
-  /** @param {Definition[]} tools @param {Guard} checker */
-  constructor(tools, checker) {
+  /** @type {Map<string, number>} Where each tool that was called last stood in the list. */
+  #positions;
+
+  /** @param {Definition[]} tools @param {Guard} checker @param {Listing} [earlier] */
+  constructor(tools, checker, earlier) {
     this.tools = tools;
     this.checker = checker;
+    this.#positions = earlier ? earlier.#positions : new Map();
   }
 
   /** @param {string} name */
   registry(name) {
     const known = this.#compiled.get(name);
     if (known) return known;
-    const tool = this.tools.find((tool) => tool.name === name);
-    const registry = tool && this.checker.compile(name, tool.inputSchema);
-    if (registry) this.#compiled.set(name, registry);
+    let at = this.#positions.get(name) ?? 0;
+    if (this.tools[at]?.name !== name) at = this.tools.findIndex((tool) => tool.name === name);
+    if (at < 0) return undefined;
+    this.#positions.set(name, at);
+    const registry = this.checker.compile(name, this.tools[at].inputSchema);
+    this.#compiled.set(name, registry);
     return registry;
   }
 }
@@ -53,7 +60,7 @@ function guard(server, { listPerCall, ...options } = {}) {
     let tools = host.keptTools(context);
     const listing = tools && kept?.tools === tools ? kept : undefined;
     tools ??= await host.readTools(request, view ? { ...context, ...UNFILTERED } : context);
-    const offered = listing ?? (kept = new Listing(tools, checker));
+    const offered = listing ?? (kept = new Listing(tools, checker, kept));
     if (view && !view.isVerified) view.verify(namesOf(tools));
 
     const registry = !view || view.permits(name) ? offered.registry(name) : undefined;
@@ -63,7 +70,13 @@ function guard(server, { listPerCall, ...options } = {}) {
       const call = { name: verdict.name, arguments: verdict.arguments };
       if (verdict.changes) request = { ...request, params: { ...request.params, ...call } };
     }
-    return next(request, context).catch(answerRefusal);
+    try {
+      return await next(request, context);
+    } catch (error) {
+      // The server's own handler may throw a refusal.
+      if (!(error instanceof InvalidRequestError)) throw error;
+      return answer(error, String(error));
+    }
   });
   return server;
 }
@@ -128,15 +141,6 @@ function wellFormed(params = {}) {
 /** @param {string} message */
 function malformed(message) {
   return Object.assign(new Error(message), { code: INVALID_PARAMS });
-}
-
-/**
- * Answers with a refusal that the server's own handler has thrown.
- * @param {unknown} error
- */
-function answerRefusal(error) {
-  if (!(error instanceof InvalidRequestError)) throw error;
-  return answer(error, String(error));
 }
 
 /**

@@ -4,7 +4,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    ModelRequest,
+    ModelResponse,
+    TracePolicy,
+    omit_payload,
+)
 from langchain.agents.structured_output import AutoStrategy, ToolStrategy
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
@@ -40,6 +46,9 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
     `repair`, `mode`, `on_event` and `view` are as in every adapter; a function under `view` is
     given the runtime, which has the run's `context`. Other options are those of `Registry`.
     """
+
+    # LangChain traces each hook, and would put the call's arguments in the span.
+    trace_policy = TracePolicy(process_inputs=omit_payload, process_outputs=omit_payload)
 
     def __init__(
         self,
