@@ -7,7 +7,7 @@ import sys
 from copy import deepcopy
 
 import pytest
-from toolvet import OptionError, Registry
+from toolvet import InvalidArgumentsError, OptionError, Registry
 from toolvet.integrations import _guard
 
 from .hosts import AGENTS_HOSTS, HOSTS, VOLUME, WEATHER, Answer, Graph
@@ -161,12 +161,11 @@ def test_a_default_of_infinity_does_not_disable_the_tool():
 def test_a_tool_may_raise_a_refusal_of_its_own(make):
     def get_weather(city: str) -> str:
         """Forecasts."""
-        raise refusal
+        raise InvalidArgumentsError("No such city.")
 
-    refusal = VISIBLE.diagnose("get_weather", {})
     host = make(get_weather)
     host.run = lambda name, arguments: get_weather(**arguments)
-    assert host.call("get_weather", {"city": "Atlantis"}) == Answer(str(refusal), True)
+    assert host.call("get_weather", {"city": "Atlantis"}) == Answer("No such city.", True)
 
 
 def test_no_framework_is_imported_until_it_is_used():
