@@ -1,8 +1,7 @@
 "use strict";
 
-const { answer, classes } = require("./lib/errors.js");
-const { native } = require("./lib/native.js");
+const { classes, perform } = require("./lib/errors.js");
 const { Registry } = require("./lib/registry.js");
 const { Tool } = require("./lib/tool.js");
 
-module.exports = { Registry, Tool, ...classes, VERSION: answer(native.version()) };
+module.exports = { Registry, Tool, ...classes, VERSION: perform("version") };

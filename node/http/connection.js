@@ -1,13 +1,13 @@
 // What the clients of both APIs share: one request out, and its answer or its error back.
 "use strict";
 
-const { answer, badOption, classOf, soleOption, unfitArgument } = require("../lib/errors.js");
-const { isText, write } = require("../lib/json.js");
+const { decode } = require("../lib/decoder.js");
+const { ToolvetError, badOption, perform, unwrap } = require("../lib/errors.js");
+const { isText } = require("../lib/json.js");
 const { native } = require("../lib/native.js");
-const { Tape } = require("../lib/tape.js");
+const { Recorder } = require("../lib/recorder.js");
 
 /** @import * as Api from "./index.js" */
-/** @import { Input } from "../lib/native.js" */
 
 /**
  * @typedef {object} Request
@@ -18,7 +18,7 @@ const { Tape } = require("../lib/tape.js");
  */
 
 const TIMEOUT_MS = 60_000;
-/** Those of the engine's `HttpCall`. The server has its own. */
+/** The limits of `VALUE_LIMITS` in the host layer. The server has its own. */
 const LIMITS = { maxBytes: 2 ** 30, maxValues: 2 ** 24, maxDepth: 256 };
 
 class Connection {
@@ -66,32 +66,25 @@ class Connection {
 /** @type {(profile: "platform" | "actions", tool: string, args: unknown) => Request} */
 function callRequest(profile, tool, args) {
   args ??= "";
-  /** @type {Input} */
-  const input = isText(args) ? [args] : [null, Tape.record(args, LIMITS)];
-  return { ...answer(native.write_call(profile, tool, ...input)), expected: "result", tool };
+  const input = isText(args) ? args : (Recorder.record(args, LIMITS) ?? []);
+  return { ...perform("write_call", profile, tool, input), expected: "result", tool };
 }
 
 /** @type {(request: Request, status: string, bytes: Uint8Array) => unknown} */
-function read(request, status, bytes) {
-  /** @type {[string] | []} */
-  const tool = request.tool === undefined ? [] : [request.tool];
-  const { body, fields, text, className } = answer(
-    native.read_answer(status, bytes, request.expected, ...tool),
-  );
-  if (body) return body;
+function read({ expected, tool }, status, bytes) {
+  const answer = native.perform("read_answer", status, bytes, expected, tool);
+  if (!Array.isArray(answer)) return unwrap(answer);
 
-  const error = new (classOf(className))(fields);
+  // `JSON.parse` would round the large integers in an action's arguments.
+  const fields = decode(answer[0]);
   const { param, request_id: requestId, doc_url: docUrl, action } = fields;
-  /** @type {(format: string, options?: unknown) => unknown} */
-  const render = (format, options) => {
-    const id = write(soleOption(options, "id") ?? null, unfitArgument);
-    return answer(native.render_answer(status, bytes, String(format), id, ...tool));
-  };
-  throw Object.defineProperties(Object.assign(error, { param, requestId, docUrl, action }), {
-    toJSON: { value: () => fields },
-    toString: { value: () => text },
-    render: { value: render },
+  const error = Object.assign(ToolvetError.of(answer, fields), {
+    param,
+    requestId,
+    docUrl,
+    action,
   });
+  throw Object.defineProperty(error, "toJSON", { value: () => fields });
 }
 
 module.exports = { Connection, callRequest };

@@ -1,12 +1,12 @@
-// The errors. Each is a view of one refusal that the engine has made.
+// The errors, and the functions that throw one when the addon refuses.
 "use strict";
 
+const { decode } = require("./decoder.js");
 const { isPlain, isText, write } = require("./json.js");
 const { native } = require("./native.js");
-const { read } = require("./outline.js");
 
 /** @import * as Api from "../index.js" */
-/** @import { Json, Refusal } from "./native.js" */
+/** @import { Handle, Json, Operand, Refusal } from "./native.js" */
 
 class ToolvetError extends Error {
   /** @type {Refusal | undefined} */
@@ -19,10 +19,13 @@ class ToolvetError extends Error {
   constructor(fields = {}, options = undefined) {
     if (typeof fields === "string") fields = { message: fields };
     super(fields.message, options);
-    this.code = fields.code ?? "";
-    this.reason = fields.reason ?? "";
-    this.status = fields.status ?? 500;
-    this.retryable = fields.retryable ?? false;
+    const { code, reason, status, retryable } = fields;
+    const isComplete = code != null && reason != null && status != null && retryable != null;
+    const defaults = isComplete ? fields : defaultFields(this);
+    this.code = /** @type {string} */ (code ?? defaults.code);
+    this.reason = /** @type {string} */ (reason ?? defaults.reason);
+    this.status = /** @type {number} */ (status ?? defaults.status);
+    this.retryable = /** @type {boolean} */ (retryable ?? defaults.retryable);
     this.tool = fields.tool ?? null;
     this.hint = fields.hint ?? "";
     this.suggestions = fields.suggestions ?? [];
@@ -31,12 +34,15 @@ class ToolvetError extends Error {
 
   /** @param {string | Uint8Array | Api.ErrorFields<string, string>} json */
   static fromJSON(json) {
-    return ToolvetError.of(native.restore(isText(json) ? json : JSON.stringify(json)));
+    return ToolvetError.of(refusalOf("restore_json", isText(json) ? json : JSON.stringify(json)));
   }
 
-  /** @param {Refusal} refusal */
-  static of(refusal) {
-    const error = new (classOf(refusal[3]))(JSON.parse(refusal[0]));
+  /**
+   * @param {Refusal} refusal
+   * @param {Partial<Api.ErrorFields<string, string>>} [fields] The refusal's, if already decoded.
+   */
+  static of(refusal, fields = JSON.parse(refusal[0])) {
+    const error = new classes[/** @type {keyof typeof classes} */ (refusal[3])](fields);
     error.#refusal = refusal;
     return error;
   }
@@ -51,7 +57,7 @@ class ToolvetError extends Error {
     try {
       return this.#parts()[1];
     } catch {
-      // Made by hand, with fields that are not the engine's.
+      // The host has made this error, with a code or a status that the engine does not have.
       return `${this.message} ${this.hint}`.trim();
     }
   }
@@ -62,12 +68,14 @@ class ToolvetError extends Error {
    */
   render(format, options) {
     const [, , snapshot] = this.#parts();
-    const id = write(soleOption(options, "id") ?? null, unfitArgument);
-    return answer(native.render(snapshot, String(format), id));
+    const id = write(soleOption(options, "id") ?? null, badArgument);
+    return perform("render", snapshot, String(format), id);
   }
 
   #parts() {
-    return this.#refusal ?? native.restore(JSON.stringify(this));
+    /** @type {(key: string, value: unknown) => unknown} */
+    const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+    return this.#refusal ?? refusalOf("restore_json", JSON.stringify(this, wellFormed));
   }
 }
 
@@ -79,6 +87,7 @@ class ToolUnavailableError extends ToolvetError {}
 class CatalogError extends ToolvetError {}
 class OptionError extends ToolvetError {}
 
+/** Each class comes after its base. */
 const classes = {
   ToolvetError,
   InvalidRequestError,
@@ -95,30 +104,48 @@ for (const [name, { prototype }] of Object.entries(classes)) {
 }
 
 /**
- * The class that the engine has named.
- * @type {(name: string) => typeof ToolvetError}
+ * The fields of an error that the host makes itself: those of the nearest of toolvet's classes.
+ * @type {(error: Error) => Api.ErrorFields<string, string>}
  */
-function classOf(name) {
-  return classes[/** @type {keyof typeof classes} */ (name)];
+function defaultFields(error) {
+  const className = Object.entries(classes).findLast(([, base]) => error instanceof base)?.[0];
+  return JSON.parse(refusalOf("own_error", className ?? "", "")[0]);
 }
 
 /**
- * The value that the addon has answered with. A refusal is thrown.
- * @type {(json: Json) => any}
+ * The value in an answer of the addon: a registry's handle, or decoded JSON. A refusal is thrown.
+ * @type {(answer: Json | Handle) => any}
  */
-function answer(json) {
-  if (typeof json !== "string") throw ToolvetError.of(json);
-  return read(json);
+function unwrap(answer) {
+  if (Array.isArray(answer)) throw ToolvetError.of(answer);
+  return typeof answer === "string" ? decode(answer) : answer;
+}
+
+/**
+ * Performs one of the operations in host/src/lib.rs.
+ * @type {(operation: string, ...operands: Operand[]) => any}
+ */
+function perform(operation, ...operands) {
+  return unwrap(native.perform(operation, ...operands));
+}
+
+/**
+ * Performs an operation whose purpose is to make a refusal.
+ * @type {(operation: string, ...operands: Operand[]) => Refusal}
+ */
+function refusalOf(operation, ...operands) {
+  return /** @type {Refusal} */ (native.perform(operation, ...operands));
 }
 
 /** @type {(message: string) => Error} */
-const badOption = (message) => ToolvetError.of(native.unfit_option(message));
+const badOption = (message) => ToolvetError.of(refusalOf("bad_option", message));
 
-/** @type {(cause: string) => Error} */
-const unfitArgument = (cause) => badOption(`An argument ${cause}.`);
+/** @type {(problem: string) => Error} */
+const badArgument = (problem) => badOption(`An argument ${problem}.`);
 
-/** @type {(cause: string) => Error} */
-const unfitCatalog = (cause) => ToolvetError.of(native.unfit_catalog(`The catalog ${cause}.`));
+/** @type {(problem: string) => Error} */
+const badCatalog = (problem) =>
+  ToolvetError.of(refusalOf("bad_catalog", `The catalog ${problem}.`));
 
 /**
  * The one option that a method has, from `{ [key]: value }` or from the bare value.
@@ -134,11 +161,11 @@ function soleOption(options, key) {
 
 module.exports = {
   classes,
-  classOf,
   ToolvetError,
-  answer,
+  badArgument,
+  badCatalog,
   badOption,
+  perform,
   soleOption,
-  unfitArgument,
-  unfitCatalog,
+  unwrap,
 };

@@ -2,14 +2,14 @@
 "use strict";
 
 const { isMap, isSet, isUint8Array } = require("node:util/types");
-const { badOption, unfitArgument, unfitCatalog } = require("./errors.js");
+const { badArgument, badCatalog, badOption } = require("./errors.js");
 const { isPlain, isText, write } = require("./json.js");
 
 /** @import { Text } from "./native.js" */
 
 /** @type {(catalog: unknown) => Text} */
 function catalogText(catalog) {
-  return isText(catalog) ? catalog : write(withTexts(plain(catalog)), unfitCatalog);
+  return isText(catalog) ? catalog : write(withTexts(plain(catalog)), badCatalog);
 }
 
 /**
@@ -27,7 +27,7 @@ function decoded(value) {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(value);
   } catch {
-    throw unfitCatalog("holds bytes that are not UTF-8");
+    throw badCatalog("holds bytes that are not UTF-8");
   }
 }
 
@@ -36,14 +36,14 @@ function decoded(value) {
  * @type {(options: unknown) => string}
  */
 function optionsText(options) {
-  if (!isRecord(options)) return write(options ?? {}, unfitArgument);
+  if (!isRecord(options)) return write(options ?? {}, badArgument);
   // An `allow` that is undefined, as from a failed lookup, is passed on to be refused.
   const given = Object.entries(options).filter(
     ([key, value]) => value !== undefined || key === "allow",
   );
   const written = given.map(([key, value = null]) => {
     const spelt = key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-    return `${JSON.stringify(spelt)}:${write(plain(value), unfitArgument)}`;
+    return `${JSON.stringify(spelt)}:${write(plain(value), badArgument)}`;
   });
   return `{${written.join(",")}}`;
 }

@@ -3,14 +3,14 @@
 
 const { isUint8Array } = require("node:util/types");
 
-/** What the engine refuses, so that only the one definition that holds it is lost. */
+/** Stands for a value that cannot be written. The engine disables only the tool that holds it. */
 const OUT_OF_RANGE = "1e999";
 /** Deeper than the engine reads. */
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
 const ARGUMENT_KEYS = ["arguments", "input", "args", "parameters", "tool_input"];
-/** The hidden member in which Anthropic's SDK keeps the text that it has completed. */
+/** The hidden member in which Anthropic's SDK keeps the raw text of streamed arguments. */
 const STREAMED_TEXT = "__json_buf";
 /** Testing for these costs less than a call to `JSON.stringify`. */
 const TO_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
@@ -21,8 +21,8 @@ function isText(value) {
 }
 
 /**
- * Whether an object is only its own members: it inherits from nothing, or from what has nothing to
- * give, or from the `Object.prototype` of any realm.
+ * Whether an object is plain data: its prototype is null, an empty object with no prototype, or the
+ * `Object.prototype` of any realm.
  * @type {(value: object) => boolean}
  */
 function isPlain(value) {
@@ -43,13 +43,13 @@ function numeral(number) {
 }
 
 /**
- * `JSON.stringify`, but that a `BigInt` is exact and nothing is changed silently.
+ * Like `JSON.stringify`, except that a `BigInt` is exact and nothing is changed silently.
  * @param {unknown} root
- * @param {(cause: string) => Error} unfit
+ * @param {(problem: string) => Error} makeError Takes the end of a sentence, such as "contains itself".
  * @param {boolean} [isEnvelope] Whether this is an SDK's response or call. Outside the arguments of
  *   a call, any object then counts as its own members, and whatever else is not JSON as null.
  */
-function write(root, unfit, isEnvelope = false) {
+function write(root, makeError, isEnvelope = false) {
   /** @type {object[]} */
   const ancestors = [];
   /** @type {(string | number)[]} The key or the index in each ancestor. */
@@ -57,28 +57,28 @@ function write(root, unfit, isEnvelope = false) {
   let length = 0;
 
   /** @type {(what: string) => Error} */
-  function foreign(what) {
+  function notJson(what) {
     const path = steps.slice(0, ancestors.length).join(".").slice(0, 200);
     const advice = what.startsWith("Zod") ? '. Pass `z.toJSONSchema(schema, { io: "input" })`' : "";
-    return unfit(`holds a ${what}${path && ` at ${quoted(path)}`}, which is not JSON${advice}`);
+    return makeError(`holds a ${what}${path && ` at ${quoted(path)}`}, which is not JSON${advice}`);
   }
 
   /** @type {(value: unknown) => string} */
   function any(value) {
     length += typeof value === "string" ? value.length + 8 : 32;
-    if (length > MAX_LENGTH) throw unfit(`is over the limit of ${MAX_LENGTH} bytes`);
+    if (length > MAX_LENGTH) throw makeError(`is over the limit of ${MAX_LENGTH} bytes`);
     if (typeof value === "string")
       return TO_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
     if (isEnvelope && (typeof value !== "object" || ArrayBuffer.isView(value))) return "null";
-    if (typeof value !== "object") throw foreign(`value of type ${typeof value}`);
+    if (typeof value !== "object") throw notJson(`value of type ${typeof value}`);
     if (!isEnvelope && !Array.isArray(value) && !isPlain(value)) {
       const kind = String(value.constructor?.name).replace(/\W/g, "").slice(0, 64);
-      throw foreign(kind || "class instance");
+      throw notJson(kind || "class instance");
     }
-    if (ancestors.includes(value)) throw unfit("contains itself");
+    if (ancestors.includes(value)) throw makeError("contains itself");
     if (ancestors.length > MAX_DEPTH) return OUT_OF_RANGE;
     ancestors.push(value);
     const text = Array.isArray(value) ? items(value) : members(value);

@@ -7,40 +7,29 @@ const { ADDON, PLATFORM } = require("./addon.js");
  * @typedef {string | Uint8Array} Text
  * @typedef {{ readonly registry: unique symbol }} Handle
  * @typedef {[fields: string, text: string, snapshot: string, className: string]} Refusal
- * @typedef {[text: Text] | [text: null, held: string[] | null]} Input JSON text, or the tape.
- * @typedef {string | number} Unescaped The strings that an outline could not point to, if any.
+ * @typedef {string[] | null} Referenced The strings of a recorded value that were not copied.
+ * @typedef {[text: Text] | [text: null, strings: Referenced]} Input JSON text, or a recorded value.
+ * @typedef {string | number} Unescaped The strings that cannot be sliced out of a text, if any.
  * @typedef {string | Refusal} Json
+ * @typedef {Handle | Text | string[] | null | undefined} Operand An array stands for the value that
+ *   was recorded last, and holds its referenced strings.
  * @typedef {{
  *   check(registry: Handle, name: Text, ...input: Input): number | Refusal,
- *   check_result(registry: Handle, name: Text, ...input: Input): number | Refusal,
+ *   checkResult(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   has(registry: Handle, name: Text): number,
  *   parse(registry: Handle, name: Text, text: string): Unescaped | Refusal,
- *   parse_value(registry: Handle, name: Text, held: string[] | null): Json,
- *   render(snapshot: string, format: string, id: string): Json,
- *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   resolve(registry: Handle, name: Text): number | Refusal,
- *   restore(fields: Text): Refusal,
+ *   parseValue(registry: Handle, name: Text, strings: Referenced): Json,
+ *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
- *   vet_all(registry: Handle, format: string, kinds: string, response: Text): Json,
- *   definition(registry: Handle, name: Text, format: string): Json,
- *   describe(registry: Handle, topic: string): Json,
- *   diff(older: Handle, newer: Handle): Json,
- *   list_tools(registry: Handle, format: string): Json,
- *   load(options: string, catalog: Text): Handle | Refusal,
- *   load_servers(options: string, servers: Text): Handle | Refusal,
+ *   vetAll(registry: Handle, format: string, kinds: string, response: Text): Json,
+ *   perform(operation: string, ...operands: Operand[]): Json | Handle,
+ *   sharesTools(registry: Handle, other: Handle): number,
  *   sweep(): number,
- *   tool(registry: Handle, name: Text, topic: string): Json,
- *   unfit_catalog(message: string): Refusal,
- *   unfit_option(message: string): Refusal,
- *   updated(registry: Handle, catalog: Text): Handle | Refusal,
- *   version(): Json,
- *   view(registry: Handle, filter: string): Handle | Refusal,
- *   read_answer(status: string, body: Text, expected: string, tool?: string): Json,
- *   render_answer(status: string, body: Text, format: string, id: string, tool?: string): Json,
- *   write_call(profile: string, name: Text, ...input: Input): Json,
- *   mount(slot: number, array: Uint8Array | Float64Array): number,
- *   forget_keys(): number,
- *   outline(json: string): Unescaped,
+ *   shareRecording(text: Uint8Array, tokens: Float64Array): number,
+ *   shareTokens(tokens: Float64Array): number,
+ *   tokenize(json: string): Unescaped,
+ *   forgetKeys(): number,
  * }} Native
  */
 
@@ -62,10 +51,7 @@ function load() {
 
 const native = load();
 
-/** The arrays that `mount` shares with the addon. */
-const [TAPE_TEXT, TAPE_TOKENS, OUTLINE] = [0, 1, 2];
+/** The largest array that stays shared with the addon between calls. */
+const MAX_KEPT_BYTES = 4 << 20;
 
-/** The most bytes of such arrays to keep between calls. */
-const KEPT = 4 << 20;
-
-module.exports = { native, KEPT, OUTLINE, TAPE_TEXT, TAPE_TOKENS };
+module.exports = { native, MAX_KEPT_BYTES };

@@ -3,57 +3,72 @@
 
 const { isUtf8 } = require("node:buffer");
 const { readFileSync } = require("node:fs");
-const { ToolvetError, answer, badOption, soleOption, unfitArgument } = require("./errors.js");
+const { build, tokenizedRank } = require("./decoder.js");
+const {
+  ToolvetError,
+  badArgument,
+  badOption,
+  perform,
+  soleOption,
+  unwrap,
+} = require("./errors.js");
 const { catalogText, kindsText, optionsText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
 const { native } = require("./native.js");
-const { build, outlinedRank } = require("./outline.js");
-const { Tape } = require("./tape.js");
+const { Recorder } = require("./recorder.js");
 const { Tool } = require("./tool.js");
 
 /** @import * as Api from "../index.js" */
 /** @import { Handle, Input, Refusal, Text } from "./native.js" */
-/** @import { Limits } from "./tape.js" */
+/** @import { Limits } from "./recorder.js" */
 
-/** What the addon answers if the tool must get other numbers than the text has: 5 for 5.0. */
+/** The addon's answer to `parse` if a number must be rewritten for the tool, as 5.0 to 5. */
 const NOT_AS_WRITTEN = -1;
 
-/** What the constructor is given, in place of a catalog, for a registry that the addon has made. */
-class Made {
+/** A registry that the addon has already made. The constructor takes one in place of a catalog. */
+class Loaded {
   /**
-   * @param {Handle | Refusal} handle
-   * @param {{ limits?: Limits, tools?: Tool[] }} [shared]
+   * @param {Handle} handle
+   * @param {{ limits?: Limits, tools?: Tool[] }} [shared] What a view has in common with its source.
    */
-  constructor(handle, { limits, tools = [] } = {}) {
-    if (Array.isArray(handle)) throw ToolvetError.of(handle);
+  constructor(handle, { limits = limitsOf(handle), tools = [] } = {}) {
     this.handle = handle;
-    /** @type {Limits} */
-    this.limits = limits ?? answer(native.describe(handle, "limits"));
+    this.limits = limits;
     this.tools = tools;
     sweepAfterCollection();
   }
+}
+
+/** @type {(operation: string, catalog: unknown, options: unknown) => Loaded} */
+function load(operation, catalog, options) {
+  const optionsJson = optionsText(options);
+  return new Loaded(perform(operation, catalogText(catalog), optionsJson));
+}
+
+/** @type {(handle: Handle) => Limits} */
+function limitsOf(handle) {
+  const limits = perform("limits", handle);
+  return { maxBytes: limits.max_bytes, maxDepth: limits.max_depth, maxValues: limits.max_values };
 }
 
 /** @implements {Api.Registry} */
 class Registry {
   #handle;
   #limits;
-  /** The object for each rank, made on first use, so that a check creates none. */
+  /** Each `Tool` by its rank (its index in the catalog). Made on first use, and then reused. */
   #tools;
 
   /**
-   * @param {Api.Catalog | Made} catalog
+   * @param {Api.Catalog | Loaded} catalog
    * @param {Api.Options} [options]
    */
   constructor(catalog, options) {
-    const isMade = catalog instanceof Made;
-    const made = isMade
-      ? catalog
-      : new Made(native.load(optionsText(options), catalogText(catalog)));
-    this.#handle = made.handle;
-    this.#limits = made.limits;
-    this.#tools = made.tools;
-    if (!isMade) this.#warn();
+    const isLoaded = catalog instanceof Loaded;
+    const loaded = isLoaded ? catalog : load("load", catalog, options);
+    this.#handle = loaded.handle;
+    this.#limits = loaded.limits;
+    this.#tools = loaded.tools;
+    if (!isLoaded) this.#warn();
   }
 
   /** @type {(path: string | URL, options?: Api.Options) => Registry} */
@@ -63,9 +78,7 @@ class Registry {
 
   /** @type {(servers: Api.Servers, options?: Api.Options) => Registry} */
   static fromServers(servers, options) {
-    return new Registry(
-      new Made(native.load_servers(optionsText(options), catalogText(servers))),
-    ).#warn();
+    return new Registry(load("load_servers", servers, options)).#warn();
   }
 
   /** @param {Text} name */
@@ -90,13 +103,13 @@ class Registry {
   parse(name, args) {
     args ??= "";
     if (typeof args !== "string") return this.#parseOther(name, args);
-    const unescaped = native.parse(this.#handle, name, this.#cut(args));
+    const unescaped = native.parse(this.#handle, name, this.#truncated(args));
     if (typeof unescaped === "object") throw ToolvetError.of(unescaped);
     if (unescaped === NOT_AS_WRITTEN) {
       const { tool, arguments: rewritten } = this.repair(name, args, []);
       return { tool, arguments: rewritten };
     }
-    const rank = outlinedRank();
+    const rank = tokenizedRank();
     const value = build(args, unescaped);
     return { tool: this.#tool(rank, name), arguments: value };
   }
@@ -110,21 +123,21 @@ class Registry {
       if (!isUtf8(bytes)) this.check(name, bytes);
       return this.parse(name, bytes.toString());
     }
-    const call = answer(native.parse_value(this.#handle, name, Tape.record(args, this.#limits)));
+    const call = unwrap(native.parseValue(this.#handle, name, Recorder.record(args, this.#limits)));
     return { tool: this.#referred(call.tool), arguments: call.arguments };
   }
 
   /** @type {Api.Registry["repair"]} */
   repair(name, args, options) {
     const kinds = kindsText(soleOption(options, "kinds"), "kinds");
-    const call = answer(native.repair(this.#handle, name, kinds, ...this.#input(args)));
+    const call = unwrap(native.repair(this.#handle, name, kinds, ...this.#input(args)));
     const tool = this.#referred(call.tool);
     return { name: tool.listedName, tool, arguments: call.arguments, changes: call.changes };
   }
 
   /** @type {Api.Registry["vetAll"]} */
   vetAll(format, response, options) {
-    return this.#vet(native.vet_all, format, response, options).map(this.#vetted, this);
+    return this.#vet(native.vetAll, format, response, options).map(this.#vetted, this);
   }
 
   /** @type {Api.Registry["vet"]} */
@@ -136,8 +149,8 @@ class Registry {
   #vet(vet, format, given, options) {
     if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
     const kinds = kindsText(soleOption(options, "repair") ?? [], "repair");
-    const text = isText(given) ? given : write(given, unfitArgument, true);
-    return answer(vet(this.#handle, format, kinds, text));
+    const text = isText(given) ? given : write(given, badArgument, true);
+    return unwrap(vet(this.#handle, format, kinds, text));
   }
 
   /** @type {(answer: any) => Api.Vetted<any>} */
@@ -152,38 +165,38 @@ class Registry {
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    const held = Tape.record(value, this.#limits);
-    return this.#tool(native.check_result(this.#handle, name, null, held), name);
+    const strings = Recorder.record(value, this.#limits);
+    return this.#tool(native.checkResult(this.#handle, name, null, strings), name);
   }
 
   /** @type {Api.Registry["checkResultJson"]} */
   checkResultJson(name, text) {
-    return this.#tool(native.check_result(this.#handle, name, this.#cut(text)), name);
+    return this.#tool(native.checkResult(this.#handle, name, this.#truncated(text)), name);
   }
 
   /** @type {(filter?: Api.Filter) => Registry} */
   view(filter) {
-    const text = optionsText(filter);
-    // Other names need other `Tool` objects. A string within the filter has its quotes escaped.
-    const tools = text.includes('"names":') ? [] : this.#tools;
-    return new Registry(new Made(native.view(this.#handle, text), { limits: this.#limits, tools }));
+    const handle = perform("view", this.#handle, optionsText(filter));
+    // A view that lists its tools under other names needs `Tool` objects of its own.
+    const tools = native.sharesTools(this.#handle, handle) ? this.#tools : [];
+    return new Registry(new Loaded(handle, { limits: this.#limits, tools }));
   }
 
   /** @type {Api.Registry["listTools"]} */
   listTools(options) {
-    return answer(native.list_tools(this.#handle, String(soleOption(options, "format") ?? "mcp")));
+    return perform("list_tools", this.#handle, String(soleOption(options, "format") ?? "mcp"));
   }
 
   /** @type {(catalog: Api.Catalog | Api.Servers) => Registry} */
   updated(catalog) {
-    const made = new Made(native.updated(this.#handle, catalogText(catalog)));
-    return new Registry(made).#warn(this.#describe("warning"));
+    const loaded = new Loaded(perform("updated", this.#handle, catalogText(catalog)));
+    return new Registry(loaded).#warn(this.#describe("load_warning"));
   }
 
   /** @type {Api.Registry["diff"]} */
   diff(newer) {
     if (!(newer instanceof Registry)) throw new TypeError("`diff` takes a Registry.");
-    return answer(native.diff(this.#handle, newer.#handle));
+    return perform("diff", this.#handle, newer.#handle);
   }
 
   lint() {
@@ -213,7 +226,7 @@ class Registry {
 
   /** @returns {IterableIterator<Tool>} */
   [Symbol.iterator]() {
-    return this.#describe("tools").map(this.#referred, this).values();
+    return this.#describe("listed_names").map(this.resolve, this).values();
   }
 
   [Symbol.for("nodejs.util.inspect.custom")]() {
@@ -223,22 +236,22 @@ class Registry {
   /** @type {(name: Text, args: unknown) => number | Refusal} */
   #verdict(name, args) {
     args ??= "";
-    if (isText(args)) return native.check(this.#handle, name, this.#cut(args));
-    return native.check(this.#handle, name, null, Tape.record(args, this.#limits));
+    if (isText(args)) return native.check(this.#handle, name, this.#truncated(args));
+    return native.check(this.#handle, name, null, Recorder.record(args, this.#limits));
   }
 
   /** @type {(args: unknown) => Input} */
   #input(args) {
     args ??= "";
-    return isText(args) ? [this.#cut(args)] : [null, Tape.record(args, this.#limits)];
+    return isText(args) ? [this.#truncated(args)] : [null, Recorder.record(args, this.#limits)];
   }
 
   /**
-   * Of a string that is over the limit, only as much is copied as gets the same answer: a stretch
-   * that is over the limit too, and is blank only if all of it is.
+   * Shortens a string that is over the size limit, so that the addon need not copy all of it. The
+   * answer stays the same: the result is over the limit too, and is blank only if `text` is.
    * @type {<T extends Text>(text: T) => T | string}
    */
-  #cut(text) {
+  #truncated(text) {
     const { maxBytes } = this.#limits;
     if (typeof text !== "string" || text.length <= maxBytes) return text;
     const start = Math.max(0, text.search(/[^ \t\r\n]/) - maxBytes);
@@ -263,14 +276,14 @@ class Registry {
     return this.#tool(rank, listedName);
   }
 
-  /** @param {string} topic */
-  #describe(topic) {
-    return answer(native.describe(this.#handle, topic));
+  /** @param {string} operation */
+  #describe(operation) {
+    return perform(operation, this.#handle);
   }
 
-  /** @param {string | null} [known] What the registry that this one replaces has warned of. */
+  /** @param {string | null} [known] The previous registry's warning, which is not repeated. */
   #warn(known) {
-    const warning = this.#describe("warning");
+    const warning = this.#describe("load_warning");
     if (warning !== null && warning !== known) {
       process.emitWarning(warning, { type: "DisabledToolWarning", code: "TOOLVET_DISABLED_TOOL" });
     }

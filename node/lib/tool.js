@@ -1,8 +1,7 @@
 // A tool as a registry hands it out.
 "use strict";
 
-const { answer, soleOption } = require("./errors.js");
-const { native } = require("./native.js");
+const { perform, soleOption } = require("./errors.js");
 
 /** @import * as Api from "../index.js" */
 /** @import { Handle, Text } from "./native.js" */
@@ -16,13 +15,14 @@ class Tool {
    * @param {Text} listedName
    */
   constructor(registry, listedName) {
-    /** @type {Pick<Api.Tool, "name" | "listedName" | "server" | "localName">} */
-    const names = answer(native.tool(registry, listedName, "names"));
+    const names = perform("names", registry, listedName);
     this.#registry = registry;
+    /** @type {string} */
     this.name = names.name;
-    this.listedName = names.listedName;
+    /** @type {string} */
+    this.listedName = names.listed_name;
     this.server = names.server;
-    this.localName = names.localName;
+    this.localName = names.local_name;
     Object.freeze(this);
   }
 
@@ -31,21 +31,21 @@ class Tool {
   }
 
   get inputSchema() {
-    return this.#read("inputSchema");
+    return this.#read("input_schema");
   }
 
   get outputSchema() {
-    return this.#read("outputSchema");
+    return this.#read("output_schema");
   }
 
   get fingerprint() {
-    return this.#read("fingerprint");
+    return this.#read("tool_fingerprint");
   }
 
   /** @type {Api.Tool["definition"]} */
   definition(options) {
     const format = String(soleOption(options, "format") ?? "mcp");
-    return answer(native.definition(this.#registry, this.listedName, format));
+    return perform("definition", this.#registry, this.listedName, format);
   }
 
   /** @type {Api.Tool["equals"]} */
@@ -53,9 +53,9 @@ class Tool {
     return other instanceof Tool && this.fingerprint === other.fingerprint;
   }
 
-  /** @param {string} topic */
-  #read(topic) {
-    return answer(native.tool(this.#registry, this.listedName, topic));
+  /** @param {string} operation */
+  #read(operation) {
+    return perform(operation, this.#registry, this.listedName);
   }
 }
 

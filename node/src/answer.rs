@@ -1,9 +1,8 @@
 //! What a function hands back to JavaScript.
 
-use std::ffi::CStr;
-
+use toolvet::Registry;
 use toolvet::json::Value;
-use toolvet::{Refusal, Registry, Tool};
+use toolvet_host::Error;
 
 /// The greatest integer that JavaScript's numbers tell from its neighbours.
 pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -17,40 +16,33 @@ pub(crate) enum Answer {
     Registry(Registry, usize),
 }
 
+/// The answer of a function that has nothing to say.
+pub(crate) const DONE: Outcome = Ok(Answer::Number(0));
+
 pub(crate) enum Failure {
-    /// Returned as the array of its [`parts`], which costs less than throwing it.
-    Refused(Refusal),
-    /// Thrown as a `TypeError`.
-    Type(&'static CStr),
-    /// Node-API has failed, as it does while a worker is stopped.
+    /// A misuse is thrown as a `TypeError`. Any other error is returned as the array of its
+    /// [`parts`], which costs less than throwing it.
+    Error(Error),
+    /// Node-API has failed, as it does while a worker is being stopped.
     Node,
 }
 
-impl<E: Into<Refusal>> From<E> for Failure {
-    fn from(refusal: E) -> Self {
-        Self::Refused(refusal.into())
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
     }
 }
 
-/// The fields, the text for a model, what `render` takes, and the class.
-pub(crate) fn parts(refusal: &Refusal) -> [String; 4] {
-    [refusal.to_json(), refusal.to_string(), refusal.snapshot(), refusal.kind().class_name().into()]
+/// Turns a failure of Node-API into a [`Failure`].
+pub(crate) fn or_fail<T>(result: napi::Result<T>) -> Result<T, Failure> {
+    result.map_err(|_| Failure::Node)
 }
 
-#[inline(always)]
-pub(crate) fn rank(tool: &Tool) -> Outcome {
-    Ok(Answer::Number(tool.rank() as i32))
+/// The fields as JSON, the text for a model, the snapshot that `render` takes, and the class.
+pub(crate) fn parts(error: &Error) -> [String; 4] {
+    [error.to_json(), error.to_string(), error.snapshot(), error.class_name().into()]
 }
 
-/// What finds a tool's object in JavaScript, or makes it.
-pub(crate) fn reference(tool: &Tool) -> Value<'_> {
-    Value::Array(vec![count(tool.rank()), tool.listed_name().into()])
-}
-
-pub(crate) fn count(count: usize) -> Value<'static> {
-    ((count as u64).min(MAX_SAFE_INTEGER) as i64).into()
-}
-
-pub(crate) fn json<'a>(value: impl Into<Value<'a>>) -> Outcome {
-    Ok(Answer::Text(value.into().to_json()))
+pub(crate) fn json(value: Value<'_>) -> Outcome {
+    Ok(Answer::Text(value.to_json()))
 }

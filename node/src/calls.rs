@@ -1,77 +1,89 @@
-//! The functions that judge a call. Each takes a registry and a name, and ends with the arguments:
-//! JSON text or, if they are on the tape, `null` and its held strings.
+//! The functions that judge a call. Most take a registry and a name, and end with the call's
+//! arguments: either JSON text, or `null` and the referenced strings of a recorded value.
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Refusal, RepairKind, Repaired, Vetted};
+use toolvet::{Refusal, RepairKind, Repaired, Tool, Vetted};
 
-use crate::answer::{Answer, Failure, Outcome, json, parts, rank, reference};
-use crate::napi::{Arguments, Scratch};
-use crate::outline;
-use crate::tape::Tape;
+use crate::State;
+use crate::answer::{Answer, Failure, Outcome, json, parts};
+use crate::boundary::{Arguments, Buffer};
 
-pub(crate) fn resolve(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
-    rank(given.registry(0)?.resolve(given.text(1, name)?)?)
+pub(crate) fn resolve(args: &Arguments<'_>, State { name, .. }: &mut State) -> Outcome {
+    rank(args.registry(0)?.resolve(args.text(1, name)?)?)
 }
 
-pub(crate) fn has(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
-    Ok(Answer::Number(given.registry(0)?.contains(given.text(1, name)?).into()))
+pub(crate) fn has(args: &Arguments<'_>, State { name, .. }: &mut State) -> Outcome {
+    Ok(Answer::Number(args.registry(0)?.contains(args.text(1, name)?).into()))
 }
 
 #[inline(always)]
-pub(crate) fn check(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
-    let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(3) {
-        false => registry.check(name, given.text(2, text)?)?,
-        true => registry.check_value(name, Tape::new(given, 3))?,
+pub(crate) fn check(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);
+    rank(match args.len() {
+        3 => registry.check(name, args.text(2, &mut state.text)?)?,
+        _ => registry.check_value(name, state.recording.source(args, 3))?,
     })
 }
 
-pub(crate) fn check_result(
-    given: &Arguments<'_>,
-    Scratch { name, text, .. }: &mut Scratch,
+pub(crate) fn check_result(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);
+    rank(match args.len() {
+        3 => registry.check_result_json(name, args.text(2, &mut state.text)?)?,
+        _ => registry.check_result(name, state.recording.source(args, 3))?,
+    })
+}
+
+/// Checks a string and tokenizes it. The answer is -1 if `repair` must rewrite the text first.
+pub(crate) fn parse(
+    args: &Arguments<'_>,
+    State { name, text, tokenizer, .. }: &mut State,
 ) -> Outcome {
-    let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    rank(match given.has(3) {
-        false => registry.check_result_json(name, given.text(2, text)?)?,
-        true => registry.check_result(name, Tape::new(given, 3))?,
-    })
-}
-
-/// `check` on a string, and its outline. It answers -1 if `repair` must rewrite the text.
-pub(crate) fn parse(given: &Arguments<'_>, scratch: &mut Scratch) -> Outcome {
-    let (name, text) = (given.text(1, &mut scratch.name)?, given.text(2, &mut scratch.text)?);
-    match given.registry(0)?.check_as_written(name, text)? {
-        Some(tool) => outline::write(given, scratch, tool.rank()),
+    match args.registry(0)?.check_as_written(args.text(1, name)?, args.text(2, text)?)? {
+        Some(tool) => tokenizer.write(text, tool.rank()),
         None => Ok(Answer::Number(-1)),
     }
 }
 
-pub(crate) fn parse_value(given: &Arguments<'_>, Scratch { name, .. }: &mut Scratch) -> Outcome {
-    let registry = given.registry(0)?;
-    let call = registry.parse_value(given.text(1, name)?, Tape::new(given, 2))?;
+pub(crate) fn parse_value(
+    args: &Arguments<'_>,
+    State { name, recording, .. }: &mut State,
+) -> Outcome {
+    let registry = args.registry(0)?;
+    let call = registry.parse_value(args.text(1, name)?, recording.source(args, 2))?;
     json(Value::object([("tool", reference(call.tool)), ("arguments", call.arguments)]))
 }
 
-/// The kinds of repair come before the arguments.
-pub(crate) fn repair(given: &Arguments<'_>, Scratch { name, text, .. }: &mut Scratch) -> Outcome {
-    let (registry, name) = (given.registry(0)?, given.text(1, name)?);
-    let kinds = repair_kinds(&given.word(2)?)?;
-    json(repaired(match given.has(4) {
-        false => registry.repair(name, given.text(3, text)?, &kinds)?,
-        true => registry.repair_value(name, Tape::new(given, 4), &kinds)?,
+/// The kinds of repair come before the call's arguments.
+pub(crate) fn repair(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);
+    let kinds = repair_kinds(args, &mut state.text)?;
+    json(repaired(match args.len() {
+        4 => registry.repair(name, args.text(3, &mut state.text)?, &kinds)?,
+        _ => registry.repair_value(name, state.recording.source(args, 4), &kinds)?,
     }))
 }
 
-pub(crate) fn vet(given: &Arguments<'_>, Scratch { text: call, .. }: &mut Scratch) -> Outcome {
-    let (format, kinds) = (given.word(1)?.parse()?, repair_kinds(&given.word(2)?)?);
-    json(vetted(given.registry(0)?.vet(format, given.text(3, call)?, &kinds)?))
+/// Takes a registry, a format, the kinds of repair, and a provider's call as JSON text.
+pub(crate) fn vet(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
+    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    json(vetted(args.registry(0)?.vet(format, args.text(3, text)?, &kinds)?))
 }
 
-pub(crate) fn vet_all(given: &Arguments<'_>, Scratch { text, .. }: &mut Scratch) -> Outcome {
-    let (format, kinds) = (given.word(1)?.parse()?, repair_kinds(&given.word(2)?)?);
-    let registry = given.registry(0)?;
-    let all = registry.vet_all(format, given.text(3, text)?, &kinds)?;
-    json(all.into_iter().map(vetted).collect::<Value<'_>>())
+pub(crate) fn vet_all(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
+    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    let registry = args.registry(0)?;
+    json(registry.vet_all(format, args.text(3, text)?, &kinds)?.into_iter().map(vetted).collect())
+}
+
+/// A tool's rank is its index in the catalog, under which JavaScript keeps its `Tool` object.
+#[inline(always)]
+fn rank(tool: &Tool) -> Outcome {
+    Ok(Answer::Number(tool.rank() as i32))
+}
+
+/// The rank that finds a tool's object, and the name that makes it on first use.
+fn reference(tool: &Tool) -> Value<'_> {
+    Value::Array(vec![(tool.rank() as i64).into(), tool.listed_name().into()])
 }
 
 fn vetted(vetted: Vetted<'_>) -> Value<'_> {
@@ -79,32 +91,11 @@ fn vetted(vetted: Vetted<'_>) -> Value<'_> {
         Vetted::Run(call) => repaired(call),
         Vetted::Refuse { refusal, reply, id, .. } => Value::object([
             ("id", id),
-            ("error", parts(&refusal).into_iter().collect()),
+            ("error", parts(&refusal.into()).into_iter().collect()),
             ("reply", reply),
         ]),
     }
 }
-
-/// Takes a refusal's snapshot, a format, and an id as JSON.
-pub(crate) fn render(
-    given: &Arguments<'_>,
-    Scratch { name: snapshot, text: id, .. }: &mut Scratch,
-) -> Outcome {
-    let refusal = Refusal::from_snapshot(given.text(0, snapshot)?).ok_or(NO_REFUSAL)?;
-    let id = Value::parse(given.text(2, id)?, Limits::NONE)?;
-    json(refusal.render(given.word(1)?.parse()?, id))
-}
-
-/// The refusal that this is the JSON of.
-pub(crate) fn restore(
-    given: &Arguments<'_>,
-    Scratch { name: fields, .. }: &mut Scratch,
-) -> Outcome {
-    Err(Refusal::from_json(given.text(0, fields)?).ok_or(NO_REFUSAL)?.into())
-}
-
-const NO_REFUSAL: Failure =
-    Failure::Type(c"These are not the fields of one of toolvet's refusals.");
 
 fn repaired<'a>(Repaired { tool, arguments, changes, id, .. }: Repaired<'a, 'a>) -> Value<'a> {
     let changes = changes.iter().map(|change| change.to_value().into_owned()).collect();
@@ -116,12 +107,11 @@ fn repaired<'a>(Repaired { tool, arguments, changes, id, .. }: Repaired<'a, 'a>)
     ])
 }
 
-/// From a JSON list of strings, or `null` for the default ones.
-fn repair_kinds(json: &str) -> Result<Vec<RepairKind>, Refusal> {
-    match Value::parse(json.as_bytes(), Limits::NONE)? {
-        Value::Null => Ok(RepairKind::DEFAULT.into()),
-        kinds => {
-            kinds.items().iter().map(|kind| kind.as_str().unwrap_or_default().parse()).collect()
-        }
-    }
+/// Reads the third argument: a JSON list of strings, or `null` for the default kinds.
+fn repair_kinds(args: &Arguments<'_>, buffer: &mut Buffer) -> Result<Vec<RepairKind>, Failure> {
+    let kind = |kind: &Value<'_>| kind.as_str().unwrap_or_default().parse();
+    Ok(match Value::parse(args.text(2, buffer)?, Limits::NONE)? {
+        Value::Null => RepairKind::DEFAULT.into(),
+        kinds => kinds.items().iter().map(kind).collect::<Result<_, Refusal>>()?,
+    })
 }

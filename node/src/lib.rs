@@ -1,50 +1,59 @@
 //! The addon behind the `toolvet` package. It converts types and does nothing else.
 //!
-//! Each Node-API call costs as much as checking several values, so values never cross one by one.
-//! One comes in as a `tape`, and goes out as JSON text and its `outline`, through arrays that
-//! both sides see. No JavaScript runs while the engine does. `lib/native.js` declares the functions.
+//! One Node-API call costs as much as checking several values, so a value never crosses member by
+//! member. JavaScript records it as tokens (`recording`), and gets one back as JSON text with tokens
+//! that say where each part is (`tokenizer`). Both kinds of token are in typed arrays that the two
+//! sides share. No JavaScript runs while the engine does.
+//!
+//! `lib/native.js` has the signature of each function. An operation that is not about judging a call
+//! belongs in `toolvet-host`, and needs no code here.
 
 mod answer;
+mod boundary;
 mod calls;
-mod catalog;
-mod client;
-mod napi;
-mod outline;
-mod tags;
-mod tape;
+mod host;
+mod recording;
+mod token_types;
+mod tokenizer;
 mod wtf8;
 
-use napi::{Export, export};
+use napi::Env;
+use napi::bindgen_prelude::Object;
+use napi_derive::napi;
 
-const EXPORTS: &[Export] = &[
-    export!(calls::check),
-    export!(calls::check_result),
-    export!(calls::has),
-    export!(calls::parse),
-    export!(calls::parse_value),
-    export!(calls::render),
-    export!(calls::repair),
-    export!(calls::resolve),
-    export!(calls::restore),
-    export!(calls::vet),
-    export!(calls::vet_all),
-    export!(catalog::definition),
-    export!(catalog::describe),
-    export!(catalog::diff),
-    export!(catalog::list_tools),
-    export!(catalog::load),
-    export!(catalog::load_servers),
-    export!(catalog::sweep),
-    export!(catalog::tool),
-    export!(catalog::unfit_catalog),
-    export!(catalog::unfit_option),
-    export!(catalog::updated),
-    export!(catalog::version),
-    export!(catalog::view),
-    export!(client::read_answer),
-    export!(client::render_answer),
-    export!(client::write_call),
-    export!(napi::mount),
-    export!(outline::forget_keys),
-    export!(outline::outline),
-];
+use crate::boundary::{Buffer, Exports};
+
+/// Memory that the addon reuses from one call to the next.
+#[derive(Default)]
+struct State {
+    name: Buffer,
+    text: Buffer,
+    recording: recording::Recording,
+    tokenizer: tokenizer::Tokenizer,
+}
+
+/// Node calls this in each thread that loads the addon.
+#[napi(module_exports)]
+pub fn register(exports: Object, env: Env) -> napi::Result<()> {
+    let mut exports = Exports::new(env, exports)?;
+
+    exports.add_raw("check", calls::check)?;
+    exports.add_raw("checkResult", calls::check_result)?;
+    exports.add_raw("has", calls::has)?;
+    exports.add_raw("parse", calls::parse)?;
+    exports.add_raw("resolve", calls::resolve)?;
+
+    exports.add("parseValue", calls::parse_value)?;
+    exports.add("repair", calls::repair)?;
+    exports.add("vet", calls::vet)?;
+    exports.add("vetAll", calls::vet_all)?;
+
+    exports.add("perform", host::perform)?;
+    exports.add("sharesTools", host::shares_tools)?;
+    exports.add("sweep", boundary::sweep)?;
+
+    exports.add("shareRecording", recording::share)?;
+    exports.add("shareTokens", tokenizer::share)?;
+    exports.add("tokenize", tokenizer::tokenize)?;
+    exports.add("forgetKeys", tokenizer::forget_keys)
+}

@@ -1,5 +1,5 @@
-//! UTF-16 as UTF-8, but that half of a surrogate pair takes the three bytes that its number would.
-//! The engine refuses those. Libraries replace them, and branch on each character of mixed text.
+//! Encodes UTF-16 as WTF-8: UTF-8 in which a lone surrogate takes three bytes, like any other code
+//! point of its size. The engine then refuses it, where a library would have replaced it.
 
 const BLOCK: usize = 16;
 
@@ -24,8 +24,8 @@ pub(crate) fn encode(units: &mut [u16], count: usize, out: &mut [u8]) -> usize {
     length - (padded - count)
 }
 
-/// Each half of a pair gives two of its four bytes, so that no unit depends on another's length
-/// and the first loop can be vectorised.
+/// Encodes one block that is not all ASCII. Each half of a surrogate pair gives two of the pair's
+/// four bytes, so no unit depends on another's length and the first loop can be vectorised.
 #[inline(never)]
 fn encode_mixed(units: &[u16], start: usize, out: &mut [u8]) -> usize {
     let mut window = [0; BLOCK + 2];

@@ -1,4 +1,4 @@
-// What a token of a tape or of an outline is. ../src/tags.rs has the same numbers.
+// The low three bits of a token. ../src/token_types.rs has the same numbers.
 "use strict";
 
 module.exports = {
@@ -8,7 +8,7 @@ module.exports = {
   END: 3,
   NUMBER: 4,
   BIG_INTEGER: 5,
-  HELD: 5,
+  REFERENCED: 5,
   LITERAL: 6,
   FAULT: 7,
 };

@@ -1,28 +1,28 @@
-// Builds the value of a JSON text from its outline, which ../src/outline.rs writes.
+// Builds the value of a JSON text from the tokens that ../src/tokenizer.rs writes for it.
 //
-// `tokens` begins with its own length and a tool's rank. Each token is `detail * 8 + tag`:
+// `tokens` begins with its own length and a tool's rank. Each token is `payload * 8 + type`:
 //
-//   STRING                  `detail` units of the text, from the index in the next token
-//   UNESCAPED, BIG_INTEGER  the next `detail` units of the string that the addon has answered with
+//   STRING                  `payload` UTF-16 units of the text, from the index in the next token
+//   UNESCAPED, BIG_INTEGER  the next `payload` units of the string that the addon has returned
 //   ARRAY                   the values that follow, up to END
 //   OBJECT                  members up to END: a token with the key's id, the key, and the value
 //   NUMBER                  the next token
-//   LITERAL                 false, true or null, as `detail` is 0, 1 or 2
+//   LITERAL                 false, true or null, as `payload` is 0, 1 or 2
 "use strict";
 
-const { KEPT, OUTLINE, native } = require("./native.js");
-const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL } = require("./tags.js");
+const { MAX_KEPT_BYTES, native } = require("./native.js");
+const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL } = require("./token-types.js");
 
 /** @import { Unescaped } from "./native.js" */
 
-const UNLISTED = 0;
-const MOST_KEYS = 1 << 14;
-const FEWEST_TOKENS = 1 << 12;
+const NO_ID = 0;
+const MAX_KEYS = 1 << 14;
+const MIN_TOKENS = 1 << 12;
 
 class Builder {
   tokens = new Float64Array(0);
   /** @type {(string | undefined)[]} By id. */
-  keys = new Array(MOST_KEYS + 1);
+  keys = new Array(MAX_KEYS + 1);
   areKeysFull = false;
   at = 0;
   unescapedAt = 0;
@@ -30,7 +30,7 @@ class Builder {
   /** @param {number} length */
   resize(length) {
     const tokens = new Float64Array(length);
-    native.mount(OUTLINE, tokens);
+    native.shareTokens(tokens);
     this.tokens = tokens;
   }
 
@@ -39,20 +39,20 @@ class Builder {
     const token = this.tokens[this.at] >>> 0;
     if (token === NUMBER) return this.number();
     this.at++;
-    const detail = token >>> 3;
+    const payload = token >>> 3;
     switch (token & 7) {
       case STRING: {
         const start = this.tokens[this.at++] | 0;
-        return text.slice(start, start + detail);
+        return text.slice(start, start + payload);
       }
       case OBJECT:
         return this.object(text, unescaped);
       case ARRAY:
         return this.array(text, unescaped);
       case LITERAL:
-        return detail === 2 ? null : detail === 1;
+        return payload === 2 ? null : payload === 1;
       default: {
-        const string = unescaped.slice(this.unescapedAt, (this.unescapedAt += detail));
+        const string = unescaped.slice(this.unescapedAt, (this.unescapedAt += payload));
         return (token & 7) === BIG_INTEGER ? BigInt(string) : string;
       }
     }
@@ -68,7 +68,7 @@ class Builder {
   array(text, unescaped) {
     const array = [];
     for (let token; (token = this.tokens[this.at]) !== END;) {
-      // A number that is returned from a call is put on the heap.
+      // V8 would allocate a fraction on the heap to return it from `value`.
       array.push(token === NUMBER ? this.number() : this.value(text, unescaped));
     }
     this.at++;
@@ -94,7 +94,7 @@ class Builder {
 
   /** @type {(object: Record<string, unknown>, id: number, key: string, value: unknown) => void} */
   member(object, id, key, value) {
-    if (id === MOST_KEYS) this.areKeysFull = true;
+    if (id === MAX_KEYS) this.areKeysFull = true;
     if (key in Object.prototype) {
       // To assign would run the setter of `__proto__`, or fail if the prototype is frozen.
       Object.defineProperty(object, key, {
@@ -106,39 +106,39 @@ class Builder {
       return;
     }
     object[key] = value;
-    // The string that V8 has interned, since a slice would keep the whole text alive.
-    if (id !== UNLISTED) this.keys[id] = Object.keys({ [key]: null })[0];
+    // Keep V8's interned copy of the key, since `key` is a slice that keeps the whole text alive.
+    if (id !== NO_ID) this.keys[id] = Object.keys({ [key]: null })[0];
   }
 
   forgetKeys() {
     this.keys.fill(undefined);
-    native.forget_keys();
+    native.forgetKeys();
     this.areKeysFull = false;
   }
 }
 
 const builder = new Builder();
-builder.resize(FEWEST_TOKENS);
+builder.resize(MIN_TOKENS);
 
 /**
- * The value of the text that the addon has just outlined.
+ * The value of the text that the addon has just tokenized.
  * @type {(text: string, unescaped: Unescaped) => any}
  */
 function build(text, unescaped) {
   if (builder.tokens[0] > builder.tokens.length) {
     builder.resize(Math.ceil(1.25 * builder.tokens[0]));
-    native.outline(text);
+    native.tokenize(text);
   }
   builder.at = 2;
   builder.unescapedAt = 0;
   const value = builder.value(text, typeof unescaped === "string" ? unescaped : "");
   if (builder.areKeysFull) builder.forgetKeys();
-  if (builder.tokens.length > KEPT / 8) builder.resize(FEWEST_TOKENS);
+  if (builder.tokens.length > MAX_KEPT_BYTES / 8) builder.resize(MIN_TOKENS);
   return value;
 }
 
-/** The rank of the tool whose arguments the addon has just outlined. */
-function outlinedRank() {
+/** The rank of the tool whose arguments the addon has just tokenized. */
+function tokenizedRank() {
   return builder.tokens[1] | 0;
 }
 
@@ -146,8 +146,8 @@ function outlinedRank() {
  * The value of JSON text that the addon has written.
  * @type {(json: string) => any}
  */
-function read(json) {
-  return build(json, native.outline(json));
+function decode(json) {
+  return build(json, native.tokenize(json));
 }
 
-module.exports = { build, outlinedRank, read };
+module.exports = { build, decode, tokenizedRank };

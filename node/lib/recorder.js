@@ -1,25 +1,38 @@
-// Records a value as a tape, which ../src/tape.rs reads. Reading it member by member through
-// Node-API would take several times as long, and would let getters run while the engine does.
+// Records a value as a flat list of tokens, which ../src/recording.rs reads. Reading the value member
+// by member through Node-API would take several times as long, and would let getters run while the
+// engine does.
 //
-// `tokens` begins with its own length and that of `text`. Each token is `detail * 8 + tag`:
+// `tokens` begins with its own length and that of `text`. Each token is `payload * 8 + type`:
 //
-//   STRING         the next `detail` bytes of `text`, which is ASCII; a key comes before its value
-//   HELD           the next of the held strings, which has `detail` units
+//   STRING         the next `payload` bytes of `text`, which is ASCII; a key comes before its value
+//   REFERENCED     the next of the referenced strings, which has `payload` UTF-16 units
 //   OBJECT, ARRAY  what follows, up to END
-//   NUMBER         the next token or, if `detail` is 1, the digits in the string that follows
-//   LITERAL        false, true or null, as `detail` is 0, 1 or 2
-//   FAULT          why the value has no JSON form; the tape ends here
+//   NUMBER         the next token or, if `payload` is 1, the digits in the string that follows
+//   LITERAL        false, true or null, as `payload` is 0, 1 or 2
+//   FAULT          why the value has no JSON form; the recording ends here
+//
+// A string that is long or not ASCII is not copied into `text`. It goes into an array of referenced
+// strings, from which the engine fetches it only if the schema says something about its content.
 "use strict";
 
 const { isPlain } = require("./json.js");
-const { KEPT, TAPE_TEXT, TAPE_TOKENS, native } = require("./native.js");
-const { STRING, OBJECT, ARRAY, END, NUMBER, HELD, LITERAL, FAULT } = require("./tags.js");
+const { MAX_KEPT_BYTES, native } = require("./native.js");
+const {
+  STRING,
+  OBJECT,
+  ARRAY,
+  END,
+  NUMBER,
+  REFERENCED,
+  LITERAL,
+  FAULT,
+} = require("./token-types.js");
 
 const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
   0, 1, 2, 3, 4, 5, 6,
 ];
 
-// A longer string is held, not copied. The engine fetches every key, but few long values.
+// The longest strings that are copied. The engine reads every key, but few long values.
 const LONGEST_KEY = 64;
 const LONGEST_VALUE = 16;
 /** The least integer with more digits than the engine reads. */
@@ -31,59 +44,59 @@ const { hasOwnProperty } = Object.prototype;
 
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
 
-class Tape {
+class Recorder {
   #tokens = new Float64Array(1 << 10);
   #text = new Uint8Array(1 << 14);
   #count = 0;
   #length = 0;
   /** @type {string[] | null} */
-  #held = null;
+  #referenced = null;
   #valuesLeft = 0;
-  #heldLeft = 0;
+  #referencedUnitsLeft = 0;
   #maxDepth = 0;
   /** @type {object[]} */
   #ancestors = [];
 
-  /** @type {Tape | null} */
+  /** @type {Recorder | null} */
   static #spare = null;
-  /** @type {Tape | null} The one whose arrays the addon has. */
-  static #mounted = null;
+  /** @type {Recorder | null} The one whose arrays the addon has. */
+  static #shared = null;
 
   /**
-   * Reads each member once, and returns the held strings. The addon has the rest of the tape until
-   * the next is recorded.
+   * Reads each member once, and returns the referenced strings. The addon can read the rest of the
+   * recording until the next is made.
    * @param {unknown} value
    * @param {Limits} limits
    */
   static record(value, limits) {
-    // A getter may check a call of its own meanwhile.
-    const tape = Tape.#spare ?? new Tape();
-    Tape.#spare = null;
-    tape.#count = 2;
-    tape.#length = 0;
-    tape.#valuesLeft = limits.maxValues;
-    tape.#heldLeft = limits.maxBytes;
-    tape.#maxDepth = limits.maxDepth;
+    // A getter in `value` may check a call of its own, which then needs another recorder.
+    const recorder = Recorder.#spare ?? new Recorder();
+    Recorder.#spare = null;
+    recorder.#count = 2;
+    recorder.#length = 0;
+    recorder.#valuesLeft = limits.maxValues;
+    recorder.#referencedUnitsLeft = limits.maxBytes;
+    recorder.#maxDepth = limits.maxDepth;
     try {
-      tape.#value(value);
+      recorder.#value(value);
     } catch {
-      tape.#fault(UNSTABLE);
+      recorder.#fault(UNSTABLE);
     }
-    if (tape.#ancestors.length > 0) tape.#ancestors = [];
-    tape.#tokens[0] = tape.#count;
-    tape.#tokens[1] = tape.#length;
-    if (Math.max(tape.#text.length, tape.#tokens.byteLength) <= KEPT) Tape.#spare = tape;
-    if (Tape.#mounted !== tape) tape.#mount();
-    const held = tape.#held;
-    tape.#held = null;
-    return held;
+    if (recorder.#ancestors.length > 0) recorder.#ancestors = [];
+    recorder.#tokens[0] = recorder.#count;
+    recorder.#tokens[1] = recorder.#length;
+    if (Math.max(recorder.#text.length, recorder.#tokens.byteLength) <= MAX_KEPT_BYTES)
+      Recorder.#spare = recorder;
+    if (Recorder.#shared !== recorder) recorder.#share();
+    const referenced = recorder.#referenced;
+    recorder.#referenced = null;
+    return referenced;
   }
 
-  #mount() {
-    Tape.#mounted = null;
-    native.mount(TAPE_TEXT, this.#text);
-    native.mount(TAPE_TOKENS, this.#tokens);
-    Tape.#mounted = this;
+  #share() {
+    Recorder.#shared = null;
+    native.shareRecording(this.#text, this.#tokens);
+    Recorder.#shared = this;
   }
 
   // Each of these returns whether to go on.
@@ -103,17 +116,17 @@ class Tape {
       : this.#fault(NOT_JSON);
   }
 
-  /** @type {(container: object, tag: number) => boolean} */
-  #enter(container, tag) {
+  /** @type {(container: object, type: number) => boolean} */
+  #enter(container, type) {
     const ancestors = this.#ancestors;
     for (let depth = 0; depth < ancestors.length; depth++) {
       if (ancestors[depth] === container) return this.#fault(CYCLE);
     }
-    return this.#push(tag) && ancestors.push(container) <= this.#maxDepth;
+    return this.#push(type) && ancestors.push(container) <= this.#maxDepth;
   }
 
   #leave() {
-    // One that is hidden or inherited would have `JSON.stringify` write what was never checked.
+    // A hidden or inherited `toJSON` would make `JSON.stringify` write what was never checked.
     const { toJSON } = /** @type {{ toJSON?: unknown }} */ (this.#ancestors.pop());
     return typeof toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
   }
@@ -122,7 +135,7 @@ class Tape {
   #items(array) {
     for (let index = 0, { length } = array; index < length; index++) {
       const item = array[index];
-      // A fraction that is passed to a call is put on the heap.
+      // V8 would allocate a fraction on the heap to pass it to `#value`.
       if (typeof item === "number" && this.#valuesLeft > 0) {
         this.#valuesLeft--;
         this.#push(NUMBER);
@@ -152,9 +165,9 @@ class Tape {
   /** @type {(string: string, longest: number) => boolean} */
   #string(string, longest) {
     const { length } = string;
-    if (length > longest) return this.#hold(string);
+    if (length > longest) return this.#refer(string);
     const start = this.#length;
-    if (start + length > this.#text.length) this.#text = Tape.#doubled(this.#text);
+    if (start + length > this.#text.length) this.#text = Recorder.#doubled(this.#text);
     const text = this.#text;
     let all = 0;
     for (let index = 0; index < length; index++) {
@@ -162,28 +175,28 @@ class Tape {
       text[start + index] = unit;
       all |= unit;
     }
-    if (all > 0x7f) return this.#hold(string);
+    if (all > 0x7f) return this.#refer(string);
     this.#length = start + length;
     return this.#push(length * 8 + STRING);
   }
 
   /** @type {(string: string) => boolean} */
-  #hold(string) {
-    if ((this.#heldLeft -= string.length) < 0) return this.#fault(TOO_MANY_BYTES);
+  #refer(string) {
+    if ((this.#referencedUnitsLeft -= string.length) < 0) return this.#fault(TOO_MANY_BYTES);
     if (!isWellFormed.call(string)) return this.#fault(LONE_SURROGATE);
-    if (this.#held === null) this.#held = [string];
-    else this.#held.push(string);
-    return this.#push(string.length * 8 + HELD);
+    if (this.#referenced === null) this.#referenced = [string];
+    else this.#referenced.push(string);
+    return this.#push(string.length * 8 + REFERENCED);
   }
 
-  /** @type {(detail: number) => boolean} */
-  #fault(detail) {
-    return !this.#push(detail * 8 + FAULT);
+  /** @type {(payload: number) => boolean} */
+  #fault(payload) {
+    return !this.#push(payload * 8 + FAULT);
   }
 
   /** @type {(token: number) => boolean} */
   #push(token) {
-    if (this.#count === this.#tokens.length) this.#tokens = Tape.#doubled(this.#tokens);
+    if (this.#count === this.#tokens.length) this.#tokens = Recorder.#doubled(this.#tokens);
     this.#tokens[this.#count++] = token;
     return true;
   }
@@ -192,7 +205,7 @@ class Tape {
   static #doubled(array) {
     const larger = Reflect.construct(array.constructor, [2 * array.length]);
     larger.set(array);
-    Tape.#mounted = null;
+    Recorder.#shared = null;
     return larger;
   }
 }
@@ -206,4 +219,4 @@ function hasSymbolKey(object) {
   );
 }
 
-module.exports = { Tape };
+module.exports = { Recorder };

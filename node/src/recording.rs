@@ -1,16 +1,19 @@
-//! A JavaScript value as a source of JSON. `lib/tape.js` records the value, and has the format.
+//! A JavaScript value as a source of JSON. `lib/recorder.js` records the value as tokens, and
+//! describes their format.
 
-use std::cell::RefMut;
+use std::cell::{RefCell, RefMut};
 
+use napi::bindgen_prelude::{Float64Array, Uint8Array};
 use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
 
-use crate::answer::MAX_SAFE_INTEGER;
-use crate::napi::{Arguments, Buffer};
-use crate::tags::{ARRAY, END, FAULT, HELD, LITERAL, NUMBER, OBJECT, STRING};
+use crate::State;
+use crate::answer::{DONE, MAX_SAFE_INTEGER, Outcome};
+use crate::boundary::{Arguments, Buffer};
+use crate::token_types::{ARRAY, END, FAULT, LITERAL, NUMBER, OBJECT, REFERENCED, STRING};
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
 
-/// By the detail of a `FAULT` token.
+/// By the payload of a `FAULT` token.
 const FAULTS: [Fault; 7] = [
     UNSTABLE,
     Fault::Foreign(Foreign::Type),
@@ -21,44 +24,69 @@ const FAULTS: [Fault; 7] = [
     Fault::TooManyBytes,
 ];
 
-/// What is left to read. A tape that was stopped at a limit just ends: the engine meets the same
-/// limit at the same place.
+/// The value that JavaScript has recorded last.
+#[derive(Default)]
+pub(crate) struct Recording {
+    arrays: Option<(Uint8Array, Float64Array)>,
+    /// The referenced string that was fetched last.
+    fetched: RefCell<Buffer>,
+}
+
+/// Takes the arrays for a recording's text and tokens. Asking Node for an array's address costs more
+/// than a whole call into the addon, so JavaScript passes them only when they change.
+pub(crate) fn share(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    state.recording.arrays = Some((args.get(0)?, args.get(1)?));
+    DONE
+}
+
+impl Recording {
+    /// Reads the value. The argument at `index` is the array of its referenced strings.
+    #[inline(always)]
+    pub(crate) fn source<'a>(&'a self, args: &'a Arguments<'a>, index: usize) -> Reader<'a> {
+        let recorded = || {
+            let (text, tokens) = self.arrays.as_ref()?;
+            let (&[end, length], rest) = tokens.split_first_chunk()?;
+            let text = simdutf8::basic::from_utf8(text.get(..length as usize)?).ok()?;
+            Some(Rest { tokens: rest.get(..(end as usize).checked_sub(2)?)?, text, referenced: 0 })
+        };
+        let rest = recorded().unwrap_or_default();
+        Reader { rest, args, index, buffer: &self.fetched, fetched: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn shrink(&mut self) {
+        self.fetched.get_mut().shrink();
+    }
+}
+
+/// What is left to read. A recording that was stopped at a limit just ends: the engine meets the
+/// same limit at the same place.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rest<'a> {
     tokens: &'a [f64],
     text: &'a str,
-    /// How many of the held strings have been passed.
-    held: u32,
+    /// The index of the next referenced string.
+    referenced: u32,
 }
 
-pub(crate) struct Tape<'a> {
+pub(crate) struct Reader<'a> {
     rest: Rest<'a>,
-    given: &'a Arguments<'a>,
-    /// Which of `given` is the array of held strings.
+    args: &'a Arguments<'a>,
+    /// Which of `args` is the array of referenced strings.
     index: usize,
+    buffer: &'a RefCell<Buffer>,
     fetched: Option<RefMut<'a, Buffer>>,
 }
 
-impl Clone for Tape<'_> {
+impl Clone for Reader<'_> {
     #[inline(always)]
     fn clone(&self) -> Self {
         Self { fetched: None, ..*self }
     }
 }
 
-impl<'a> Tape<'a> {
-    #[inline(always)]
-    pub(crate) fn new(given: &'a Arguments<'a>, index: usize) -> Self {
-        let (text, tokens) = given.tape();
-        let recorded = || {
-            let (&[end, length], rest) = tokens.split_first_chunk()?;
-            let text = simdutf8::basic::from_utf8(text.get(..length as usize)?).ok()?;
-            Some(Rest { tokens: rest.get(..(end as usize).checked_sub(2)?)?, text, held: 0 })
-        };
-        Self { rest: recorded().unwrap_or_default(), given, index, fetched: None }
-    }
-
-    /// The next token's tag and detail.
+impl Reader<'_> {
+    /// The next token's type and payload.
     #[inline(always)]
     fn peek(&self) -> (usize, usize) {
         let token = self.rest.tokens.first().map_or(FAULT as u64, |&token| token as i64 as u64);
@@ -72,34 +100,35 @@ impl<'a> Tape<'a> {
 
     #[inline(always)]
     fn take_text(&mut self) -> Result<&str, Fault> {
-        let (tag, detail) = self.peek();
+        let (token_type, payload) = self.peek();
         self.take()?;
-        match tag {
+        match token_type {
             STRING => {
-                let (text, rest) = self.rest.text.split_at_checked(detail).ok_or(UNSTABLE)?;
+                let (text, rest) = self.rest.text.split_at_checked(payload).ok_or(UNSTABLE)?;
                 self.rest.text = rest;
                 Ok(text)
             }
-            HELD => self.fetch().ok_or(UNSTABLE),
-            _ => Err(fault(detail)),
+            REFERENCED => self.fetch().ok_or(UNSTABLE),
+            _ => Err(fault(payload)),
         }
     }
 
     #[inline(never)]
     fn fetch(&mut self) -> Option<&str> {
         self.fetched = None;
-        let string = self.fetched.insert(self.given.string_in(self.index, self.rest.held)?);
-        self.rest.held += 1;
+        let string = self.fetched.insert(self.buffer.borrow_mut());
+        self.args.read_item(self.index, self.rest.referenced, string).then_some(())?;
+        self.rest.referenced += 1;
         simdutf8::basic::from_utf8(string.bytes()).ok()
     }
 }
 
 #[cold]
-fn fault(detail: usize) -> Fault {
-    FAULTS.get(detail).copied().unwrap_or(UNSTABLE)
+fn fault(payload: usize) -> Fault {
+    FAULTS.get(payload).copied().unwrap_or(UNSTABLE)
 }
 
-impl<'a> Source<'static> for Tape<'a> {
+impl<'a> Source<'static> for Reader<'a> {
     type Mark = Rest<'a>;
     type Members = ();
     type Items = ();
@@ -109,13 +138,13 @@ impl<'a> Source<'static> for Tape<'a> {
     #[inline(always)]
     fn kind(&mut self) -> Result<Kind, Fault> {
         Ok(match self.peek() {
-            (STRING | HELD, _) => Kind::String,
+            (STRING | REFERENCED, _) => Kind::String,
             (OBJECT, _) => Kind::Object,
             (ARRAY, _) => Kind::Array,
             (NUMBER, _) => Kind::Number,
             (LITERAL, 2) => Kind::Null,
             (LITERAL, _) => Kind::Bool,
-            (_, detail) => return Err(fault(detail)),
+            (_, payload) => return Err(fault(payload)),
         })
     }
 
@@ -126,8 +155,8 @@ impl<'a> Source<'static> for Tape<'a> {
 
     #[inline(always)]
     fn boolean(&mut self) -> Result<bool, Fault> {
-        let (_, detail) = self.peek();
-        self.take().map(|_| detail == 1)
+        let (_, payload) = self.peek();
+        self.take().map(|_| payload == 1)
     }
 
     #[inline(always)]
@@ -159,8 +188,8 @@ impl<'a> Source<'static> for Tape<'a> {
 
     #[inline(always)]
     fn skip_string(&mut self) -> Result<usize, Fault> {
-        let (HELD, units) = self.peek() else { return self.take_text().map(str::len) };
-        self.rest.held += 1;
+        let (REFERENCED, units) = self.peek() else { return self.take_text().map(str::len) };
+        self.rest.referenced += 1;
         self.take().map(|_| units)
     }
 

@@ -1,16 +1,15 @@
-//! JavaScript's strings as bytes.
+//! JavaScript's strings as bytes, and back.
 
 use std::ptr::null_mut;
 
-use napi_sys::{self as sys, napi_env, napi_value};
+use napi::{Env, JsValue, Unknown, sys};
 
-use super::succeeds;
 use crate::wtf8;
 
 /// The most bytes that a buffer keeps between calls.
-const KEPT: usize = 4 << 20;
+const MAX_KEPT_BYTES: usize = 4 << 20;
 
-/// Room for one string, used again for the next.
+/// Room for one string, as UTF-16 and as bytes, which is reused for the next.
 #[derive(Default)]
 pub(crate) struct Buffer {
     units: Vec<u16>,
@@ -31,16 +30,18 @@ impl Buffer {
         self.length == self.count
     }
 
-    /// Reads `value`, if it is a string. Node's own UTF-8 is slower, and replaces lone surrogates.
+    /// Reads `value`, if it is a string. napi-rs would allocate for each string, and its UTF-8 is
+    /// slower and replaces lone surrogates.
     #[inline(always)]
-    pub(super) fn read(&mut self, env: napi_env, value: napi_value) -> bool {
+    pub(super) fn read(&mut self, value: Unknown<'_>) -> bool {
+        let (env, value) = (value.value().env, value.raw());
         let read = |units: *mut u16, room| {
             let mut count = 0;
             // SAFETY: the value is live, and `units` has that much room. With none, Node only counts.
             let status = unsafe {
                 sys::napi_get_value_string_utf16(env, value, units, room, &raw mut count)
             };
-            succeeds(status).ok().map(|()| count)
+            (status == sys::Status::napi_ok).then_some(count)
         };
         loop {
             let room = self.units.len().saturating_sub(wtf8::PADDING);
@@ -56,20 +57,26 @@ impl Buffer {
         }
     }
 
-    /// # Safety
-    ///
-    /// `start` leads to `length` bytes.
-    pub(super) unsafe fn copy(&mut self, start: *const u8, length: usize) -> &[u8] {
+    /// Room for exactly `length` bytes.
+    pub(super) fn resized(&mut self, length: usize) -> &mut [u8] {
         *self = Self { bytes: vec![0; length], length, ..Self::default() };
-        // SAFETY: the caller's promise, and the room made above.
-        unsafe { start.copy_to_nonoverlapping(self.bytes.as_mut_ptr(), length) };
-        self.bytes()
+        &mut self.bytes
     }
 
     #[inline(always)]
-    pub(super) fn shrink(&mut self) {
-        if self.bytes.capacity() > KEPT {
+    pub(crate) fn shrink(&mut self) {
+        if self.bytes.capacity() > MAX_KEPT_BYTES {
             *self = Self::default();
         }
     }
+}
+
+/// V8 is slow to read UTF-8, so it is given Latin-1 or UTF-16.
+pub(super) fn new_string(env: &Env, text: &str) -> napi::Result<sys::napi_value> {
+    if text.is_ascii() {
+        return Ok(env.create_string_latin1(text)?.raw());
+    }
+    let mut units = vec![0; text.len()];
+    let count = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+    Ok(env.create_string_utf16(&units[..count])?.raw())
 }

@@ -1,0 +1,112 @@
+//! The arguments of one call from JavaScript.
+
+use std::borrow::Cow;
+use std::ptr::null_mut;
+use std::rc::Rc;
+
+use napi::bindgen_prelude::{Array, FromNapiValue};
+use napi::{Env, JsValue, Unknown, ValueType, sys};
+use toolvet::Registry;
+use toolvet_host::Error;
+
+use super::{Buffer, Instance};
+use crate::answer::{Failure, or_fail};
+
+const NOT_TEXT: Error =
+    Error::Misuse("A tool's name, and JSON text, must be a string or a Uint8Array.");
+
+/// Bytes that are borrowed from an argument stay valid, since no JavaScript runs during a call.
+pub(crate) struct Arguments<'call> {
+    pub(super) env: Env,
+    pub(super) instance: &'call Instance,
+    pub(super) values: &'call [Unknown<'call>],
+}
+
+impl Arguments<'_> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    #[inline(always)]
+    fn value(&self, index: usize) -> Result<Unknown<'_>, Failure> {
+        self.values.get(index).copied().ok_or(Failure::Node)
+    }
+
+    pub(crate) fn is(&self, index: usize, expected: ValueType) -> bool {
+        self.value(index).is_ok_and(|value| value.get_type().is_ok_and(|found| found == expected))
+    }
+
+    /// An argument as napi-rs converts it.
+    pub(crate) fn get<T: FromNapiValue>(&self, index: usize) -> Result<T, Failure> {
+        or_fail(T::from_unknown(self.value(index)?))
+    }
+
+    #[inline(always)]
+    pub(crate) fn registry(&self, index: usize) -> Result<Rc<Registry>, Failure> {
+        let registry = self.instance.registries.find(self.value(index)?);
+        registry.ok_or_else(|| Error::Misuse("This is not one of toolvet's registries.").into())
+    }
+
+    /// The bytes of a string or of a `Uint8Array`. Half of a surrogate pair is passed on, for the
+    /// engine to refuse.
+    #[inline(always)]
+    pub(crate) fn text<'a>(
+        &'a self,
+        index: usize,
+        buffer: &'a mut Buffer,
+    ) -> Result<&'a [u8], Failure> {
+        let value = self.value(index)?;
+        if buffer.read(value) { Ok(buffer.bytes()) } else { bytes(value, buffer) }
+    }
+
+    /// Like [`text`](Self::text), for the name of a format or of an operation.
+    pub(crate) fn string<'a>(
+        &'a self,
+        index: usize,
+        buffer: &'a mut Buffer,
+    ) -> Result<Cow<'a, str>, Failure> {
+        self.text(index, buffer).map(String::from_utf8_lossy)
+    }
+
+    /// Reads one string of an array into `buffer`, and says whether it is there.
+    pub(crate) fn read_item(&self, index: usize, item: u32, buffer: &mut Buffer) -> bool {
+        let string = self.get::<Array<'_>>(index).ok().and_then(|array| array.get(item).ok()?);
+        string.is_some_and(|string| buffer.read(string))
+    }
+}
+
+/// Other threads may write to a `SharedArrayBuffer`, so its bytes are copied and never borrowed.
+/// napi-rs cannot tell one from an `ArrayBuffer`.
+fn bytes<'a>(array: Unknown<'a>, buffer: &'a mut Buffer) -> Result<&'a [u8], Failure> {
+    let (env, mut kind, mut length, mut is_private) = (array.value().env, 0, 0, false);
+    let (mut start, mut memory) = (null_mut(), null_mut());
+    // SAFETY: the value is live, and each pointer is null or has room for its result. If the value
+    // is a `Uint8Array`, `memory` is its buffer, and `start` leads to `length` bytes of that.
+    unsafe {
+        let (raw, offset) = (array.raw(), null_mut());
+        let status = sys::napi_get_typedarray_info(
+            env,
+            raw,
+            &mut kind,
+            &mut length,
+            &mut start,
+            &mut memory,
+            offset,
+        );
+        if status != sys::Status::napi_ok || kind != sys::TypedarrayType::uint8_array {
+            return Err(NOT_TEXT.into());
+        }
+        sys::napi_is_arraybuffer(env, memory, &mut is_private);
+        Ok(match (length, is_private) {
+            // An empty or detached array may have no address.
+            (0, _) => &[],
+            (_, true) => std::slice::from_raw_parts(start.cast(), length),
+            (_, false) => {
+                let copy = buffer.resized(length);
+                start.copy_to_nonoverlapping(copy.as_mut_ptr().cast(), length);
+                copy
+            }
+        })
+    }
+}
