@@ -124,6 +124,8 @@ export class Registry implements Iterable<Tool> {
   listTools<Definition = JsonObject>(format?: Format | Optional<{ format: Format }>): Definition[];
   /** A registry of a newer catalog, with this one's options and filters. */
   updated(tools: Catalog | Servers): Registry;
+  /** The same, where `tools` replaces the catalog of one joined server and the others stay. */
+  updated(tools: Catalog, options?: string | Optional<{ server: string }>): Registry;
   /** What has changed from this registry to `newer`. */
   diff(newer: Registry): Diff;
   /** `diagnostics`, and the names and misspelt keywords that invite trouble. */
@@ -305,7 +307,7 @@ export interface Action {
 
 /** Any refusal. `String(error)` is all that a model needs to fix its call. */
 export class ToolvetError<C extends string = Code, R extends string = Reason> extends Error {
-  /** An error with these fields, or with this message, and no others. */
+  /** A refusal of the host's own. Its `code`, `reason` and `status` default to its class's. */
   constructor(fields?: string | Partial<ErrorFields<C, R>>, options?: { cause?: unknown });
   /** The error that this is the JSON of, in its own class. Other JSON is a `TypeError`. */
   static fromJSON(json: Text | ErrorFields<string, string>): Refusal;

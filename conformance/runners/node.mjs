@@ -63,7 +63,7 @@ class Runner {
       case "view":
         return this.switchTo(registry.view(options(a)));
       case "updated":
-        return this.switchTo(registry.updated(a));
+        return this.switchTo(registry.updated(a, { server: b }));
       case "diff":
         return registry.diff(registry.updated(a));
       case "resolve": {

@@ -187,9 +187,11 @@ class Registry {
     return perform("list_tools", this.#handle, String(soleOption(options, "format") ?? "mcp"));
   }
 
-  /** @type {(catalog: Api.Catalog | Api.Servers) => Registry} */
-  updated(catalog) {
-    const loaded = new Loaded(perform("updated", this.#handle, catalogText(catalog)));
+  /** @type {(catalog: Api.Catalog | Api.Servers, options?: unknown) => Registry} */
+  updated(catalog, options) {
+    const server = soleOption(options, "server") ?? undefined;
+    if (server !== undefined && !isText(server)) throw badOption("`server` must be a string.");
+    const loaded = new Loaded(perform("updated", this.#handle, catalogText(catalog), server));
     return new Registry(loaded).#warn(this.#describe("load_warning"));
   }
 

@@ -68,3 +68,42 @@ test("an error can be made by hand", () => {
   assert.equal(String(copy), String(made));
   assert.throws(() => ToolvetError.fromJSON('{"code":"teapot"}'), TypeError);
 });
+
+test("a host's own error has the code, reason and status of its class", () => {
+  const defaults = {
+    ToolvetError: ["invalid_arguments", "schema", 400],
+    InvalidRequestError: ["invalid_arguments", "schema", 400],
+    UnknownToolError: ["unknown_tool", "not_found", 404],
+    InvalidArgumentsError: ["invalid_arguments", "schema", 400],
+    InvalidResultError: ["invalid_result", "schema", 502],
+    ToolUnavailableError: ["tool_unavailable", "bad_schema", 503],
+    CatalogError: ["invalid_catalog", "not_catalog", 500],
+    OptionError: ["invalid_option", "bad_option", 500],
+  };
+  for (const [name, expected] of Object.entries(defaults)) {
+    class Subclass extends toolvet[name] {
+      name = "Subclass";
+    }
+    for (const error of [new toolvet[name]("Too late."), new Subclass("Too late.")]) {
+      assert.deepEqual([error.code, error.reason, error.status], expected, name);
+      assert.equal(String(error), "Too late.");
+      const reply = { role: "tool", tool_call_id: "a", content: "Too late." };
+      assert.deepEqual(error.render("openai", "a"), reply);
+    }
+  }
+});
+
+test("the fields that a host passes override its error's defaults", () => {
+  const issues = [{ path: "/day", keyword: "minimum", message: "It is past.", suggestions: [] }];
+  const fields = { message: "No.", hint: "Pick another.", tool: "book", reason: "syntax", issues };
+  const error = new toolvet.InvalidArgumentsError(fields);
+  const defaults = { code: "invalid_arguments", status: 400, retryable: false, suggestions: [] };
+  assert.deepEqual(error.toJSON(), { ...defaults, ...fields });
+  assert.equal(String(error), "No.\n- /day: It is past.\nPick another.");
+  assert.equal(error.render("openai").content, String(error));
+  assert.equal(new UnknownToolError("\ud800").render("openai").content, "\ufffd");
+
+  const foreign = new ToolvetError({ message: "No.", code: "teapot", status: 418 });
+  assert.deepEqual([foreign.code, foreign.status, String(foreign)], ["teapot", 418, "No."]);
+  assert.throws(() => foreign.render("openai"), TypeError);
+});

@@ -44,6 +44,7 @@ if (vetted.ok) is<Tool>()(vetted.tool);
 else is<string>()(vetted.error.hint);
 if (!vetted.ok) [{ role: "tool" as const }].push(vetted.reply);
 
+is<Registry>()(registry.updated([], { server: "files" }).updated([], "files"));
 // @ts-expect-error: a bare string is not a list.
 registry.view({ deny: "a" });
 // @ts-expect-error: options are in camelCase.
