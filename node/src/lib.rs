@@ -42,6 +42,8 @@ pub fn register(exports: Object, env: Env) -> napi::Result<()> {
     exports.add_raw("has", calls::has)?;
     exports.add_raw("parse", calls::parse)?;
     exports.add_raw("resolve", calls::resolve)?;
+    // The benchmark times an empty call into the addon with this one.
+    exports.add_raw("sweep", boundary::sweep)?;
 
     exports.add("parseValue", calls::parse_value)?;
     exports.add("repair", calls::repair)?;
@@ -50,7 +52,6 @@ pub fn register(exports: Object, env: Env) -> napi::Result<()> {
 
     exports.add("perform", host::perform)?;
     exports.add("sharesTools", host::shares_tools)?;
-    exports.add("sweep", boundary::sweep)?;
 
     exports.add("shareRecording", recording::share)?;
     exports.add("shareTokens", tokenizer::share)?;

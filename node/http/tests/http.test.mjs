@@ -96,8 +96,9 @@ test("tool_unknown is an InvalidRequestError with the recorded action", async ()
 
 test("values cross exactly, or are refused before they are sent", async () => {
   const client = new ActionsClient(`${url}/`, { apiKey: "carol" });
-  const { result } = await client.call("fake.echo", { n: 2n ** 70n, absent: undefined });
-  assert.deepEqual(result, { n: 2n ** 70n });
+  const items = [{ amount: 2n ** 70n }];
+  const { result } = await client.call("bank.pay", { items, absent: undefined });
+  assert.deepEqual(result, { items });
   for (const value of [NaN, new Map(), new Date()]) {
     const error = await thrown(client.call("fake.echo", { value }));
     assert.deepEqual([error.code, error.reason], ["validation_failed", "not_json"]);

@@ -63,8 +63,8 @@ impl<'env> Exports<'env> {
         self.object.set_named_property(name, function)
     }
 
-    /// Like [`add`](Self::add), for a function of up to four arguments that is so short that
-    /// napi-rs's own way in would slow it by more than 5%.
+    /// Like [`add`](Self::add), for the shortest functions, of up to four arguments. Calling
+    /// through napi-rs costs about 900 more instructions, which is a quarter of a typical `check`.
     pub(crate) fn add_raw<F: Function>(&mut self, name: &str, function: F) -> napi::Result<()> {
         const { assert!(size_of::<F>() == 0, "the function must capture nothing") };
         let (env, mut value, _) = (self.env.raw(), null_mut(), function);
