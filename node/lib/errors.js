@@ -19,13 +19,10 @@ class ToolvetError extends Error {
   constructor(fields = {}, options = undefined) {
     if (typeof fields === "string") fields = { message: fields };
     super(fields.message, options);
-    const { code, reason, status, retryable } = fields;
-    const isComplete = code != null && reason != null && status != null && retryable != null;
-    const defaults = isComplete ? fields : defaultFields(this);
-    this.code = /** @type {string} */ (code ?? defaults.code);
-    this.reason = /** @type {string} */ (reason ?? defaults.reason);
-    this.status = /** @type {number} */ (status ?? defaults.status);
-    this.retryable = /** @type {boolean} */ (retryable ?? defaults.retryable);
+    this.code = fields.code ?? defaultFields(this).code;
+    this.reason = fields.reason ?? defaultFields(this).reason;
+    this.status = fields.status ?? defaultFields(this).status;
+    this.retryable = fields.retryable ?? defaultFields(this).retryable;
     this.tool = fields.tool ?? null;
     this.hint = fields.hint ?? "";
     this.suggestions = fields.suggestions ?? [];
@@ -41,7 +38,8 @@ class ToolvetError extends Error {
    * @param {Refusal} refusal
    * @param {Partial<Api.ErrorFields<string, string>>} [fields] The refusal's, if already decoded.
    */
-  static of(refusal, fields = JSON.parse(refusal[0])) {
+  static of(refusal, fields) {
+    fields ??= JSON.parse(refusal[0]);
     const error = new classes[/** @type {keyof typeof classes} */ (refusal[3])](fields);
     error.#refusal = refusal;
     return error;
@@ -103,13 +101,16 @@ for (const [name, { prototype }] of Object.entries(classes)) {
   Object.defineProperty(prototype, "name", { value: name, writable: true, configurable: true });
 }
 
+/** @type {Record<string, Api.ErrorFields<string, string>>} */
+const defaultsByClass = {};
+
 /**
  * The fields of an error that the host makes itself: those of the nearest of toolvet's classes.
  * @type {(error: Error) => Api.ErrorFields<string, string>}
  */
 function defaultFields(error) {
-  const className = Object.entries(classes).findLast(([, base]) => error instanceof base)?.[0];
-  return JSON.parse(refusalOf("own_error", className ?? "", "")[0]);
+  const name = Object.entries(classes).findLast(([, base]) => error instanceof base)?.[0] ?? "";
+  return (defaultsByClass[name] ??= JSON.parse(refusalOf("own_error", name, "")[0]));
 }
 
 /**

@@ -11,7 +11,7 @@ use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
 pub(crate) use arguments::Arguments;
-use napi::bindgen_prelude::{Array, Float64Array, JsObjectValue, Object};
+use napi::bindgen_prelude::{Float64Array, JsObjectValue, Object};
 use napi::sys::{self, napi_callback_info, napi_env, napi_value};
 use napi::{Env, JsValue, Unknown, check_status};
 pub(crate) use registries::sweep;
@@ -127,8 +127,11 @@ fn to_javascript(args: &Arguments<'_>, outcome: Outcome) -> napi::Result<napi_va
             env.throw_type_error(message, None).map(|()| null_mut())
         }
         Err(Failure::Error(error)) => {
-            let parts = parts(&error).into_iter().map(|part| strings::new_string(env, &part));
-            Ok(Array::from_vec(env, parts.collect::<Result<_, _>>()?)?.raw())
+            let mut array = env.create_array(4)?;
+            for (index, part) in (0..).zip(parts(&error)) {
+                array.set(index, strings::new_string(env, &part)?)?;
+            }
+            Ok(array.raw())
         }
         Err(Failure::Node) => Err(napi::Error::from_status(napi::Status::GenericFailure)),
     }
