@@ -115,7 +115,7 @@ impl Registry {
                     ),
                 );
             }
-            let ignored = ignored_checks(&tool.definition.fields());
+            let ignored = ignored_checks(tool.definition.fields());
             found.extend(ignored.into_iter().map(|(path, message)| {
                 Diagnostic::warning(Some(tool.name()), "slip", path, message)
             }));

@@ -3,10 +3,10 @@
 use jsonschema::Draft;
 
 use super::Role;
-use super::subschemas::{Holding, holding};
+use super::subschemas::for_each_under;
 use crate::budget::Budget;
 use crate::json::Value;
-use crate::text::{NearMisses, push_shown_step, quoted};
+use crate::text::{NearMisses, quoted, shown_step};
 
 const MAX_FINDINGS: usize = 20;
 
@@ -16,17 +16,20 @@ const CHECKING_KEYWORDS: &str = "type enum const properties required additionalP
     exclusiveMinimum exclusiveMaximum multipleOf allOf anyOf oneOf";
 
 /// The pointer to each slip in a definition with MCP's keys, and what is wrong there.
-pub(crate) fn ignored_checks(definition: &Value<'_>) -> Vec<(String, String)> {
+pub(crate) fn ignored_checks(definition: Value<'_>) -> Vec<(String, String)> {
     let mut search = Search { path: String::new(), found: Vec::new(), budget: Budget::new() };
     let roles = [Role::Arguments, Role::Result].map(Role::key);
-    for (key, value) in definition.members() {
-        search.within(key, |search| {
+    let Value::Object(fields) = definition else {
+        return Vec::new();
+    };
+    for (key, mut value) in fields {
+        search.within(&shown_step(&key), |search| {
             if roles.contains(&key.as_ref()) {
-                search.schema(value, true);
+                search.schema(&mut value, true);
             } else if matches!(key.as_ref(), "required" | "additionalProperties") {
                 search.report("this is ignored here, and belongs inside the schema".into());
             } else {
-                search.near_miss(key, roles.into_iter(), "is ignored");
+                search.near_miss(&key, roles.into_iter(), "is ignored");
             }
         });
     }
@@ -41,29 +44,30 @@ struct Search {
 
 impl Search {
     /// `is_whole` is false for a branch, whose keys another subschema may declare.
-    fn schema(&mut self, schema: &Value<'_>, is_whole: bool) {
+    fn schema(&mut self, schema: &mut Value<'_>, is_whole: bool) {
         let combines = |key: &&str| schema.get(key).is_some();
         let is_whole = is_whole && !["$ref", "allOf", "anyOf", "oneOf", "if"].iter().any(combines);
-        for (keyword, value) in schema.members() {
+        for at in 0..schema.members().len() {
+            let Value::Object(members) = schema else {
+                return;
+            };
+            let (keyword, value) = &mut members[at];
             let holds_whole = matches!(keyword.as_ref(), "properties" | "items") && is_whole;
-            self.within(keyword, |this| match holding(keyword, value) {
-                Some(Holding::One) => this.schema(value, holds_whole),
-                Some(Holding::Several) => {
-                    for (key, inner) in value.members() {
-                        this.within(key, |this| this.schema(inner, holds_whole));
-                    }
-                    for (at, inner) in value.items().iter().enumerate() {
-                        this.within(&at.to_string(), |this| this.schema(inner, holds_whole));
-                    }
-                }
-                None if keyword == "required" && is_whole => this.required(value, schema),
-                None if Draft::default().is_known_keyword(keyword) || keyword.starts_with("x-") => {
-                }
-                None => {
-                    let known = CHECKING_KEYWORDS.split_ascii_whitespace();
-                    this.near_miss(keyword, known, "is no keyword, and is ignored");
-                }
+            let has_subschemas = for_each_under(keyword, value, |location, inner| {
+                self.within(&location.shown(), |this| this.schema(inner, holds_whole));
             });
+            let (keyword, value) = &schema.members()[at];
+            if keyword == "required" && is_whole {
+                self.within("/required", |this| this.required(value, schema));
+            } else if !has_subschemas
+                && !Draft::default().is_known_keyword(keyword)
+                && !keyword.starts_with("x-")
+            {
+                let known = CHECKING_KEYWORDS.split_ascii_whitespace();
+                self.within(&shown_step(keyword), |this| {
+                    this.near_miss(keyword, known, "is no keyword, and is ignored");
+                });
+            }
         }
     }
 
@@ -93,9 +97,9 @@ impl Search {
         }
     }
 
-    fn within(&mut self, step: &str, search: impl FnOnce(&mut Self)) {
+    fn within(&mut self, steps: &str, search: impl FnOnce(&mut Self)) {
         let length = self.path.len();
-        push_shown_step(&mut self.path, step);
+        self.path.push_str(steps);
         search(self);
         self.path.truncate(length);
     }

@@ -72,6 +72,23 @@ fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
 }
 
 #[test]
+fn a_reference_tells_apart_long_keys_that_begin_alike() {
+    let [first, second] = ["1", "2"].map(|end| "k".repeat(200) + end);
+    let registry = taking(json!({
+        "$defs": {
+            &first: {"items": [{"type": "string"}]},
+            &second: {"allOf": [{"type": "number"}], "nullable": true},
+        },
+        "properties": {"v": {"anyOf": [
+            {"$ref": format!("#/$defs/{first}/items/0")},
+            {"$ref": format!("#/$defs/{second}/allOf/0")},
+        ]}},
+    }));
+    let verdicts = [r#""a""#, "1", "null"].map(|value| verdict_on_v(&registry, value));
+    assert_eq!(verdicts, ["ok", "ok", "schema"]);
+}
+
+#[test]
 fn a_rewrite_leaves_data_alone_and_sends_no_reference_astray() {
     let union = json!({"anyOf": [{"type": "string"}, {"type": "number"}], "nullable": true});
     let mut wrapped = union.clone();

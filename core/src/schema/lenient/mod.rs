@@ -7,9 +7,8 @@ use std::borrow::Cow;
 use self::relocations::{Moves, UNWRAPPED, is_resource};
 use super::Kinds;
 use super::pattern::respell;
-use super::subschemas::{Holding, holding};
+use super::subschemas::{Location, for_each_subschema};
 use crate::json::{Limits, Number, Value};
-use crate::text::shown_step;
 
 /// One kind of change, at the first place where it was made.
 #[derive(Debug, Clone)]
@@ -90,28 +89,24 @@ impl Rewriter {
         }
     }
 
-    /// Runs `rewrite` one step further in. Paths are built on the way out, and only if needed.
-    fn within(&mut self, step: impl Fn() -> String, rewrite: impl FnOnce(&mut Self)) {
+    /// Rewrites a subschema. Paths are built on the way back up, and only if something has changed.
+    fn subschema(&mut self, location: Location<'_>, schema: &mut Value<'_>) {
         let (known, outer) = (self.rewrites.len(), self.moves.take());
-        rewrite(self);
+        self.keywords(schema);
         for rewrite in &mut self.rewrites[known..] {
-            rewrite.path.insert_str(0, &step());
+            rewrite.path.insert_str(0, &location.shown());
         }
         if let Some(inner) = std::mem::replace(&mut self.moves, outer) {
-            self.moves.get_or_insert_default().inside.insert(step(), inner);
+            if is_resource(schema) {
+                inner.follow(schema);
+            }
+            self.moves.get_or_insert_default().insert(location, *inner);
         }
     }
 
     fn rename(&mut self, keyword: &mut Cow<'_, str>, new: &'static str) {
         let old = std::mem::replace(keyword, new.into()).into_owned();
         self.moves.get_or_insert_default().renamed.push((old, new));
-    }
-
-    fn schema(&mut self, schema: &mut Value<'_>) {
-        self.keywords(schema);
-        if let Some(moves) = self.moves.as_ref().filter(|_| is_resource(schema)) {
-            moves.follow(schema);
-        }
     }
 
     fn keywords(&mut self, schema: &mut Value<'_>) {
@@ -123,31 +118,9 @@ impl Rewriter {
             self.patterns(schema);
         }
         self.required_flags(schema);
-        let Value::Object(members) = schema else {
-            return;
-        };
-        for (keyword, value) in members {
-            self.within(|| shown_step(keyword), |this| this.subschemas(keyword, value));
-        }
+        for_each_subschema(schema, |location, inner| self.subschema(location, inner));
         if is_suspect {
             self.nullable(schema);
-        }
-    }
-
-    fn subschemas(&mut self, keyword: &str, value: &mut Value<'_>) {
-        match (holding(keyword, value), value) {
-            (Some(Holding::One), schema) => self.schema(schema),
-            (Some(Holding::Several), Value::Object(members)) => {
-                for (key, schema) in members {
-                    self.within(|| shown_step(key), |this| this.schema(schema));
-                }
-            }
-            (Some(Holding::Several), Value::Array(schemas)) => {
-                for (at, schema) in schemas.iter_mut().enumerate() {
-                    self.within(|| format!("/{at}"), |this| this.schema(schema));
-                }
-            }
-            _ => {}
         }
     }
 

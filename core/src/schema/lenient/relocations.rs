@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
-use crate::json::Value;
-use crate::schema::subschemas::{Holding, holding};
+use crate::json::{Value, unescape_step};
+use crate::schema::subschemas::{Location, for_each_subschema};
 
 /// The keywords that stay outside when a schema is wrapped.
 pub(super) const UNWRAPPED: [&str; 8] =
@@ -17,8 +17,8 @@ pub(super) struct Moves {
     pub(super) renamed: Vec<(String, &'static str)>,
     /// The steps to the branch that the keywords have become, if they have.
     pub(super) wrapping: String,
-    /// By the next step of a pointer, slash included.
-    pub(super) inside: HashMap<String, Box<Moves>>,
+    /// By the exact keyword, key or index that leads there.
+    inside: HashMap<String, Moves>,
 }
 
 /// Whether the pointers inside a subschema start from it, and not from the root.
@@ -27,31 +27,24 @@ pub(super) fn is_resource(schema: &Value<'_>) -> bool {
 }
 
 impl Moves {
+    /// Records what has moved in the subschema at `location`.
+    pub(super) fn insert(&mut self, location: Location<'_>, inner: Self) {
+        let steps = location.steps();
+        *steps.fold(self, |outer, step| outer.inside.entry(step.into()).or_default()) = inner;
+    }
+
     /// Rewrites the references in `schema`, for pointers that start where these moves were made.
     pub(super) fn follow(&self, schema: &mut Value<'_>) {
-        let visit = |inner: &mut Value<'_>| {
+        if let Some(Value::String(reference)) = schema.get_mut("$ref")
+            && let Some(pointer) = reference.strip_prefix("#/")
+        {
+            *reference = self.reference(pointer).into();
+        }
+        for_each_subschema(schema, |_, inner| {
             if !is_resource(inner) {
                 self.follow(inner);
             }
-        };
-        let Value::Object(members) = schema else {
-            return;
-        };
-        for (keyword, value) in members {
-            match (holding(keyword, value), value) {
-                (Some(Holding::One), inner) => visit(inner),
-                (Some(_), Value::Array(items)) => items.iter_mut().for_each(visit),
-                (Some(_), Value::Object(inner)) => {
-                    inner.iter_mut().for_each(|(_, inner)| visit(inner))
-                }
-                (_, Value::String(reference))
-                    if keyword == "$ref" && reference.starts_with("#/") =>
-                {
-                    *reference = self.reference(&reference[2..]).into();
-                }
-                _ => {}
-            }
-        }
+        });
     }
 
     fn reference(&self, pointer: &str) -> String {
@@ -65,7 +58,7 @@ impl Moves {
                 if !UNWRAPPED.contains(&&*key) {
                     reference.push_str(&moves.wrapping);
                 }
-                here = moves.inside.get(&["/", &key].concat()).map(Box::as_ref);
+                here = moves.inside.get(&*unescape_step(&key));
             }
             reference.extend(["/", step]);
         }
