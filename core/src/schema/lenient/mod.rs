@@ -1,42 +1,43 @@
-//! Rewrites what is not JSON Schema, but has one clear meaning, into JSON Schema.
+//! The lenient readings: where a document is not valid JSON Schema but has one clear meaning, such
+//! as OpenAPI's `nullable`, it is rewritten into JSON Schema before it is compiled.
 
 mod relocations;
 
 use std::borrow::Cow;
 
-use self::relocations::{Moves, UNWRAPPED, is_resource};
+use self::relocations::{OUTSIDE_WRAPPER, Relocations, is_resource};
 use super::Kinds;
 use super::pattern::respell;
 use super::subschemas::{Location, for_each_subschema};
 use crate::json::{Limits, Number, Value};
 
-/// One kind of change, at the first place where it was made.
+/// The warning for one kind of rewrite, with a JSON Pointer to the first subschema that needed it.
 #[derive(Debug, Clone)]
 pub(crate) struct Rewrite {
     pub(crate) path: String,
     pub(crate) what: &'static str,
 }
 
-/// Rewrites `schema` in place. `gemini` says that it is known to be in Gemini's dialect.
-pub(crate) fn read_leniently(schema: &mut Value<'_>, gemini: bool) -> Vec<Rewrite> {
+/// Rewrites `schema` in place. `is_gemini` says that it is known to be in Gemini's dialect.
+pub(crate) fn read_leniently(schema: &mut Value<'_>, is_gemini: bool) -> Vec<Rewrite> {
     let mut rewriter =
-        Rewriter { rewrites: Vec::new(), moves: None, undeclared_draft: true, gemini };
+        Rewriter { rewrites: Vec::new(), relocations: None, names_no_draft: true, is_gemini };
     if let Value::String(text) = schema
         && let Ok(inner @ Value::Object(_)) = Value::parse(text.as_bytes(), Limits::NONE)
     {
         *schema = inner.into_owned();
-        rewriter.note("the schema was sent as a JSON string, and is read as the JSON inside it");
+        rewriter.warn("the schema was sent as a JSON string, and is read as the JSON inside it");
     }
-    rewriter.undeclared_draft = schema.get("$schema").is_none();
-    rewriter.gemini |= schema.get("type").and_then(Value::as_str).is_some_and(is_gemini_type);
-    rewriter.keywords(schema);
-    rewriter.moves.inspect(|moves| moves.follow(schema));
+    rewriter.names_no_draft = schema.get("$schema").is_none();
+    rewriter.is_gemini |= schema.get("type").and_then(Value::as_str).is_some_and(is_gemini_type);
+    rewriter.rewrite(schema);
+    rewriter.relocations.inspect(|relocations| relocations.update_references(schema));
     rewriter.rewrites
 }
 
 const GEMINI: &str = "Gemini's dialect is read as JSON Schema";
 
-/// How Gemini and its Python SDK spell keywords.
+/// JSON Schema's name for a keyword that Gemini or its Python SDK spells differently.
 fn standard_spelling(keyword: &str) -> Option<&'static str> {
     Some(match keyword {
         "any_of" => "anyOf",
@@ -61,7 +62,7 @@ fn is_gemini_type(name: &str) -> bool {
 }
 
 /// Whether a keyword may need rewriting. Most subschemas have none that does.
-fn is_suspect(keyword: &str, value: &Value<'_>) -> bool {
+fn may_need_rewriting(keyword: &str, value: &Value<'_>) -> bool {
     match (keyword, value) {
         ("type", Value::String(name)) => is_gemini_type(name),
         ("default" | "const", _) | ("description", Value::String(_)) => false,
@@ -75,14 +76,16 @@ fn is_suspect(keyword: &str, value: &Value<'_>) -> bool {
 
 struct Rewriter {
     rewrites: Vec<Rewrite>,
-    /// At the place that is being rewritten.
-    moves: Option<Box<Moves>>,
-    undeclared_draft: bool,
-    gemini: bool,
+    /// What has moved so far in the subschema that is being rewritten.
+    relocations: Option<Box<Relocations>>,
+    /// The root has no `$schema`, so the spellings of older drafts and of Gemini may be read.
+    names_no_draft: bool,
+    is_gemini: bool,
 }
 
 impl Rewriter {
-    fn note(&mut self, what: &'static str) {
+    /// Records a warning about the current subschema, unless the document already has the same one.
+    fn warn(&mut self, what: &'static str) {
         if self.rewrites.iter().all(|rewrite| rewrite.what != what) {
             let path = String::new();
             self.rewrites.push(Rewrite { path, what });
@@ -90,40 +93,41 @@ impl Rewriter {
     }
 
     /// Rewrites a subschema. Paths are built on the way back up, and only if something has changed.
-    fn subschema(&mut self, location: Location<'_>, schema: &mut Value<'_>) {
-        let (known, outer) = (self.rewrites.len(), self.moves.take());
-        self.keywords(schema);
+    fn rewrite_subschema(&mut self, location: Location<'_>, schema: &mut Value<'_>) {
+        let (known, outer) = (self.rewrites.len(), self.relocations.take());
+        self.rewrite(schema);
         for rewrite in &mut self.rewrites[known..] {
             rewrite.path.insert_str(0, &location.shown());
         }
-        if let Some(inner) = std::mem::replace(&mut self.moves, outer) {
+        if let Some(inner) = std::mem::replace(&mut self.relocations, outer) {
             if is_resource(schema) {
-                inner.follow(schema);
+                inner.update_references(schema);
             }
-            self.moves.get_or_insert_default().insert(location, *inner);
+            self.relocations.get_or_insert_default().insert(location, *inner);
         }
     }
 
     fn rename(&mut self, keyword: &mut Cow<'_, str>, new: &'static str) {
         let old = std::mem::replace(keyword, new.into()).into_owned();
-        self.moves.get_or_insert_default().renamed.push((old, new));
+        self.relocations.get_or_insert_default().renamed.push((old, new));
     }
 
-    fn keywords(&mut self, schema: &mut Value<'_>) {
-        let is_suspect =
-            self.gemini || schema.members().iter().any(|(key, value)| is_suspect(key, value));
-        if is_suspect {
+    fn rewrite(&mut self, schema: &mut Value<'_>) {
+        let may_need_rewriting = self.is_gemini
+            || schema.members().iter().any(|(key, value)| may_need_rewriting(key, value));
+        if may_need_rewriting {
             self.gemini_spellings(schema);
             self.old_drafts(schema);
             self.patterns(schema);
         }
         self.required_flags(schema);
-        for_each_subschema(schema, |location, inner| self.subschema(location, inner));
-        if is_suspect {
+        for_each_subschema(schema, |location, inner| self.rewrite_subschema(location, inner));
+        if may_need_rewriting {
             self.nullable(schema);
         }
     }
 
+    /// Drops the keywords that Gemini writes for unset fields, and respells its keywords and types.
     fn gemini_spellings(&mut self, schema: &mut Value<'_>) {
         let Value::Object(members) = schema else {
             return;
@@ -132,38 +136,38 @@ impl Rewriter {
         members.retain(|(keyword, value)| match (keyword.as_ref(), value) {
             ("default" | "const", _) => true,
             ("title" | "description" | "required", Value::Null) => false,
-            (_, Value::Null) => !self.gemini,
+            (_, Value::Null) => !self.is_gemini,
             (keyword, value) => (keyword, value.as_str()) != ("type", Some("TYPE_UNSPECIFIED")),
         });
         if members.len() < before {
-            self.note("a keyword that is null or unspecified is read as absent");
+            self.warn("a keyword that is null or unspecified is read as absent");
         }
         for at in 0..members.len() {
             let (keyword, value) = &members[at];
             let target = value.as_str().and_then(|reference| reference.strip_prefix("#/defs/"));
             let spelling = standard_spelling(keyword).filter(|&standard| {
                 let fits = match standard {
-                    "$ref" => self.gemini && value.as_str().is_some() || target.is_some(),
+                    "$ref" => self.is_gemini && value.as_str().is_some() || target.is_some(),
                     "$defs" => matches!(value, Value::Object(_)),
                     _ => true,
                 };
-                fits && self.undeclared_draft && members.iter().all(|(other, _)| other != standard)
+                fits && self.names_no_draft && members.iter().all(|(other, _)| other != standard)
             });
             if let Some(standard) = spelling {
                 if let ("$ref", Some(target)) = (standard, target) {
                     members[at].1 = format!("#/$defs/{target}").into();
                 }
                 self.rename(&mut members[at].0, standard);
-                self.note(GEMINI);
+                self.warn(GEMINI);
             }
         }
         if let Some(Value::String(name)) = schema.get_mut("type")
             && is_gemini_type(name)
         {
             name.to_mut().make_ascii_lowercase();
-            self.note(GEMINI);
+            self.warn(GEMINI);
         }
-        if self.gemini {
+        if self.is_gemini {
             self.gemini_numbers(schema);
         }
     }
@@ -186,14 +190,15 @@ impl Rewriter {
             for value in quoted {
                 if let Some(number) = value.as_str().and_then(Number::from_numeral) {
                     *value = Value::Number(number);
-                    self.note(GEMINI);
+                    self.warn(GEMINI);
                 }
             }
         }
     }
 
+    /// Reads draft 4's boolean bounds and draft 7's tuples in a document that names no draft.
     fn old_drafts(&mut self, schema: &mut Value<'_>) {
-        if !self.undeclared_draft {
+        if !self.names_no_draft {
             return;
         }
         for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
@@ -205,7 +210,7 @@ impl Rewriter {
                 }
                 _ => continue,
             }
-            self.note("a boolean exclusive bound is read as in draft 4");
+            self.warn("a boolean exclusive bound is read as in draft 4");
         }
         if matches!(schema.get("items"), Some(Value::Array(_)))
             && schema.get("prefixItems").is_none()
@@ -218,15 +223,16 @@ impl Rewriter {
                     _ => {}
                 }
             }
-            self.note("a list under `items` is read as a tuple, as in draft 7");
+            self.warn("a list under `items` is read as a tuple, as in draft 7");
         }
     }
 
+    /// Respells `pattern` and the keys of `patternProperties` in standard ECMA-262.
     fn patterns(&mut self, schema: &mut Value<'_>) {
         let mut rewrite = |pattern: &mut Cow<'_, str>| {
             if let Some(plain) = respell(pattern) {
                 *pattern = plain.into();
-                self.note("a loose or foreign spelling in a pattern is read as standard ECMA-262");
+                self.warn("a loose or foreign spelling in a pattern is read as standard ECMA-262");
             }
         };
         if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
@@ -253,7 +259,7 @@ impl Rewriter {
         if !found {
             return;
         }
-        self.note("a boolean `required` on a property is read as in draft 3");
+        self.warn("a boolean `required` on a property is read as in draft 3");
         match schema.get_mut("required") {
             Some(Value::Array(listed)) => {
                 let known: foldhash::HashSet<_> = listed.iter().filter_map(Value::as_str).collect();
@@ -265,18 +271,19 @@ impl Rewriter {
         }
     }
 
+    /// Reads OpenAPI's `nullable: true`, by adding `null` to each keyword that would refuse it.
     fn nullable(&mut self, schema: &mut Value<'_>) {
         if schema.get("nullable") != Some(&Value::Bool(true)) {
             return;
         }
-        self.note("OpenAPI's `nullable` is read as allowing null");
+        self.warn("OpenAPI's `nullable` is read as allowing null");
         schema.remove("nullable");
-        let combines = ["$ref", "allOf", "oneOf", "not", "if", "const"];
-        if combines.iter().any(|keyword| schema.get(keyword).is_some()) {
+        let may_refuse_null = ["$ref", "allOf", "oneOf", "not", "if", "const"];
+        if may_refuse_null.iter().any(|keyword| schema.get(keyword).is_some()) {
             return self.wrap(schema);
         }
         for (keyword, null) in
-            [("type", "null".into()), ("enum", Value::Null), ("anyOf", only_null())]
+            [("type", "null".into()), ("enum", Value::Null), ("anyOf", null_schema())]
         {
             match schema.get_mut(keyword) {
                 Some(Value::Array(listed)) if !listed.contains(&null) => listed.push(null),
@@ -288,25 +295,28 @@ impl Rewriter {
         }
     }
 
-    /// Makes the schema a branch beside `null`, under a keyword that it did not have: a pointer that
-    /// is not followed then leads nowhere, and never to another subschema.
+    /// Turns `{...}` into `{"anyOf": [{...}, {"type": "null"}]}`.
+    ///
+    /// If the schema had an `anyOf`, the new one goes inside an `allOf` or a `oneOf` that it did not
+    /// have. An old pointer such as `anyOf/0` then fails to resolve, and cannot reach the wrong branch.
     fn wrap(&mut self, schema: &mut Value<'_>) {
         let unused = ["anyOf", "allOf", "oneOf"].into_iter().find(|key| schema.get(key).is_none());
         let (Some(outer), Value::Object(members)) = (unused, &mut *schema) else {
             return;
         };
-        let moved = members.extract_if(.., |(keyword, _)| !UNWRAPPED.contains(&keyword.as_ref()));
-        let mut branches = vec![Value::Object(moved.collect()), only_null()];
-        let mut way = format!("/{outer}/0");
+        let moved =
+            members.extract_if(.., |(keyword, _)| !OUTSIDE_WRAPPER.contains(&keyword.as_ref()));
+        let mut branches = vec![Value::Object(moved.collect()), null_schema()];
+        let mut path = format!("/{outer}/0");
         if outer != "anyOf" {
             branches = vec![Value::object([("anyOf", Value::Array(branches))])];
-            way += "/anyOf/0";
+            path += "/anyOf/0";
         }
         schema.set(outer, Value::Array(branches));
-        self.moves.get_or_insert_default().wrapping = way;
+        self.relocations.get_or_insert_default().wrapper_path = path;
     }
 }
 
-fn only_null() -> Value<'static> {
+fn null_schema() -> Value<'static> {
     Value::object([("type", "null".into())])
 }
