@@ -9,8 +9,7 @@ use serde_json::value::RawValue;
 use super::option_reader::{Setter, read_options};
 use crate::json::{Limits, Value};
 use crate::refusal::{Profile, Refusal, Reporting};
-use crate::schema::{KeyPolicy, Resources, SchemaOptions, Undeclared, read_leniently};
-use crate::stack::with_load_stack;
+use crate::schema::{KeyPolicy, Resources, SchemaOptions, Undeclared};
 use crate::text::quoted;
 
 /// The root keys that widely used clients add to calls by themselves.
@@ -148,8 +147,7 @@ impl Options {
             return Err(Refusal::bad_option("`separator` must not be empty."));
         }
         let resource = |uri: &String, schema: &RawValue| {
-            let mut schema = parse_resource(uri, schema.get())?;
-            with_load_stack(|| read_leniently(&mut schema, false));
+            let schema = parse_resource(uri, schema.get())?;
             Ok((uri.clone(), schema.into_owned()))
         };
         let resources = self

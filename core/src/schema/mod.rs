@@ -80,8 +80,12 @@ impl Schema {
             let cause = format!("the schema is over the limit of {MAX_SCHEMA_BYTES} bytes");
             return Err(Unusable::new(cause));
         }
+        let updated;
+        let mut document = document;
         let (shaped, gathered) = match compile::local(document, settings, patterns) {
             Err(Halt::NotLocal) => {
+                updated = settings.resources.with_updated_references(document)?;
+                document = updated.as_ref().unwrap_or(document);
                 let gathered = references::gather(document, &settings.resources)?;
                 (compile::gathered(&gathered.targets, settings, patterns), Some(gathered))
             }

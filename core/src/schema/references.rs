@@ -2,7 +2,7 @@
 //! references and `resources`. jsonschema resolves them; nothing is ever fetched or opened.
 
 use foldhash::{HashMap, HashSet};
-use jsonschema::{Draft, ReferencingError, Registry};
+use jsonschema::{Draft, ReferencingError, Registry, Uri};
 use jsonschema_graph::{Keyword, NodeId, SchemaGraph};
 
 use super::Unusable;
@@ -15,6 +15,11 @@ const MAX_VALUES: usize = 1_000_000;
 const MAX_COMPILATIONS: usize = 10_000;
 /// What a `$ref` in a [`Target`] has before the index of another.
 pub(super) const TARGETS: &str = "#/definitions/";
+
+/// The base URI of a tool's schema that has no `$id`.
+pub(super) fn default_base() -> Uri<String> {
+    jsonschema::uri::from_str(BASE).expect("it is a valid URI")
+}
 
 /// A schema that references lead to.
 pub(super) struct Target {
@@ -69,8 +74,7 @@ pub(super) fn gather(document: &Value<'_>, resources: &Resources) -> Result<Gath
     let registry = Registry::new().retriever(resources.clone()).draft(draft);
     let registry = registry.add(BASE, draft.create_resource_ref(&root)).map_err(resolve)?;
     let registry = registry.skip_ignored_conditionals().prepare().map_err(resolve)?;
-    let base = jsonschema::uri::from_str(BASE).map_err(resolve)?;
-    let graph = SchemaGraph::build(registry.resolver(base).lookup("").map_err(resolve)?)
+    let graph = SchemaGraph::build(registry.resolver(default_base()).lookup("").map_err(resolve)?)
         .map_err(resolve)?;
 
     let mut gatherer = Gatherer {

@@ -2,27 +2,81 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jsonschema::{Retrieve, Uri};
 
+use super::Unusable;
+use super::lenient::{
+    RelocationIndex, for_each_pointer, read_resource, resource_uris, reuses_any_of,
+};
+use super::references::default_base;
 use crate::json::{Number, Value};
+use crate::stack::with_load_stack;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Resources(Arc<(HashMap<String, Value<'static>>, Survey)>);
+pub(crate) struct Resources(Arc<Documents>);
+
+#[derive(Debug, Default)]
+struct Documents {
+    by_uri: HashMap<String, Value<'static>>,
+    survey: Survey,
+    relocations: RelocationIndex,
+    /// The URIs that a document has a JSON Pointer into, and that no document is supplied for.
+    /// Such a URI may be the `$id` of a tool's schema.
+    pointed_into: HashSet<String>,
+}
 
 impl Resources {
+    /// Reads the documents leniently, and updates their references to each other.
     pub(crate) fn new(documents: impl IntoIterator<Item = (String, Value<'static>)>) -> Self {
-        let normalized = documents.into_iter().map(|(uri, document)| {
-            let parsed = jsonschema::uri::from_str(uri.trim_end_matches('#'));
-            (parsed.map_or(uri, |parsed| parsed.into_string()), document)
-        });
-        let documents: HashMap<_, _> = normalized.collect();
-        let survey = Survey::of(documents.values());
-        Self(Arc::new((documents, survey)))
+        let (mut this, mut read) = (Documents::default(), Vec::new());
+        for (uri, mut document) in documents {
+            // No reference can lead to a document whose URI is not valid.
+            if let Ok(uri) = jsonschema::uri::from_str(uri.trim_end_matches('#')) {
+                this.relocations.merge(with_load_stack(|| read_resource(&mut document, &uri)));
+                read.push((uri, document));
+            }
+        }
+        for (uri, mut document) in read {
+            with_load_stack(|| {
+                let own = resource_uris(&mut document, &uri);
+                this.relocations.update_references(&mut document, &uri, &own);
+                for_each_pointer(&mut document, &uri, |resource, _| {
+                    this.pointed_into.extend((!own.contains(resource)).then(|| resource.into()));
+                    None
+                });
+            });
+            this.by_uri.insert(uri.into_string(), document);
+        }
+        this.pointed_into.retain(|uri| !this.by_uri.contains_key(uri));
+        this.survey = Survey::of(this.by_uri.values());
+        Self(Arc::new(this))
     }
 
     pub(super) fn survey(&self) -> &Survey {
-        &self.0.1
+        &self.0.survey
+    }
+
+    /// A copy of a tool's schema whose references lead to where the lenient readings have moved the
+    /// subschemas of these documents, or `None` if the schema will do as it is.
+    pub(super) fn with_updated_references<'a>(
+        &self,
+        schema: &Value<'a>,
+    ) -> Result<Option<Value<'a>>, Unusable> {
+        let Documents { relocations, pointed_into, .. } = &*self.0;
+        if relocations.is_empty() && pointed_into.is_empty() {
+            return Ok(None);
+        }
+        let (mut schema, uri) = (schema.clone(), default_base());
+        let own = resource_uris(&mut schema, &uri);
+        // All tools share the documents, so a pointer in one cannot be updated for this tool.
+        if !own.is_disjoint(pointed_into) && reuses_any_of(&schema) {
+            return Err(Unusable::new(
+                "one of the `resources` points into this schema, where `nullable` beside `allOf`, `anyOf` and `oneOf` moves subschemas",
+            ));
+        }
+        relocations.update_references(&mut schema, &uri, &own);
+        Ok(Some(schema))
     }
 }
 
@@ -31,7 +85,7 @@ impl Retrieve for Resources {
         &self,
         uri: &Uri<String>,
     ) -> Result<serde_json::Value, Box<dyn std::error::Error + Send + Sync>> {
-        Ok(self.0.0.get(uri.as_str()).ok_or("not among the resources")?.to_serde())
+        Ok(self.0.by_uri.get(uri.as_str()).ok_or("not among the resources")?.to_serde())
     }
 }
 

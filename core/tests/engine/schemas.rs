@@ -43,6 +43,98 @@ fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
     );
 }
 
+/// Takes a string, a number from 1 up, or `null`.
+fn nullable_beside_three_combinators() -> serde_json::Value {
+    json!({
+        "anyOf": [{"type": "string"}, {"type": "number"}],
+        "allOf": [{"minimum": 1}],
+        "oneOf": [{"type": "string"}, {"type": ["number", "boolean"]}],
+        "nullable": true,
+    })
+}
+
+#[test]
+fn nullable_adds_null_and_nothing_else_beside_any_applicator() {
+    let dynamic = json!({"$dynamicRef": "#/properties/v/$defs/a", "nullable": true,
+        "$defs": {"a": {"type": "number", "minimum": 1}}});
+    for schema in [nullable_beside_three_combinators(), dynamic] {
+        let registry = taking_v(schema);
+        let verdicts = ["null", "1", "0", "true"].map(|value| verdict_on_v(&registry, value));
+        assert_eq!(verdicts, ["ok", "ok", "schema", "schema"]);
+    }
+}
+
+#[test]
+fn a_reference_in_any_form_follows_a_moved_subschema() {
+    let moved = nullable_beside_three_combinators();
+    let options = json!({"resources": {
+        "https://example.com/moved.json": {"$defs": {"t": moved}},
+        "https://example.com/alias.json": {"$ref": "moved.json#/$defs/t/anyOf/0"},
+        "https://example.com/own.json": {"$defs": {"t": moved}, "$ref": "own.json#/$defs/t/anyOf/0"},
+    }});
+    let draft = |number| format!("http://json-schema.org/draft-0{number}/schema#");
+    for (mut schema, reference) in [
+        (json!({}), "https://example.com/moved.json#/$defs/t/anyOf/0"),
+        (json!({}), "https://example.com/alias.json"),
+        (json!({}), "https://example.com/own.json"),
+        (json!({"$id": "https://example.com/tool.json"}), "moved.json#/$defs/t/anyOf/0"),
+        (json!({"$defs": {"t": moved}}), "#%2F$defs%2Ft/anyOf/0"),
+        (json!({"$defs": {"t": moved}, "x-a": {"$ref": "#/$defs/t/anyOf/0"}}), "#/x-a"),
+        (
+            json!({"$id": "https://example.com/a/", "$defs": {"b": {"$id": "b", "not": moved}}}),
+            "../a/b#/not/anyOf/0",
+        ),
+        // The tool's schema is also among the resources. Its pointer must move only once.
+        (
+            json!({"$id": "https://example.com/moved.json", "$defs": {"t": moved}}),
+            "moved.json#/$defs/t/anyOf/0",
+        ),
+        (
+            json!({"$schema": draft(4), "definitions": {"b": {"id": "urn:b", "not": moved}}}),
+            "urn:b#/not/anyOf/0",
+        ),
+        (
+            json!({"$schema": draft(7), "definitions": {
+                "t": moved, "b": {"$id": "urn:ignored", "$ref": "#/definitions/t/anyOf/0"}}}),
+            "#/definitions/b",
+        ),
+    ] {
+        schema["properties"] = json!({"v": {"$ref": reference}});
+        let registry = load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        let verdicts = [r#""a""#, "1", "null"].map(|value| verdict_on_v(&registry, value));
+        assert_eq!(verdicts, ["ok", "schema", "schema"], "{schema}");
+    }
+}
+
+#[test]
+fn a_resource_that_points_to_what_a_tool_has_moved_disables_the_tool() {
+    let options = json!({"resources": {"urn:r": {"$ref": "urn:tool#/$defs/t/anyOf/0"}}});
+    let plain = json!({"anyOf": [{"type": "string"}]});
+    let wrapped = json!({"anyOf": [{"type": "string"}], "not": false, "nullable": true});
+    for (target, expected) in [
+        (plain, "schema"),
+        (wrapped, "bad_schema"),
+        (nullable_beside_three_combinators(), "bad_schema"),
+    ] {
+        let schema = json!({"$id": "urn:tool", "$defs": {"t": target}, "properties": {"v": {"$ref": "urn:r"}}});
+        let registry = load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        assert_eq!(verdict_on_v(&registry, "1"), expected, "{schema}");
+    }
+}
+
+#[test]
+fn key_patterns_that_are_respelled_alike_all_apply() {
+    let registry = taking_v(json!({"patternProperties": {
+        r"\Aa\z": {"minimum": 2},
+        "^a$": {"maximum": 8},
+        r"^a\z": {"multipleOf": 2},
+        "^a$(?:1)?": {"not": {"const": 6}},
+    }}));
+    let verdicts = [4, 0, 10, 3, 6].map(|n| verdict_on_v(&registry, &json!({"a": n}).to_string()));
+    assert_eq!(verdicts, ["ok", "schema", "schema", "schema", "schema"]);
+    assert_eq!(verdict_on_v(&registry, r#"{"a1": 3}"#), "ok");
+}
+
 #[test]
 fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
     let (number, string) = (json!({"type": "number"}), json!({"type": "string"}));
@@ -58,6 +150,10 @@ fn a_reference_follows_a_subschema_that_is_rewritten_elsewhere() {
         (json!({"anyOf": [string, number], "not": number, "nullable": true}), "anyOf/0"),
         (json!({"not": number, "$defs": {"a": string}, "nullable": true}), "%24defs/a"),
         (tuple.clone(), "additionalItems"),
+        (nullable_beside_three_combinators(), "anyOf/0"),
+        (json!({"patternProperties": {r"\Aa/": string}}), "patternProperties/%5CAa~1"),
+        (json!({"patternProperties": {"^a": number, r"\Aa": string}}), "patternProperties/%5CAa"),
+        (json!({"patternProperties": {r"\Aa": tuple}}), "patternProperties/%5CAa/items/1"),
     ] {
         let inner =
             |pointer: String| json!({"definitions": {"t": target}, "allOf": [{"$ref": pointer}]});
@@ -97,9 +193,11 @@ fn a_rewrite_leaves_data_alone_and_sends_no_reference_astray() {
         |a: &serde_json::Value, v| taking(json!({"$id": "urn:s", "properties": {"a": a, "v": v}}));
     for keyword in ["$ref", "$dynamicRef"] {
         let reference = json!({keyword: "urn:s#/properties/a/anyOf/0"});
-        let registry = with(&union, reference.clone());
-        assert_eq!([r#""a""#, "1"].map(|value| verdict_on_v(&registry, value)), ["ok", "schema"]);
-        assert_eq!(verdict_on_v(&with(&wrapped, reference), "1"), "bad_schema");
+        for target in [&union, &wrapped] {
+            let registry = with(target, reference.clone());
+            let verdicts = [r#""a""#, "1"].map(|value| verdict_on_v(&registry, value));
+            assert_eq!(verdicts, ["ok", "schema"]);
+        }
     }
     let data = json!({"$ref": "#/properties/a/anyOf/0"});
     let registry = with(&wrapped, json!({"const": data}));

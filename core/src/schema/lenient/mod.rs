@@ -5,10 +5,15 @@ mod relocations;
 
 use std::borrow::Cow;
 
-use self::relocations::{OUTSIDE_WRAPPER, Relocations, is_resource};
-use super::Kinds;
+use foldhash::HashSet;
+use jsonschema::{Draft, Uri};
+
+use self::relocations::{OUTSIDE_WRAPPER, Relocations, draft_of, id_of};
+pub(super) use self::relocations::{RelocationIndex, for_each_pointer, resource_uris};
 use super::pattern::respell;
+use super::references::default_base;
 use super::subschemas::{Location, for_each_subschema};
+use super::{Kinds, MAX_SCHEMA_BYTES};
 use crate::json::{Limits, Number, Value};
 
 /// The warning for one kind of rewrite, with a JSON Pointer to the first subschema that needed it.
@@ -20,19 +25,25 @@ pub(crate) struct Rewrite {
 
 /// Rewrites `schema` in place. `is_gemini` says that it is known to be in Gemini's dialect.
 pub(crate) fn read_leniently(schema: &mut Value<'_>, is_gemini: bool) -> Vec<Rewrite> {
-    let mut rewriter =
-        Rewriter { rewrites: Vec::new(), relocations: None, names_no_draft: true, is_gemini };
-    if let Value::String(text) = schema
-        && let Ok(inner @ Value::Object(_)) = Value::parse(text.as_bytes(), Limits::NONE)
-    {
-        *schema = inner.into_owned();
-        rewriter.warn("the schema was sent as a JSON string, and is read as the JSON inside it");
+    let Rewriter { rewrites, relocations, .. } = Rewriter::run(schema, is_gemini);
+    // A schema over the limit is refused next, and resolving its references could take long.
+    if let Some(relocations) = relocations.filter(|_| schema.to_json().len() <= MAX_SCHEMA_BYTES) {
+        let uri = default_base();
+        let index = RelocationIndex::of(&uri, *relocations);
+        index.update_references(schema, &uri, &HashSet::default());
     }
-    rewriter.names_no_draft = schema.get("$schema").is_none();
-    rewriter.is_gemini |= schema.get("type").and_then(Value::as_str).is_some_and(is_gemini_type);
-    rewriter.rewrite(schema);
-    rewriter.relocations.inspect(|relocations| relocations.update_references(schema));
-    rewriter.rewrites
+    rewrites
+}
+
+/// Rewrites the document that the host supplies for `uri`. Returns what has moved in it, for the
+/// references that other documents have to it.
+pub(super) fn read_resource(document: &mut Value<'_>, uri: &Uri<String>) -> RelocationIndex {
+    let Some(relocations) = Rewriter::run(document, false).relocations else {
+        return RelocationIndex::default();
+    };
+    let index = RelocationIndex::of(uri, *relocations);
+    index.update_references(document, uri, &HashSet::default());
+    index
 }
 
 const GEMINI: &str = "Gemini's dialect is read as JSON Schema";
@@ -80,10 +91,34 @@ struct Rewriter {
     relocations: Option<Box<Relocations>>,
     /// The root has no `$schema`, so the spellings of older drafts and of Gemini may be read.
     names_no_draft: bool,
+    draft: Draft,
     is_gemini: bool,
 }
 
 impl Rewriter {
+    /// Rewrites a whole document, but for its references.
+    fn run(schema: &mut Value<'_>, is_gemini: bool) -> Self {
+        let mut this = Self {
+            rewrites: Vec::new(),
+            relocations: None,
+            names_no_draft: true,
+            draft: Draft::default(),
+            is_gemini,
+        };
+        if let Value::String(text) = schema
+            && let Ok(inner @ Value::Object(_)) = Value::parse(text.as_bytes(), Limits::NONE)
+        {
+            *schema = inner.into_owned();
+            this.warn("the schema was sent as a JSON string, and is read as the JSON inside it");
+        }
+        if schema.get("$schema").is_some() {
+            (this.names_no_draft, this.draft) = (false, draft_of(schema, this.draft));
+        }
+        this.is_gemini |= schema.get("type").and_then(Value::as_str).is_some_and(is_gemini_type);
+        this.rewrite(schema);
+        this
+    }
+
     /// Records a warning about the current subschema, unless the document already has the same one.
     fn warn(&mut self, what: &'static str) {
         if self.rewrites.iter().all(|rewrite| rewrite.what != what) {
@@ -100,16 +135,13 @@ impl Rewriter {
             rewrite.path.insert_str(0, &location.shown());
         }
         if let Some(inner) = std::mem::replace(&mut self.relocations, outer) {
-            if is_resource(schema) {
-                inner.update_references(schema);
-            }
             self.relocations.get_or_insert_default().insert(location, *inner);
         }
     }
 
     fn rename(&mut self, keyword: &mut Cow<'_, str>, new: &'static str) {
         let old = std::mem::replace(keyword, new.into()).into_owned();
-        self.relocations.get_or_insert_default().renamed.push((old, new));
+        self.relocations.get_or_insert_default().renamed.insert(old, new.into());
     }
 
     fn rewrite(&mut self, schema: &mut Value<'_>) {
@@ -124,6 +156,9 @@ impl Rewriter {
         for_each_subschema(schema, |location, inner| self.rewrite_subschema(location, inner));
         if may_need_rewriting {
             self.nullable(schema);
+        }
+        if let Some(relocations) = &mut self.relocations {
+            relocations.id = id_of(schema, self.draft).map(Into::into);
         }
     }
 
@@ -229,17 +264,34 @@ impl Rewriter {
 
     /// Respells `pattern` and the keys of `patternProperties` in standard ECMA-262.
     fn patterns(&mut self, schema: &mut Value<'_>) {
-        let mut rewrite = |pattern: &mut Cow<'_, str>| {
-            if let Some(plain) = respell(pattern) {
-                *pattern = plain.into();
-                self.warn("a loose or foreign spelling in a pattern is read as standard ECMA-262");
-            }
-        };
-        if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
-            rewrite(pattern);
+        const RESPELLED: &str =
+            "a loose or foreign spelling in a pattern is read as standard ECMA-262";
+        if let Some(Value::String(pattern)) = schema.get_mut("pattern")
+            && let Some(standard) = respell(pattern)
+        {
+            *pattern = standard.into();
+            self.warn(RESPELLED);
         }
-        if let Some(Value::Object(members)) = schema.get_mut("patternProperties") {
-            members.iter_mut().for_each(|(pattern, _)| rewrite(pattern));
+        let Some(Value::Object(members)) = schema.get_mut("patternProperties") else {
+            return;
+        };
+        let mut taken: HashSet<_> = members.iter().map(|(key, _)| key.to_string()).collect();
+        let mut clashes = 0;
+        for (key, _) in members {
+            let Some(standard) = respell(key) else {
+                continue;
+            };
+            // Two spellings of one pattern must stay two keys. A pattern may match any part of a
+            // text, so an optional number at its end does not change which texts it matches.
+            let mut unique = standard.clone();
+            while !taken.insert(unique.clone()) {
+                clashes += 1;
+                unique = format!("{standard}(?:{clashes})?");
+            }
+            let old = std::mem::replace(key, unique.clone().into()).into_owned();
+            let keys = self.relocations.get_or_insert_default().child("patternProperties");
+            keys.renamed.insert(old, unique);
+            self.warn(RESPELLED);
         }
     }
 
@@ -262,7 +314,7 @@ impl Rewriter {
         self.warn("a boolean `required` on a property is read as in draft 3");
         match schema.get_mut("required") {
             Some(Value::Array(listed)) => {
-                let known: foldhash::HashSet<_> = listed.iter().filter_map(Value::as_str).collect();
+                let known: HashSet<_> = listed.iter().filter_map(Value::as_str).collect();
                 flagged.retain(|key| key.as_str().is_some_and(|key| !known.contains(key)));
                 listed.extend(flagged);
             }
@@ -278,7 +330,8 @@ impl Rewriter {
         }
         self.warn("OpenAPI's `nullable` is read as allowing null");
         schema.remove("nullable");
-        let may_refuse_null = ["$ref", "allOf", "oneOf", "not", "if", "const"];
+        let may_refuse_null =
+            ["$ref", "$dynamicRef", "$recursiveRef", "allOf", "oneOf", "not", "if", "const"];
         if may_refuse_null.iter().any(|keyword| schema.get(keyword).is_some()) {
             return self.wrap(schema);
         }
@@ -298,10 +351,11 @@ impl Rewriter {
     /// Turns `{...}` into `{"anyOf": [{...}, {"type": "null"}]}`.
     ///
     /// If the schema had an `anyOf`, the new one goes inside an `allOf` or a `oneOf` that it did not
-    /// have. An old pointer such as `anyOf/0` then fails to resolve, and cannot reach the wrong branch.
+    /// have. An old pointer such as `anyOf/0` that cannot be updated then fails to resolve, and does
+    /// not reach the wrong branch. For a schema that had all three, see [`reuses_any_of`].
     fn wrap(&mut self, schema: &mut Value<'_>) {
-        let unused = ["anyOf", "allOf", "oneOf"].into_iter().find(|key| schema.get(key).is_none());
-        let (Some(outer), Value::Object(members)) = (unused, &mut *schema) else {
+        let outer = unused_combinator(schema).unwrap_or("anyOf");
+        let Value::Object(members) = schema else {
             return;
         };
         let moved =
@@ -315,6 +369,18 @@ impl Rewriter {
         schema.set(outer, Value::Array(branches));
         self.relocations.get_or_insert_default().wrapper_path = path;
     }
+}
+
+fn unused_combinator(schema: &Value<'_>) -> Option<&'static str> {
+    ["anyOf", "allOf", "oneOf"].into_iter().find(|keyword| schema.get(keyword).is_none())
+}
+
+/// Whether `nullable` may have wrapped a schema in an `anyOf` that took the place of its own. An old
+/// pointer through that `anyOf` would now reach another subschema.
+pub(super) fn reuses_any_of(document: &Value<'_>) -> bool {
+    document.descendants().filter_map(|value| value.get("anyOf")).any(|branches| {
+        matches!(branches.items(), [inner, null] if unused_combinator(inner).is_none() && *null == null_schema())
+    })
 }
 
 fn null_schema() -> Value<'static> {
