@@ -3,7 +3,8 @@
 
 use jsonschema::Draft;
 
-use super::{Kinds, Unusable};
+use super::Unusable;
+use super::lenient::names_type;
 use crate::json::{Member, Value};
 use crate::text::quoted;
 
@@ -77,11 +78,7 @@ pub(crate) fn check_root(schema: &Value<'_>, role: Role) -> Result<(), Unusable>
     let members = schema.members();
     let looks_like_property = |(key, value): &&Member<'_>| {
         let is_known = Draft::default().is_known_keyword(key) || key.starts_with("x-");
-        !is_known
-            && value
-                .get("type")
-                .and_then(Value::as_str)
-                .is_some_and(|name| Kinds::named(name).is_some())
+        !is_known && value.get("type").is_some_and(names_type)
     };
     let declares = [
         "properties",

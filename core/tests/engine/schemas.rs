@@ -24,6 +24,21 @@ fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
             r#"["a", 1]"#,
         ),
         (json!({"type": "string", "description": null}), r#""a""#, "1"),
+        (json!({"type": "object", "properties": []}), "{}", "[]"),
+        (json!({"type": "object", "properties": null, "required": {}}), "{}", "[]"),
+        (json!({"type": "object", "patternProperties": [], "$defs": null}), "{}", "[]"),
+        (json!({"type": "array", "items": []}), "[1]", "{}"),
+        (json!({"required": ["a", "b", "a"]}), r#"{"a": 1, "b": 1}"#, r#"{"a": 1}"#),
+        (json!({"required": vec!["a"; 40]}), r#"{"a": 1}"#, "{}"),
+        (json!({"dependentRequired": {"a": ["b", "b"]}}), r#"{"a": 1, "b": 1}"#, r#"{"a": 1}"#),
+        (json!({"type": ["null", "number", "null"]}), "null", "[]"),
+        (json!({"type": ["int", "None", "integer"]}), "null", "1.5"),
+        (json!({"type": ["string", null]}), "null", "1"),
+        (json!({"type": "int", "nullable": true}), "null", "1.5"),
+        (json!({"type": "Any", "minimum": 1}), "[]", "0"),
+        (json!({"type": "list[int]", "items": {"minimum": 1}}), "[1]", "[1.5]"),
+        (json!({"type": "list[int]", "items": {"minimum": 1}}), "[1]", "[0]"),
+        (json!({"type": "list[int]", "allOf": [{"maxItems": 1}]}), "[1]", "[1.5]"),
     ] {
         let registry = taking_v(schema.clone());
         assert_eq!(
@@ -41,6 +56,39 @@ fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
         verdict(taking(json!(r#"{"type": "object", "required": ["a"]}"#)).check("t", "{}")),
         "schema"
     );
+}
+
+#[test]
+fn a_python_type_is_read_or_disables_its_tool() {
+    for (name, fits, does_not) in [
+        ("str", r#""a""#, "1"),
+        ("int", "1", "1.5"),
+        ("float", "1", "true"),
+        ("bool", "true", "1"),
+        ("dict", "{}", "[]"),
+        ("tuple", "[1]", "{}"),
+        ("NoneType", "null", "0"),
+        ("<class 'int'>", "1", "1.5"),
+        ("int | None", "null", "1.5"),
+        ("Union[int, List[bool]]", "[true]", "[1]"),
+        ("typing.Optional[typing.List[int]]", "null", "[null]"),
+        ("list[int | None]", "[1, null]", "null"),
+        ("Dict[str, List[int]]", r#"{"a": [1]}"#, r#"{"a": [true]}"#),
+        ("dict[str, Any]", r#"{"a": null}"#, "[]"),
+        ("Tuple[int, ...]", "[1, 2, 3]", "[1.5]"),
+        ("Tuple[float, float]", "[1, 2.5]", "[1]"),
+    ] {
+        let registry = taking_v(json!({"type": name}));
+        let verdicts = [fits, does_not].map(|value| verdict_on_v(&registry, value));
+        assert_eq!(verdicts, ["ok", "schema"], "{name}");
+        assert_eq!(registry.diagnostics()[0].code, "rewritten_schema");
+    }
+    let deep = "list[".repeat(10_000) + "int" + &"]".repeat(10_000);
+    let unclear = ["bytes", "list[Pet]", "dict[int, str]", "tuple[int, str]", "list[int] | list"];
+    let malformed = ["", "int |", "list[int", "list[]", "int[str]", "Optional", "str, optional"];
+    for name in unclear.into_iter().chain(malformed).chain([&*deep]) {
+        assert_eq!(verdict_on_v(&taking_v(json!({"type": name})), "1"), "bad_schema", "{name}");
+    }
 }
 
 /// Takes a string, a number from 1 up, or `null`.
@@ -230,6 +278,9 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
         (json!({"items": {"type": "array"}, "query": {"type": "string"}}), "", "bare map"),
         (json!({"$filter": {"type": "string"}}), "", "bare map"),
         (json!({"type": "object", "query": {"type": "string"}}), "", "bare map"),
+        (json!({"type": "dict", "query": {"type": "str"}}), "", "bare map"),
+        (with_v(json!({"properties": ["a"]})), "/properties/v/properties", "properties"),
+        (with_v(json!({"required": ["a", "a", 1]})), "/properties/v/required/1", ""),
         (json!("{broken"), "", "must be an object"),
         (json!([]), "", "must be an object"),
         (json!({"type": "string"}), "/type", "object"),
@@ -240,7 +291,7 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
             "prefixItems",
         ),
         (with_v(json!("string")), "/properties/v", "must be an object"),
-        (with_v(json!({"type": "str"})), "/properties/v/type", "JSON types"),
+        (with_v(json!({"type": "text"})), "/properties/v/type", "JSON types"),
         (with_v(json!({"minimum": "1"})), "/properties/v/minimum", "minimum"),
         (with_v(json!({"pattern": "("})), "/properties/v/pattern", "ECMA-262"),
         (with_v(json!({"$ref": "#/$defs/gone"})), "", "/$defs/gone"),
@@ -262,7 +313,7 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
 
 #[test]
 fn a_broken_output_schema_affects_only_results() {
-    let registry = load(&json!([{"name": "t", "outputSchema": {"type": "str"}}]));
+    let registry = load(&json!([{"name": "t", "outputSchema": {"type": "text"}}]));
     assert_eq!(
         [verdict(registry.check("t", "")), verdict(registry.check_result_json("t", "1"))],
         ["ok", "bad_schema"]

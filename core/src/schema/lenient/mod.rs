@@ -1,6 +1,8 @@
 //! The lenient readings: where a document is not valid JSON Schema but has one clear meaning, such
 //! as OpenAPI's `nullable`, it is rewritten into JSON Schema before it is compiled.
 
+mod generators;
+mod python_types;
 mod relocations;
 
 use std::borrow::Cow;
@@ -8,6 +10,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use jsonschema::{Draft, Uri};
 
+use self::generators::{has_repeat, names_json_types, takes_object};
 use self::relocations::{OUTSIDE_WRAPPER, Relocations, draft_of, id_of};
 pub(super) use self::relocations::{RelocationIndex, for_each_pointer, resource_uris};
 use super::pattern::respell;
@@ -75,14 +78,29 @@ fn is_gemini_type(name: &str) -> bool {
 /// Whether a keyword may need rewriting. Most subschemas have none that does.
 fn may_need_rewriting(keyword: &str, value: &Value<'_>) -> bool {
     match (keyword, value) {
-        ("type", Value::String(name)) => is_gemini_type(name),
+        ("type", Value::String(name)) => Kinds::named(name).is_none(),
+        ("type", _) => !names_json_types(value) || has_repeat(value.items()),
         ("default" | "const", _) | ("description", Value::String(_)) => false,
+        ("required", Value::Array(keys)) => has_repeat(keys),
         (_, Value::Null)
-        | ("nullable" | "pattern" | "patternProperties", _)
-        | ("items", Value::Array(_)) => true,
-        ("required" | "exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => true,
+        | ("nullable" | "pattern" | "patternProperties" | "required", _)
+        | ("dependencies" | "dependentRequired", _)
+        | ("items", Value::Array(_))
+        | ("exclusiveMinimum" | "exclusiveMaximum", Value::Bool(_)) => true,
+        (_, Value::Array(_)) if takes_object(keyword) => true,
         _ => standard_spelling(keyword).is_some(),
     }
+}
+
+/// Whether a subschema has nothing to rewrite and nothing below it, like most: `{"type": "string"}`.
+#[inline]
+fn is_plain_leaf(schema: &Value<'_>) -> bool {
+    schema.members().iter().all(|(keyword, value)| match (keyword.as_ref(), value) {
+        ("type", Value::String(name)) => Kinds::named(name).is_some(),
+        ("description" | "title", Value::String(_)) | ("default", _) => true,
+        ("enum", Value::Array(_)) => true,
+        _ => false,
+    })
 }
 
 struct Rewriter {
@@ -129,6 +147,9 @@ impl Rewriter {
 
     /// Rewrites a subschema. Paths are built on the way back up, and only if something has changed.
     fn rewrite_subschema(&mut self, location: Location<'_>, schema: &mut Value<'_>) {
+        if !self.is_gemini && is_plain_leaf(schema) {
+            return;
+        }
         let (known, outer) = (self.rewrites.len(), self.relocations.take());
         self.rewrite(schema);
         for rewrite in &mut self.rewrites[known..] {
@@ -149,6 +170,9 @@ impl Rewriter {
             || schema.members().iter().any(|(key, value)| may_need_rewriting(key, value));
         if may_need_rewriting {
             self.gemini_spellings(schema);
+            self.empty_collections(schema);
+            self.python_type(schema);
+            self.repeats(schema);
             self.old_drafts(schema);
             self.patterns(schema);
         }
@@ -369,6 +393,11 @@ impl Rewriter {
         schema.set(outer, Value::Array(branches));
         self.relocations.get_or_insert_default().wrapper_path = path;
     }
+}
+
+/// Whether the value of `type` is a string that names a type, in JSON Schema's words or in Python's.
+pub(super) fn names_type(value: &Value<'_>) -> bool {
+    value.as_str().is_some() && python_types::PythonType::read(value).is_some()
 }
 
 fn unused_combinator(schema: &Value<'_>) -> Option<&'static str> {
