@@ -84,6 +84,7 @@ impl Schema {
         let mut document = document;
         let (shaped, gathered) = match compile::local(document, settings, patterns) {
             Err(Halt::NotLocal) => {
+                references::check_ids(document)?;
                 updated = settings.resources.with_updated_references(document)?;
                 document = updated.as_ref().unwrap_or(document);
                 let gathered = references::gather(document, &settings.resources)?;
@@ -96,6 +97,9 @@ impl Schema {
             .filter(|policy| role == Role::Arguments && policy.undeclared != Undeclared::Allow);
         if understood {
             return Ok(Self { shape, judge: OnceLock::new() });
+        }
+        if gathered.is_none() {
+            references::check_ids(document)?;
         }
         let flat =
             gathered.map_or(Ok(None), |gathered| gathered.flattened(document, shape.trusted))?;

@@ -12,6 +12,7 @@ use crate::text::quoted;
 
 const BASE: &str = "json-schema:///";
 const MAX_VALUES: usize = 1_000_000;
+const MAX_ID_BYTES: usize = 2048;
 const MAX_COMPILATIONS: usize = 10_000;
 /// What a `$ref` in a [`Target`] has before the index of another.
 pub(super) const TARGETS: &str = "#/definitions/";
@@ -19,6 +20,24 @@ pub(super) const TARGETS: &str = "#/definitions/";
 /// The base URI of a tool's schema that has no `$id`.
 pub(super) fn default_base() -> Uri<String> {
     jsonschema::uri::from_str(BASE).expect("it is a valid URI")
+}
+
+/// Limits the length of a base URI, which is read or copied once for each reference under it.
+pub(super) fn check_ids(document: &Value<'_>) -> Result<(), Unusable> {
+    // A relative `$id` is added to the ones around it.
+    fn longest_chain(value: &Value<'_>, keywords: &[&str]) -> usize {
+        let own = keywords.iter().filter_map(|keyword| value.get(keyword)?.as_str()).map(str::len);
+        let inner = value.items().iter().chain(value.members().iter().map(|(_, member)| member));
+        own.sum::<usize>() + inner.map(|inner| longest_chain(inner, keywords)).max().unwrap_or(0)
+    }
+    let mut drafts = document.descendants().filter_map(|value| value.get("$schema")?.as_str());
+    let has_draft_4 = drafts.any(|uri| Draft::from_schema_uri(uri) == Draft::Draft4);
+    if longest_chain(document, if has_draft_4 { &["$id", "id"] } else { &["$id"] }) > MAX_ID_BYTES {
+        return Err(Unusable::new(format!(
+            "an `$id`, with those around it, is over the limit of {MAX_ID_BYTES} bytes"
+        )));
+    }
+    Ok(())
 }
 
 /// A schema that references lead to.

@@ -272,6 +272,7 @@ fn geminis_dialect_is_read() {
 #[test]
 fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
     let with_v = |schema| json!({"type": "object", "properties": {"v": schema}});
+    let long = "a/".repeat(600);
     for (schema, path, cause) in [
         (json!({"image": "...", "detach": true}), "", "example"),
         (json!({"title": "My issue", "body": "..."}), "", "example"),
@@ -281,6 +282,8 @@ fn an_unusable_schema_disables_its_tool_alone_and_says_where() {
         (json!({"type": "dict", "query": {"type": "str"}}), "", "bare map"),
         (with_v(json!({"properties": ["a"]})), "/properties/v/properties", "properties"),
         (with_v(json!({"required": ["a", "a", 1]})), "/properties/v/required/1", ""),
+        (with_v(json!({"$id": long, "not": {"$id": long}})), "", "2048 bytes"),
+        (json!({"$id": long.repeat(2), "type": "object"}), "", "2048 bytes"),
         (json!("{broken"), "", "must be an object"),
         (json!([]), "", "must be an object"),
         (json!({"type": "string"}), "/type", "object"),

@@ -14,7 +14,7 @@ use self::generators::{has_repeat, names_json_types, takes_object};
 use self::relocations::{OUTSIDE_WRAPPER, Relocations, draft_of, id_of};
 pub(super) use self::relocations::{RelocationIndex, for_each_pointer, resource_uris};
 use super::pattern::respell;
-use super::references::default_base;
+use super::references::{check_ids, default_base};
 use super::subschemas::{Location, for_each_subschema};
 use super::{Kinds, MAX_SCHEMA_BYTES};
 use crate::json::{Limits, Number, Value};
@@ -29,8 +29,11 @@ pub(crate) struct Rewrite {
 /// Rewrites `schema` in place. `is_gemini` says that it is known to be in Gemini's dialect.
 pub(crate) fn read_leniently(schema: &mut Value<'_>, is_gemini: bool) -> Vec<Rewrite> {
     let Rewriter { rewrites, relocations, .. } = Rewriter::run(schema, is_gemini);
-    // A schema over the limit is refused next, and resolving its references could take long.
-    if let Some(relocations) = relocations.filter(|_| schema.to_json().len() <= MAX_SCHEMA_BYTES) {
+    // A schema over a limit is refused next, and resolving its references could take long.
+    if let Some(relocations) = relocations
+        && schema.to_json().len() <= MAX_SCHEMA_BYTES
+        && check_ids(schema).is_ok()
+    {
         let uri = default_base();
         let index = RelocationIndex::of(&uri, *relocations);
         index.update_references(schema, &uri, &HashSet::default());
