@@ -1,12 +1,15 @@
 //! What is wrong inside objects and arrays.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Counted, Explainer, Problem, Search, Step};
 use crate::budget::Budget;
+use crate::check::rules::SeenKeys;
 use crate::json::{Text, Value};
-use crate::schema::{Array, Kinds, Node, Object, Part, Rest, Rule, Span, first_repeat};
+use crate::schema::{Array, Node, Object, Part, Rest, Rule, Span, first_repeat};
 
 impl<'v> Step<'v> {
     pub(super) fn key(index: usize, key: &'v str, rule: Rule) -> Self {
@@ -18,24 +21,16 @@ impl<'v> Step<'v> {
     }
 }
 
-/// For each key that `object` declares, whether `value` has it.
-fn presence(object: &Object, value: &Value<'_>) -> SmallVec<[bool; 64]> {
-    let mut present = smallvec![false; object.keys.len()];
-    for (key, _) in value.members() {
-        if let Some((index, _)) = object.keys.find(Text::new(key)) {
-            present[index] = true;
-        }
-    }
-    present
-}
-
 impl<'s, 'v> Explainer<'s, 'v, '_> {
     pub(super) fn object(&mut self, object: &'s Object, value: &'v Value<'v>) -> Search {
         let members = value.members();
         self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
-        let present = presence(object, value);
-        let absent = object.keys.iter().zip(&present).filter(|(_, is_present)| !**is_present);
-        for ((key, property), _) in absent.filter(|((_, property), _)| property.required) {
+        let mut seen = SeenKeys::default();
+        for (index, property) in members.iter().filter_map(|(key, _)| object.keys.find(Text::new(key))) {
+            seen.insert(index, property);
+        }
+        let sent = LazyCell::new(|| members.iter().map(|(key, _)| &**key).collect::<HashSet<_>>());
+        for (key, property) in seen.missing(object, |key| sent.contains(key)) {
             let rules = smallvec![property.rule];
             self.report(value, Problem::Missing { key, rules, object, because: None })?;
         }
@@ -49,7 +44,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                 ..Step::key(index, key, rules.first().copied().unwrap_or(object.additional))
             };
             self.within(step, |this| {
-                if !this.is_fit_name(object.names, key)? {
+                if !this.allows_name(object, key)? {
                     this.report(member, Problem::Name(object.names))?;
                 }
                 match rules[..] {
@@ -65,9 +60,9 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         Ok(())
     }
 
-    fn is_fit_name(&mut self, rule: Rule, key: &str) -> Search<bool> {
-        if rule.free.meets(Kinds::STRING) {
-            return Ok(true);
+    fn allows_name(&mut self, object: &Object, key: &str) -> Search<bool> {
+        if let Some(is_allowed) = object.allows_name(Text::new(key), self.shape, self.budget)? {
+            return Ok(is_allowed);
         }
         // The key is no value of the document, so it gets a search, and addresses, of its own.
         let name = Value::from(key);
@@ -78,7 +73,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             verdicts: foldhash::HashMap::default(),
             ..*self
         };
-        Ok(explainer.tally(rule, &name)?.problems == 0)
+        Ok(explainer.tally(object.names, &name)?.problems == 0)
     }
 
     pub(super) fn array(&mut self, array: &'s Array, value: &'v Value<'v>) -> Search {

@@ -6,6 +6,7 @@ use smallvec::smallvec;
 
 use super::{Expected, Explainer, Problem, Rules, Search, Step};
 use crate::budget::Budget;
+use crate::check::rules::Selector;
 use crate::json::Value;
 use crate::schema::{Kinds, Object, Rule, Union};
 use crate::text::same_but_for_style;
@@ -16,13 +17,15 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let takes_kind =
             |&rule: &Rule| self.shape.possible(rule).meets(Kinds::of_kind(value.kind()));
         let branches: Rules = union.branches.iter().copied().filter(takes_kind).collect();
-        match branches[..] {
-            [] => return self.report(value, Problem::Type(smallvec![owner])),
-            [only] => return self.visit(only, value),
-            _ => {}
+        if branches.is_empty() {
+            return self.report(value, Problem::Type(smallvec![owner]));
         }
-        if let Some((key, tagged)) = &union.tag
-            && let Some(index) = value.members().iter().position(|(name, _)| **name == **key)
+        let selector = union.selector(value.kind());
+        if let Selector::Type(branch) = selector {
+            return self.visit(branch, value);
+        }
+        if let Selector::Tag(key, tagged) = selector
+            && let Some(index) = value.members().iter().position(|(name, _)| name == key)
         {
             let (key, tag) = &value.members()[index];
             if let Some(branch) = tag.as_str().and_then(|tag| tagged.get(tag)) {
@@ -40,16 +43,13 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             holding.extend(tally.surely_holds().then_some(branch));
             unsure |= tally.problems == 0 && tally.unsure;
         }
-        match holding.len() {
-            2.. if union.exclusive => self.report(value, Problem::Ambiguous(holding)),
-            0 if !unsure => self.nearest_branch(union, branches, value),
-            held => {
-                if unsure && (held == 0 || union.exclusive) {
-                    self.doubt();
-                }
-                Ok(())
-            }
+        match union.holds(holding.len(), unsure) {
+            Some(true) => {}
+            Some(false) if holding.is_empty() => self.nearest_branch(union, branches, value)?,
+            Some(false) => self.report(value, Problem::Ambiguous(holding))?,
+            None => self.doubt(),
         }
+        Ok(())
     }
 
     /// Reports on a value that fits none of `branches`.

@@ -1,7 +1,9 @@
-//! Which subschemas a member of an object falls under.
+//! The rules for an object's members: which subschemas one falls under, `required` and
+//! `propertyNames`.
 
 use crate::budget::{Budget, Exhausted};
-use crate::schema::{Object, Property, Rule};
+use crate::json::Text;
+use crate::schema::{Kinds, Object, Property, Rule, Shape};
 
 impl Object {
     /// Visits each subschema that `properties` or `patternProperties` gives for `key`. If there is
@@ -23,5 +25,72 @@ impl Object {
             }
         }
         Ok(())
+    }
+
+    /// Whether `key` fits `propertyNames`. `None` if that takes more than the keywords for strings.
+    #[inline]
+    pub(in crate::check) fn allows_name(
+        &self,
+        key: Text<'_>,
+        shape: &Shape,
+        budget: &Budget,
+    ) -> Result<Option<bool>, Exhausted> {
+        let mut holds = shape.possible(self.names).meets(Kinds::STRING);
+        let Some(node) = shape.node(self.names).filter(|_| holds) else { return Ok(Some(holds)) };
+        node.check_string(key, budget, |_| holds = false)?;
+        let is_decided = node.parts.is_empty() && !node.judged.meets(Kinds::STRING);
+        Ok((is_decided || !holds).then_some(holds))
+    }
+}
+
+/// Which of the keys in [`Object::keys`] an object has been seen to hold, for `required`.
+#[derive(Clone, Copy, Default)]
+pub(in crate::check) struct SeenKeys {
+    /// One bit for each of the first 64.
+    first: u64,
+    /// How many of the later ones were required.
+    later_required: usize,
+}
+
+impl SeenKeys {
+    /// How many keys have a bit of their own.
+    pub(in crate::check) const BITS: usize = u64::BITS as usize;
+
+    /// Notes the key at `index`. Returns false if it has a bit, and has been seen before.
+    #[inline(always)]
+    pub(in crate::check) fn insert(&mut self, index: usize, property: &Property) -> bool {
+        if index < Self::BITS {
+            return self.insert_early(index);
+        }
+        self.later_required += usize::from(property.required);
+        true
+    }
+
+    /// [`insert`](Self::insert) for a key that is known to have a bit.
+    #[inline(always)]
+    pub(in crate::check) fn insert_early(&mut self, index: usize) -> bool {
+        let is_new = self.first >> index & 1 == 0;
+        self.first |= 1 << index;
+        is_new
+    }
+
+    #[inline(always)]
+    pub(in crate::check) fn has_all_required(self, object: &Object) -> bool {
+        (self.first & object.required_mask == object.required_mask)
+            & (self.later_required == object.required_beyond_mask)
+    }
+
+    /// The required keys that are missing. `holds` is asked about those that have no bit.
+    pub(in crate::check) fn missing(
+        self,
+        object: &Object,
+        holds: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = (&str, &Property)> {
+        let suspects = if self.has_all_required(object) { 0 } else { object.keys.len() };
+        let keys = object.keys.iter().take(suspects).enumerate();
+        keys.filter_map(move |(index, (key, property))| {
+            let is_held = || if index < Self::BITS { self.first >> index & 1 == 1 } else { holds(key) };
+            (property.required && !is_held()).then_some((key, property))
+        })
     }
 }

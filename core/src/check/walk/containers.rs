@@ -1,44 +1,13 @@
 //! The walk through objects and arrays.
 
-use std::hash::BuildHasher;
-use std::sync::LazyLock;
-
-use foldhash::fast::RandomState;
-use smallvec::SmallVec;
-
 use super::{Step, Stop, Walk, require};
 use crate::budget::Budget;
-use crate::check::rules::Owner;
+use crate::check::rules::{Digests, Owner, SeenKeys};
 use crate::json::{Kind, Scratch, Source, Text};
 use crate::schema::{Array, Kinds, Object, Rule, Shape};
 
 /// Numbers are read a block at a time only in an array that has more than this.
 const FEW_ITEMS: usize = 4;
-
-/// Digests of things that must all differ. Two that are alike are only a suspicion.
-#[derive(Default)]
-struct Digests(SmallVec<[u64; 32]>);
-
-impl Digests {
-    fn all_differ(&mut self) -> bool {
-        self.0.sort_unstable();
-        self.0.windows(2).all(|pair| pair[0] != pair[1])
-    }
-}
-
-/// Its seed is secret, so that no key can be made to stand in for another.
-fn digest(text: &str) -> u64 {
-    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-    HASHER.hash_one(text)
-}
-
-/// What is kept of an object's keys beyond one bit for each of the first 64 that are declared.
-#[derive(Default)]
-struct OtherKeys {
-    digests: Digests,
-    /// How many of `digests` are required keys.
-    required: usize,
-}
 
 /// What the walk of one object needs in order to place a key.
 struct KeyContext<'w, 's> {
@@ -49,24 +18,24 @@ struct KeyContext<'w, 's> {
     keys_in_doubt: &'w mut bool,
     has_siblings: bool,
     is_root: bool,
-    seen: u64,
+    seen: SeenKeys,
 }
 
 impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     pub(super) fn object(&mut self, object: &'s Object) -> Step {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
-        let (mut seen, mut count) = (0u64, 0);
+        let (mut seen, mut count) = (SeenKeys::default(), 0);
+        // The keys that have no bit in `seen`, to find one that is there twice.
         let mut others = None;
         while let Some(key) = self.source.next_key(&mut cursor)? {
             self.progress.count::<S>(key.raw().len(), &self.limits)?;
             count += 1;
             let rule = match object.keys.find(key) {
                 Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
-                    if seen >> index & 1 == 1 {
+                    if !seen.insert_early(index) {
                         return Err(Stop::Unread);
                     }
-                    seen |= 1 << index;
                     property.rule
                 }
                 _ => {
@@ -88,14 +57,10 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             self.value(rule)?;
         }
         self.progress.depth_left += 1;
-        require(
-            (seen & object.required_mask == object.required_mask)
-                & object.size.place(count).is_eq(),
-        )?;
-        match &mut others {
-            None => require(object.required_beyond_mask == 0),
-            Some(others) => others.finish(object, S::UNIQUE_KEYS),
+        if others.as_mut().is_some_and(|others| !others.all_differ()) {
+            return Err(Stop::Unread);
         }
+        require(seen.has_all_required(object) & object.size.place(count).is_eq())
     }
 
     pub(super) fn array(&mut self, array: &'s Array) -> Step {
@@ -124,20 +89,19 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         require(array.length.place(count).is_eq())
     }
 
+    /// Takes the digest of the item at the cursor, for `uniqueItems`.
     #[inline(never)]
     fn note_item(&mut self, digests: &mut Digests) -> Step {
-        self.look_ahead(Self::digest_item).map(|digest| digests.0.push(digest))
-    }
-
-    /// For `uniqueItems`. All that are not strings or numbers digest alike.
-    fn digest_item(&mut self) -> Step<u64> {
-        Ok(match self.source.kind()? {
-            Kind::String => {
-                let text = self.progress.string(&mut self.source, &self.limits)?;
-                digest(text.unescaped(&mut Scratch::new()).raw())
+        self.look_ahead(|walk| {
+            match walk.source.kind()? {
+                Kind::String => {
+                    let text = walk.progress.string(&mut walk.source, &walk.limits)?;
+                    digests.push_text(text.unescaped(&mut Scratch::new()).raw());
+                }
+                Kind::Number => digests.push_number(&walk.source.number()?),
+                _ => digests.push_other(),
             }
-            Kind::Number => (self.source.number()?.to_f64() + 0.0).to_bits(),
-            _ => u64::MAX,
+            Ok(())
         })
     }
 }
@@ -148,28 +112,23 @@ impl KeyContext<'_, '_> {
     fn place(
         &mut self,
         key: Text<'_>,
-        others: &mut Option<OtherKeys>,
+        others: &mut Option<Digests>,
         unique_keys: bool,
     ) -> Step<Rule> {
         let (object, mut scratch) = (self.object, Scratch::new());
         let key = key.unescaped(&mut scratch);
         let found = object.keys.find(key);
         match found {
-            Some((index @ ..64, _)) if self.seen >> index & 1 == 1 => return Err(Stop::Unread),
-            Some((index @ ..64, _)) => self.seen |= 1 << index,
-            Some((_, property)) => {
-                let others = others.get_or_insert_default();
-                others.digests.0.push(digest(key.raw()));
-                others.required += usize::from(property.required);
-            }
-            None => {
-                if !unique_keys {
-                    others.get_or_insert_default().digests.0.push(digest(key.raw()));
-                }
-                self.undeclared(key.raw())?;
-            }
+            Some((index, property)) if !self.seen.insert(index, property) => return Err(Stop::Unread),
+            Some(_) => {}
+            None => self.undeclared(key.raw())?,
         }
-        self.name(key)?;
+        if !unique_keys && found.is_none_or(|(index, _)| index >= SeenKeys::BITS) {
+            others.get_or_insert_default().push_text(key.raw());
+        }
+        let is_allowed = object.allows_name(key, self.shape, self.budget)?;
+        *self.undecided |= is_allowed.is_none();
+        require(is_allowed != Some(false))?;
         let (property, mut sole) = (found.map(|(_, property)| property), None);
         object.for_each_subschema(key.raw(), property, self.budget, |rule| {
             // One value under two subschemas is rare enough to leave to the judge.
@@ -193,28 +152,5 @@ impl KeyContext<'_, '_> {
             Some(_) => *self.keys_in_doubt = true,
         })?;
         require(!is_refused)
-    }
-
-    /// `propertyNames`.
-    fn name(&mut self, key: Text<'_>) -> Step {
-        let rule = self.object.names;
-        require(self.shape.possible(rule).meets(Kinds::STRING))?;
-        let Some(node) = self.shape.node(rule) else {
-            return Ok(());
-        };
-        *self.undecided |= !node.parts.is_empty() || node.judged.meets(Kinds::STRING);
-        let mut holds = true;
-        node.check_string(key, self.budget, |_| holds = false)?;
-        require(holds)
-    }
-}
-
-impl OtherKeys {
-    #[inline(never)]
-    fn finish(&mut self, object: &Object, unique_keys: bool) -> Step {
-        if !self.digests.all_differ() && !unique_keys {
-            return Err(Stop::Unread);
-        }
-        require(self.required == object.required_beyond_mask)
     }
 }

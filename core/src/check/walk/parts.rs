@@ -1,6 +1,7 @@
 //! The walk where several subschemas apply to one value: it goes back and reads the value again.
 
 use super::{Progress, Step, Stop, Walk, require};
+use crate::check::rules::Selector;
 use crate::json::{Kind, Scratch, Source};
 use crate::schema::{Keys, Kinds, Node, Part, Rule, Union};
 
@@ -117,7 +118,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
                 None => return Ok(None),
             }
         }
-        Ok((held > 1 || !unsure).then_some(held == 1))
+        Ok(union.holds(held, unsure))
     }
 
     /// Tries one subschema.
@@ -161,14 +162,11 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     /// The one branch that the value's type or tag leaves, if it does. The cursor stays put.
     #[inline(always)]
     fn choose(&mut self, union: &'s Union, kind: Kind) -> Step<Option<Rule>> {
-        match (kind, &union.tag, &union.words) {
-            (Kind::Object, Some((key, branches)), _) => {
-                self.look_ahead(|walk| walk.find_tag(key, branches))
-            }
-            (Kind::String, _, Some(branches)) => {
-                self.look_ahead(|walk| walk.branch(branches).map(Some))
-            }
-            _ => Ok(union.only[kind as usize]),
+        match union.selector(kind) {
+            Selector::Tag(key, branches) => self.look_ahead(|walk| walk.find_tag(key, branches)),
+            Selector::String(branches) => self.look_ahead(|walk| walk.branch(branches).map(Some)),
+            Selector::Type(branch) => Ok(Some(branch)),
+            Selector::None => Ok(None),
         }
     }
 

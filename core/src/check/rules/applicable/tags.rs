@@ -1,0 +1,133 @@
+//! Narrows a union or a condition by the value's type, and by members such as `"kind": "circle"`.
+
+use super::{Applicable, Branches, Entering, Outcome};
+use crate::budget::Budget;
+use crate::json::{Kind, Scratch, Source, Text, Value};
+use crate::schema::{Choices, Kinds, Node, Part, Rule};
+
+impl Applicable<'_, '_> {
+    /// Those of `rules` that neither the container's type nor a tag in it rules out. A tag is a
+    /// member for which a subschema lists values. One that would leave under `fewest` is a mistake
+    /// of the caller's, and decides nothing.
+    pub(super) fn possible_among<'a>(
+        &self,
+        rules: &[Rule],
+        fewest: usize,
+        Entering { source, kind, .. }: &mut Entering<'_, impl Source<'a>>,
+    ) -> Outcome<Branches> {
+        self.budget.spend(rules.len())?;
+        let takes_kind = |rule: &Rule| self.shape.possible(*rule).meets(Kinds::of_kind(*kind));
+        let mut possible: Branches = rules.iter().copied().filter(takes_kind).collect();
+        if *kind != Kind::Object || possible.len() <= fewest {
+            return Ok(possible);
+        }
+        let (start, mut members) = (source.mark(), source.object()?);
+        while possible.len() > fewest
+            && let Some(key) = source.next_key(&mut members)?
+        {
+            // Reading the value ends the loan of the key.
+            let key = Scratch::from_slice(key.unescaped(&mut Scratch::new()).raw().as_bytes());
+            let key = str::from_utf8(&key).unwrap_or_default();
+            let Some(tag) = self.scalar(*source)? else { continue };
+            let mut fitting = Branches::new();
+            for &rule in &possible {
+                fitting.extend((!self.forbids_member(rule, key, &tag)?).then_some(rule));
+            }
+            if fitting.len() >= fewest {
+                possible = fitting;
+            }
+        }
+        source.rewind(&start);
+        Ok(possible)
+    }
+
+    /// Reads a value, and returns it unless it is a container.
+    fn scalar<'t, 'a>(&self, source: &'t mut impl Source<'a>) -> Outcome<Option<Scalar<'t>>> {
+        Ok(Some(match source.kind()? {
+            Kind::String => Scalar::Text(source.string()?),
+            Kind::Number => Scalar::Other(Value::Number(source.number()?)),
+            Kind::Bool => Scalar::Other(Value::Bool(source.boolean()?)),
+            Kind::Null => Scalar::Other(source.null().map(|()| Value::Null)?),
+            Kind::Array | Kind::Object => return self.skip(source).map(|()| None),
+        }))
+    }
+
+    /// Whether `rule` lists values for `key`, and `value` is none of them.
+    fn forbids_member(&self, rule: Rule, key: &str, value: &Scalar<'_>) -> Outcome<bool> {
+        let omits_value =
+            |node: &Node| Ok(node.choices.as_ref().is_some_and(|choices| !value.is_among(choices)));
+        self.surely_fails(rule, Kind::Object, &|node| match node.object.keys.get(key) {
+            Some(property) => self.surely_fails(property.rule, value.kind(), &omits_value),
+            None => Ok(false),
+        })
+    }
+
+    /// Whether `rule` fails for a value of this kind, given which nodes fail by their own keywords.
+    fn surely_fails(
+        &self,
+        rule: Rule,
+        kind: Kind,
+        fails: &dyn Fn(&Node) -> Outcome<bool>,
+    ) -> Outcome<bool> {
+        self.budget.spend(Budget::STEP)?;
+        let Some(node) = self.shape.node(rule) else { return Ok(false) };
+        let mut has_failed = fails(node)?;
+        for part in &node.parts {
+            if !has_failed && matches!(part, Part::All(_) | Part::Union(_)) {
+                has_failed = part.rules().iter().try_fold(true, |all, &inner| {
+                    let takes_kind = self.shape.possible(inner).meets(Kinds::of_kind(kind));
+                    Outcome::Ok(all && (!takes_kind || self.surely_fails(inner, kind, fails)?))
+                })?;
+            }
+        }
+        Ok(has_failed)
+    }
+
+    /// Moves the cursor past a value of no interest. A source that must read it to do so is text
+    /// or a recording, which the walk has found to be shallow and which cannot have changed.
+    pub(in crate::check::rules) fn skip<'a, S: Source<'a>>(&self, source: &mut S) -> Outcome {
+        if S::SKIPS_UNREAD_VALUES {
+            return Ok(());
+        }
+        self.budget.spend(Budget::STEP)?;
+        match source.kind()? {
+            Kind::Array => {
+                let mut items = source.array()?;
+                while source.next_item(&mut items)? {
+                    self.skip(source)?;
+                }
+            }
+            Kind::Object => {
+                let mut members = source.object()?;
+                while source.next_key(&mut members)?.is_some() {
+                    self.skip(source)?;
+                }
+            }
+            Kind::String => self.budget.spend(source.skip_string()? / 64)?,
+            _ => drop(self.scalar(source)?),
+        }
+        Ok(())
+    }
+}
+
+enum Scalar<'t> {
+    Text(Text<'t>),
+    Other(Value<'static>),
+}
+
+impl Scalar<'_> {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Text(_) => Kind::String,
+            Self::Other(value) => value.kind(),
+        }
+    }
+
+    fn is_among(&self, choices: &Choices) -> bool {
+        match self {
+            Self::Text(text) => choices.has_string(*text),
+            Self::Other(Value::Number(number)) => choices.has_number(number),
+            Self::Other(value) => choices.has_other(value),
+        }
+    }
+}
