@@ -10,13 +10,13 @@ pub(crate) fn with_load_stack<T>(load: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(4 << 20, 8 << 20, load)
 }
 
-/// The stack for work that follows up to `hops` references and combinators at each level of `value`.
-pub(crate) fn stack_for(hops: usize, value: &Value<'_>) -> usize {
+/// The stack for work that follows up to `chain_length` references and combinators at each level of `value`.
+pub(crate) fn stack_for(chain_length: usize, value: &Value<'_>) -> usize {
     fn depth(value: &Value<'_>) -> usize {
         let inner = value.items().iter().chain(value.members().iter().map(|(_, member)| member));
         inner.map(|value| depth(value) + 1).max().unwrap_or(0)
     }
-    (64 << 10) + (hops + 1) * (depth(value) + 1) * FRAME
+    (64 << 10) + (chain_length + 1) * (depth(value) + 1) * FRAME
 }
 
 /// Runs `work` with at least this many bytes of stack.

@@ -15,7 +15,7 @@ use crate::strings::{new_string, utf8};
 const LONGEST_KEPT_KEY: usize = 64;
 
 /// Recent keys as Python strings, which have their hashes already. Most keys recur.
-type Keys = [Option<Key>; 4096];
+type KeyCache = [Option<Key>; 4096];
 
 struct Key {
     head: u128,
@@ -23,7 +23,7 @@ struct Key {
     string: Py<PyString>,
 }
 
-static KEYS: Mutex<Keys> = Mutex::new([const { None }; 4096]);
+static KEYS: Mutex<KeyCache> = Mutex::new([const { None }; 4096]);
 
 pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
     from_source(py, Tree::new(value))
@@ -42,7 +42,7 @@ pub(crate) fn from_source<'a, 'py>(
 struct Builder<'py, 'k, S> {
     py: Python<'py>,
     source: S,
-    keys: Option<&'k mut Keys>,
+    keys: Option<&'k mut KeyCache>,
 }
 
 #[cold]
@@ -94,7 +94,7 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, '_, S> {
 fn key_string<'py>(
     py: Python<'py>,
     key: Text<'_>,
-    keys: Option<&mut Keys>,
+    keys: Option<&mut KeyCache>,
 ) -> Bound<'py, PyString> {
     let (text, head) = (key.to_cow(), key.head());
     let (Cow::Borrowed(text), ..=LONGEST_KEPT_KEY, Some(keys)) = (&text, text.len(), keys) else {

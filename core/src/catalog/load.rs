@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::definition::Origin;
-use super::split::{Outline, entries};
+use super::split::{LooseEntry, entries};
 use super::{Catalog, Definition, Diagnostic, Table};
 use crate::catalog::Settings;
 use crate::json::{Limits, Member, Value};
@@ -36,13 +36,13 @@ impl Catalog {
         };
         with_load_stack(|| listings.iter().try_for_each(|listing| loader.listing(listing)))?;
         let Loader { definitions, notes, .. } = loader;
-        let (table, strays) = Table::new(definitions);
+        let (table, unlisted) = Table::new(definitions);
         let servers = listings.iter().filter_map(|listing| listing.server.map(Into::into));
         Ok(Self {
             settings,
             table: Arc::new(table),
             safe_tables: Default::default(),
-            strays,
+            unlisted,
             notes,
             servers: is_joined.then(|| servers.collect()),
         })
@@ -95,7 +95,7 @@ impl Loader<'_> {
             .map_or(true, |entry| group_keys.iter().any(|key| entry.get(key).is_some()));
         if may_be_group
             && is_group
-            && let Some((namespace, members)) = Outline::of(text).group()
+            && let Some((namespace, members)) = LooseEntry::of(text).group()
         {
             let origin = Origin {
                 server: namespace
@@ -173,10 +173,10 @@ impl Loader<'_> {
         origin: &Origin,
         place: &dyn Fn() -> String,
     ) -> Definition {
-        let outline = Outline::of(text);
-        let local = outline
+        let entry = LooseEntry::of(text);
+        let local = entry
             .function
-            .map_or(outline.name, |function| function.name)
+            .map_or(entry.name, |function| function.name)
             .filter(|name| !name.is_empty());
         let joined = local
             .map(|local| self.join(origin, &local))

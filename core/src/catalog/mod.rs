@@ -31,7 +31,7 @@ pub(crate) struct Catalog {
     /// The tools under each provider's safe names, made on first use and shared by all views.
     safe_tables: [OnceLock<Arc<Table>>; PROVIDERS.len()],
     /// The definitions that no name leads to: those without one, and the later of those that share one.
-    pub(crate) strays: Vec<Arc<Definition>>,
+    pub(crate) unlisted: Vec<Arc<Definition>>,
     /// What loading found that is about no one definition.
     pub(crate) notes: Vec<Diagnostic>,
     /// The servers that were joined, if it was loaded that way.

@@ -98,10 +98,10 @@ fn unreadable(text: &str, if_json: &str) -> Refusal {
 
 /// What can be told of an entry that may not be strict JSON.
 #[derive(Deserialize, Default)]
-pub(super) struct Outline<'a> {
+pub(super) struct LooseEntry<'a> {
     pub(super) name: Option<String>,
     #[serde(borrow)]
-    pub(super) function: Option<Box<Outline<'a>>>,
+    pub(super) function: Option<Box<LooseEntry<'a>>>,
     #[serde(rename = "type")]
     kind: Option<String>,
     #[serde(borrow)]
@@ -110,7 +110,7 @@ pub(super) struct Outline<'a> {
     declarations: Option<Vec<&'a RawValue>>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> LooseEntry<'a> {
     pub(super) fn of(text: &'a str) -> Self {
         serde_json::from_str(text).unwrap_or_default()
     }

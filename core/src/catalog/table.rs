@@ -36,17 +36,17 @@ impl Table {
     /// The table, and the definitions that have no place in it.
     pub(super) fn new(mut definitions: Vec<Arc<Definition>>) -> (Self, Vec<Arc<Definition>>) {
         definitions.sort_by(|left, right| left.name.cmp(&right.name));
-        let (mut tools, mut strays) = (Vec::<Tool>::with_capacity(definitions.len()), Vec::new());
+        let (mut tools, mut unlisted) = (Vec::<Tool>::with_capacity(definitions.len()), Vec::new());
         let mut clashes = HashMap::default();
         for definition in definitions {
             match tools.last() {
-                _ if definition.name.is_empty() => strays.push(definition),
+                _ if definition.name.is_empty() => unlisted.push(definition),
                 Some(first) if *first.listed_name == *definition.name => {
                     let is_same = first.definition.origin.server == definition.origin.server
                         && first.definition.fingerprint() == definition.fingerprint();
                     if !is_same {
                         clashes.insert(first.rank(), Unavailable::Duplicate);
-                        strays.push(definition);
+                        unlisted.push(definition);
                     }
                 }
                 _ => tools.push(Tool {
@@ -61,7 +61,7 @@ impl Table {
         for (rank, twin) in twins(&tools) {
             clashes.entry(rank).or_insert(Unavailable::Twin(twin));
         }
-        (Self::of(tools, clashes), strays)
+        (Self::of(tools, clashes), unlisted)
     }
 
     /// The same tools under the names that `provider` accepts.
@@ -118,7 +118,7 @@ impl Table {
     pub(crate) fn find(&self, name: &[u8]) -> Option<&Tool> {
         let ends = Ends::of(name);
         let tool = self.slots.get(self.hash.slot(name, ends))?;
-        (tool.ends == ends && Ends::settle(tool.listed_name.as_bytes(), name)).then_some(tool)
+        (tool.ends == ends && Ends::are_same_key(tool.listed_name.as_bytes(), name)).then_some(tool)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -170,12 +170,12 @@ fn fix(
         (RepairKind::Type, _) => {
             (Edit::Replace(unquoted(shape, finding, limits)?), decoded(finding.pointer()))
         }
-        (RepairKind::Enum, Problem::Choice(_, rules)) => {
+        (RepairKind::Enum, Problem::Choice(_, subschemas)) => {
             let sent = finding.value.as_str().filter(|sent| is_words(sent))?;
-            let meant = restyled(sent, &mut Expected::of(shape, rules).words())?;
-            is_words(&meant).then_some(())?;
+            let intended = restyled(sent, &mut Expected::of(shape, subschemas).words())?;
+            is_words(&intended).then_some(())?;
             (
-                Edit::Replace(meant.into()),
+                Edit::Replace(intended.into()),
                 change("Respelt the value as the schema lists it.".into()),
             )
         }
@@ -184,9 +184,9 @@ fn fix(
         }
         (RepairKind::Key, Problem::Unknown { objects, .. }) => {
             let declared = objects.iter().flat_map(|object| object.keys.iter());
-            let meant = restyled(finding.path.last()?.key?, &mut declared.map(|(key, _)| key))?;
-            let change = change(format!("Renamed the key to {}.", quoted(&meant)));
-            (Edit::Rename(meant), change)
+            let intended = restyled(finding.path.last()?.key?, &mut declared.map(|(key, _)| key))?;
+            let change = change(format!("Renamed the key to {}.", quoted(&intended)));
+            (Edit::Rename(intended), change)
         }
         (RepairKind::Key, Problem::Missing { key, object, .. }) if !object.is_open => {
             let members = finding.value.members();

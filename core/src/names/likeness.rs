@@ -105,7 +105,7 @@ pub(crate) enum Likeness {
     Style,
     ExtraNamespace,
     MissingNamespace,
-    OneSlip,
+    OneTypo,
     Reordered,
     WrongNamespace,
     /// Words more at the start, with no sign that they are a namespace.
@@ -124,7 +124,7 @@ impl Likeness {
         match self {
             Self::Same | Self::Renamed | Self::Style => self,
             Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
-            Self::OneSlip | Self::Reordered | Self::WrongNamespace => Self::TwoSlips,
+            Self::OneTypo | Self::Reordered | Self::WrongNamespace => Self::TwoSlips,
             _ => Self::FewerWords,
         }
     }
@@ -164,9 +164,9 @@ impl<'n> Query<'n> {
         if missing.is_some_and(|start| start.after_namespace) {
             return Some((Likeness::MissingNamespace, usize::from(!name.ends_with(self.name))));
         }
-        let slips = edits(&sent.letters, &real.letters, 2).filter(|&slips| longer >= 5 * slips - 2);
-        if slips == Some(1) {
-            return Some((Likeness::OneSlip, as_typed()));
+        let typos = edits(&sent.letters, &real.letters, 2).filter(|&typos| longer >= 5 * typos - 2);
+        if typos == Some(1) {
+            return Some((Likeness::OneTypo, as_typed()));
         }
         let (sent_local, real_local) =
             (sent.tail(sent.local().start), real.tail(real.local().start));
@@ -178,7 +178,7 @@ impl<'n> Query<'n> {
             Likeness::ExtraStart
         } else if missing.is_some() {
             Likeness::MissingStart
-        } else if slips.is_some()
+        } else if typos.is_some()
             || sent_local.len() >= 6 && edits(sent_local, real_local, 1).is_some()
         {
             return Some((Likeness::TwoSlips, as_typed()));

@@ -65,7 +65,7 @@ impl Ends {
 
     /// Whether two keys with the same ends are the same.
     #[inline(always)]
-    pub(crate) fn settle(left: &[u8], right: &[u8]) -> bool {
+    pub(crate) fn are_same_key(left: &[u8], right: &[u8]) -> bool {
         left.len() == right.len() && (left.len() <= Self::LONGEST_WHOLE || left == right)
     }
 }

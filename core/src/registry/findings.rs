@@ -17,12 +17,12 @@ impl Registry {
         // What is about no callable name cannot be matched against a filter.
         if !self.filters().iter().any(|filter| filter.withholds()) {
             let nameless =
-                self.catalog.strays.iter().filter(|definition| definition.name.is_empty());
+                self.catalog.unlisted.iter().filter(|definition| definition.name.is_empty());
             found.extend(
                 self.catalog
                     .notes
                     .iter()
-                    .chain(nameless.flat_map(|stray| &stray.diagnostics))
+                    .chain(nameless.flat_map(|definition| &definition.diagnostics))
                     .cloned(),
             );
         }

@@ -170,10 +170,10 @@ impl Registry {
             return Some((tool, Imitation::between(name, tool.listed_name())?));
         }
         if name.is_ascii() {
-            let slips = near
+            let typos = near
                 .iter()
-                .filter(|(likeness, _)| matches!(likeness, Likeness::OneSlip | Likeness::TwoSlips));
-            return slips
+                .filter(|(likeness, _)| matches!(likeness, Likeness::OneTypo | Likeness::TwoSlips));
+            return typos
                 .map(|(_, tool)| *tool)
                 .find_map(|tool| Some((tool, Imitation::suspect(name, tool.listed_name())?)));
         }
@@ -260,7 +260,7 @@ fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
         Likeness::WrongNamespace => {
             "The prefix differs, so check that it is the service that you meant."
         }
-        Likeness::OneSlip | Likeness::TwoSlips => "The spelling differs.",
+        Likeness::OneTypo | Likeness::TwoSlips => "The spelling differs.",
         Likeness::Reordered => "The words are in another order.",
         Likeness::KindredVerb | Likeness::OtherVerb => {
             "The verb differs, so check that it does what you want. Do not repeat the name that you sent."

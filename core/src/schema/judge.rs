@@ -33,7 +33,7 @@ pub(super) struct Judge {
     stand_ins: Option<Arc<StandIns>>,
     /// Whether rounding an integer beyond 64 bits could change a verdict.
     rounding_matters: bool,
-    hops: usize,
+    chain_length: usize,
 }
 
 impl Judge {
@@ -87,7 +87,7 @@ impl Judge {
             validator,
             stand_ins: has_key_patterns.then_some(stand_ins),
             rounding_matters,
-            hops: shape.hops + objects.min(MAX_OBJECTS_IF_DYNAMIC),
+            chain_length: shape.chain_length + objects.min(MAX_OBJECTS_IF_DYNAMIC),
         })
     }
 
@@ -107,7 +107,7 @@ impl Judge {
                 Ok(is_valid)
             })
         };
-        with_stack(stack_for(self.hops, value), judge)
+        with_stack(stack_for(self.chain_length, value), judge)
     }
 }
 

@@ -7,16 +7,16 @@ use smallvec::SmallVec;
 
 use super::judge::Format;
 use super::pattern::Pattern;
-use super::{Keys, Kinds, Node, Unjudged};
+use super::{Kinds, Node, StringMap, Unjudged};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Number, Scratch, Text, Value};
 
 /// A keyword that a scalar breaks.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Breach<'s> {
+pub(crate) enum Violation<'s> {
     Choices(&'s Choices),
-    Length(Span, Ordering),
-    Pattern(&'s StringRules),
+    Length(CountRange, Ordering),
+    Pattern(&'s StringKeywords),
     Format(&'s str),
     Bound(&'s Bound),
     MultipleOf(&'s serde_json::Number),
@@ -24,12 +24,12 @@ pub(crate) enum Breach<'s> {
 
 /// The lengths or counts that are allowed, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Span {
+pub(crate) struct CountRange {
     pub(crate) min: usize,
     pub(crate) max: usize,
 }
 
-impl Span {
+impl CountRange {
     pub(crate) const ANY: Self = Self { min: 0, max: usize::MAX };
 
     /// Whether `count` is too low, allowed or too high.
@@ -47,7 +47,7 @@ impl Span {
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Choices {
-    pub(crate) strings: Keys<()>,
+    pub(crate) strings: StringMap<()>,
     /// The other members: numbers first and in order, to be searched.
     pub(crate) others: Vec<Value<'static>>,
     numbers: usize,
@@ -59,7 +59,7 @@ impl Choices {
     pub(super) fn new(keyword: &'static str, members: &[Value<'_>]) -> Self {
         let bytes = members.iter().filter_map(Value::as_str).map(str::len).sum();
         let mut choices = Self {
-            strings: Keys::with_capacity(members.len(), bytes),
+            strings: StringMap::with_capacity(members.len(), bytes),
             others: Vec::new(),
             numbers: 0,
             kinds: Kinds::NONE,
@@ -105,22 +105,22 @@ impl Choices {
 }
 
 #[derive(Debug)]
-pub(crate) struct StringRules {
-    pub(crate) length: Span,
+pub(crate) struct StringKeywords {
+    pub(crate) length: CountRange,
     pub(crate) pattern: Option<Arc<Pattern>>,
     pub(crate) format: Option<Format>,
     /// That of `format`, or of one that is not asserted and stands beside the pattern.
     pub(crate) format_name: Option<Box<str>>,
 }
 
-impl Default for StringRules {
+impl Default for StringKeywords {
     fn default() -> Self {
-        Self { length: Span::ANY, pattern: None, format: None, format_name: None }
+        Self { length: CountRange::ANY, pattern: None, format: None, format_name: None }
     }
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct NumberRules {
+pub(crate) struct NumberKeywords {
     pub(crate) bounds: SmallVec<[Bound; 2]>,
     pub(crate) multiple_of: Option<serde_json::Number>,
 }
@@ -141,34 +141,34 @@ impl Node {
         &'s self,
         text: Text<'_>,
         budget: &Budget,
-        mut report: impl FnMut(Breach<'s>),
+        mut report: impl FnMut(Violation<'s>),
     ) -> Result<(), Exhausted> {
         let mut scratch = Scratch::new();
         if let Some(choices) = &self.choices
             && !choices.has_string(text)
         {
-            report(Breach::Choices(choices));
+            report(Violation::Choices(choices));
         }
-        let Some(rules) = &self.string else {
+        let Some(keywords) = &self.string else {
             return Ok(());
         };
         let (fewest, most) = text.length_range();
-        if fewest < rules.length.min || most > rules.length.max {
+        if fewest < keywords.length.min || most > keywords.length.max {
             budget.spend(most / 8)?;
-            let place = rules.length.place(text.length());
+            let place = keywords.length.place(text.length());
             if place.is_ne() {
-                report(Breach::Length(rules.length, place));
+                report(Violation::Length(keywords.length, place));
             }
         }
-        if let Some(pattern) = &rules.pattern
+        if let Some(pattern) = &keywords.pattern
             && !pattern.is_match(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Pattern(rules));
+            report(Violation::Pattern(keywords));
         }
-        if let Some(format) = &rules.format
+        if let Some(format) = &keywords.format
             && !format.accepts(text.unescaped(&mut scratch).raw(), budget)?
         {
-            report(Breach::Format(rules.format_name.as_deref().unwrap_or_default()));
+            report(Violation::Format(keywords.format_name.as_deref().unwrap_or_default()));
         }
         Ok(())
     }
@@ -178,17 +178,17 @@ impl Node {
     pub(crate) fn check_number<'s>(
         &'s self,
         number: &Number,
-        mut report: impl FnMut(Breach<'s>),
+        mut report: impl FnMut(Violation<'s>),
     ) -> Result<(), Unjudged> {
         if let Some(choices) = &self.choices
             && !choices.has_number(number)
         {
-            report(Breach::Choices(choices));
+            report(Violation::Choices(choices));
         }
-        let Some(rules) = &self.number else {
+        let Some(keywords) = &self.number else {
             return Ok(());
         };
-        for bound in &rules.bounds {
+        for bound in &keywords.bounds {
             let side = number.compare(&bound.limit);
             // The tool may read the number as a double, which must keep to the bound too.
             let rounds_onto_limit =
@@ -196,13 +196,13 @@ impl Node {
             if side == bound.side.reverse()
                 || bound.exclusive && (side.is_eq() || rounds_onto_limit())
             {
-                report(Breach::Bound(bound));
+                report(Violation::Bound(bound));
             }
         }
-        if let Some(divisor) = &rules.multiple_of {
+        if let Some(divisor) = &keywords.multiple_of {
             let number = number.to_exact_serde().ok_or(Unjudged::Rounded)?;
             if !jsonschema_value::numeric_check::satisfies_multiple_of(divisor, &number) {
-                report(Breach::MultipleOf(divisor));
+                report(Violation::MultipleOf(divisor));
             }
         }
         Ok(())

@@ -4,7 +4,6 @@
 mod compile;
 mod instance;
 mod judge;
-mod keys;
 mod keywords;
 mod kinds;
 mod lenient;
@@ -16,14 +15,16 @@ mod references;
 mod resources;
 mod root;
 mod shape;
+mod string_map;
 mod subschemas;
 
 use std::sync::{Arc, OnceLock};
 
 use self::compile::{Compiled, Halt};
 use self::judge::Judge;
-pub(crate) use self::keys::Keys;
-pub(crate) use self::keywords::{Bound, Breach, Choices, Span, StringRules, first_repeat};
+pub(crate) use self::keywords::{
+    Bound, Choices, CountRange, StringKeywords, Violation, first_repeat,
+};
 pub(crate) use self::kinds::Kinds;
 pub(crate) use self::lenient::read_leniently;
 pub(crate) use self::lint::ignored_checks;
@@ -32,7 +33,10 @@ pub(crate) use self::options::{KeyPolicy, SchemaOptions};
 pub(crate) use self::pattern::PatternPool;
 pub(crate) use self::resources::Resources;
 pub(crate) use self::root::{Role, check_root};
-pub(crate) use self::shape::{Array, Node, Object, Part, Property, Rest, Rule, Shape, Union};
+pub(crate) use self::shape::{
+    Applicator, Array, Deferred, Node, Object, Property, Shape, Subschema, Union,
+};
+pub(crate) use self::string_map::StringMap;
 use crate::budget::Exhausted;
 use crate::json::{Limits, Value};
 use crate::stack::with_load_stack;

@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::keywords::{NumberRules, StringRules};
+use super::keywords::{NumberKeywords, StringKeywords};
 use super::pattern::Pattern;
-use super::{Choices, Keys, Kinds, Span};
+use super::{Choices, CountRange, Kinds, StringMap};
 use crate::schema::KeyPolicy;
 
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Shape {
-    pub(crate) root: Rule,
+    pub(crate) root: Subschema,
     /// Whether the shape means what the schema means. It may not under a custom meta-schema or a
     /// change of draft; then it gives no verdicts, and serves only to explain the judge's.
     pub(crate) trusted: bool,
@@ -18,7 +18,7 @@ pub(crate) struct Shape {
     pub(crate) root_node: Option<Node>,
     pub(super) other_nodes: Vec<Node>,
     /// The most subschemas that apply, one inside another, to a single value.
-    pub(crate) hops: usize,
+    pub(crate) chain_length: usize,
     pub(super) patterns: Vec<Arc<Pattern>>,
     /// What becomes of undeclared keys. `None` allows them all, as JSON Schema does.
     pub(crate) key_policy: Option<Arc<KeyPolicy>>,
@@ -27,16 +27,16 @@ pub(crate) struct Shape {
 impl Shape {
     /// The shape that accepts everything.
     pub(super) const ANY: Self = Self {
-        root: Rule::ANY,
+        root: Subschema::ANY,
         trusted: true,
         root_node: None,
         other_nodes: Vec::new(),
-        hops: 0,
+        chain_length: 0,
         patterns: Vec::new(),
         key_policy: None,
     };
 
-    pub(super) fn new(root: Rule, mut nodes: Vec<Node>) -> Self {
+    pub(super) fn new(root: Subschema, mut nodes: Vec<Node>) -> Self {
         let root_node = match root.node as usize {
             at if Some(at) == nodes.len().checked_sub(1) => nodes.pop(),
             at => nodes.get_mut(at).map(std::mem::take),
@@ -51,34 +51,34 @@ impl Shape {
 
     /// `None` for a subschema that names types and nothing else, as most do.
     #[inline(always)]
-    pub(crate) fn node(&self, rule: Rule) -> Option<&Node> {
-        if rule.node == self.root.node {
+    pub(crate) fn node(&self, subschema: Subschema) -> Option<&Node> {
+        if subschema.node == self.root.node {
             return self.root_node.as_ref();
         }
-        self.other_nodes.get(rule.node as usize)
+        self.other_nodes.get(subschema.node as usize)
     }
 
     /// The types that a subschema does not rule out.
     #[inline]
-    pub(crate) fn possible(&self, rule: Rule) -> Kinds {
-        self.node(rule).map_or(rule.free, |node| node.possible)
+    pub(crate) fn possible(&self, subschema: Subschema) -> Kinds {
+        self.node(subschema).map_or(subschema.unchecked, |node| node.possible)
     }
 }
 
 /// A subschema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Rule {
+pub(crate) struct Subschema {
     pub(crate) node: u32,
     /// The types that it accepts whatever the value.
-    pub(crate) free: Kinds,
+    pub(crate) unchecked: Kinds,
 }
 
-impl Rule {
+impl Subschema {
     pub(crate) const ANY: Self = Self::leaf(Kinds::ALL);
     pub(crate) const NEVER: Self = Self::leaf(Kinds::NONE);
 
-    pub(crate) const fn leaf(free: Kinds) -> Self {
-        Self { node: u32::MAX, free }
+    pub(crate) const fn leaf(unchecked: Kinds) -> Self {
+        Self { node: u32::MAX, unchecked }
     }
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl Rule {
     }
 
     pub(super) const fn at(node: usize) -> Self {
-        Self { node: node as u32, free: Kinds::NONE }
+        Self { node: node as u32, unchecked: Kinds::NONE }
     }
 }
 
@@ -97,23 +97,23 @@ impl Rule {
 pub(crate) struct Node {
     /// What `type` allows.
     pub(crate) types: Kinds,
-    /// The types that the node's own keywords, which are all but `parts`, accept unread.
-    pub(crate) own_free: Kinds,
+    /// The types that the node's own keywords, which are all but `applicators`, accept unread.
+    pub(crate) own_unchecked: Kinds,
     /// The types that neither its own keywords nor its parts rule out.
     pub(crate) possible: Kinds,
     /// The types for which only the judge can give a yes.
-    pub(crate) judged: Kinds,
+    pub(crate) needs_judge: Kinds,
     /// Whether `object` is all that there is to check of an object.
     pub(crate) is_plain_object: bool,
     /// Whether `choices` is all that there is to check of a string.
     pub(crate) is_plain_enum: bool,
     pub(crate) choices: Option<Box<Choices>>,
-    pub(crate) string: Option<Box<StringRules>>,
-    pub(crate) number: Option<Box<NumberRules>>,
-    pub(crate) parts: Vec<Part>,
+    pub(crate) string: Option<Box<StringKeywords>>,
+    pub(crate) number: Option<Box<NumberKeywords>>,
+    pub(crate) applicators: Vec<Applicator>,
     pub(crate) object: Object,
     pub(crate) array: Array,
-    pub(crate) rest: Vec<Rest>,
+    pub(crate) deferred: Vec<Deferred>,
 }
 
 impl Node {
@@ -125,30 +125,30 @@ impl Node {
     }
 
     /// Every subschema that the node applies, to its value or inside it.
-    pub(super) fn rules_mut(&mut self) -> Vec<&mut Rule> {
+    pub(super) fn subschemas_mut(&mut self) -> Vec<&mut Subschema> {
         let (object, array) = (&mut self.object, &mut self.array);
-        let mut rules = vec![&mut object.additional, &mut object.names, &mut array.items];
-        rules.extend(object.keys.values_mut().map(|property| &mut property.rule));
-        rules.extend(object.patterns.iter_mut().map(|(_, rule)| rule));
-        rules.extend(&mut array.prefix);
-        rules.extend(self.parts.iter_mut().flat_map(Part::rules_mut));
-        rules.extend(self.rest.iter_mut().filter_map(|rest| match rest {
-            Rest::Contains(rule, _)
-            | Rest::DependentSchema(_, rule)
-            | Rest::UnevaluatedProperties(rule)
-            | Rest::UnevaluatedItems(rule) => Some(rule),
-            Rest::DependentKeys(..) | Rest::Opaque => None,
+        let mut subschemas = vec![&mut object.additional, &mut object.names, &mut array.items];
+        subschemas.extend(object.keys.values_mut().map(|property| &mut property.subschema));
+        subschemas.extend(object.patterns.iter_mut().map(|(_, subschema)| subschema));
+        subschemas.extend(&mut array.prefix);
+        subschemas.extend(self.applicators.iter_mut().flat_map(Applicator::subschemas_mut));
+        subschemas.extend(self.deferred.iter_mut().filter_map(|deferred| match deferred {
+            Deferred::Contains(subschema, _)
+            | Deferred::DependentSchema(_, subschema)
+            | Deferred::UnevaluatedProperties(subschema)
+            | Deferred::UnevaluatedItems(subschema) => Some(subschema),
+            Deferred::DependentKeys(..) | Deferred::Opaque => None,
         }));
-        rules
+        subschemas
     }
 
     /// The subschemas that apply to the node's own value.
-    pub(crate) fn in_place(&self) -> impl Iterator<Item = Rule> {
-        let dependents = self.rest.iter().filter_map(|rest| match rest {
-            Rest::DependentSchema(_, rule) => Some(*rule),
+    pub(crate) fn in_place(&self) -> impl Iterator<Item = Subschema> {
+        let dependents = self.deferred.iter().filter_map(|deferred| match deferred {
+            Deferred::DependentSchema(_, subschema) => Some(*subschema),
             _ => None,
         });
-        self.parts.iter().flat_map(Part::rules).copied().chain(dependents)
+        self.applicators.iter().flat_map(Applicator::subschemas).copied().chain(dependents)
     }
 }
 
@@ -156,22 +156,22 @@ impl Default for Node {
     fn default() -> Self {
         Self {
             types: Kinds::ALL,
-            own_free: Kinds::ALL,
+            own_unchecked: Kinds::ALL,
             possible: Kinds::ALL,
-            judged: Kinds::NONE,
+            needs_judge: Kinds::NONE,
             is_plain_object: true,
             is_plain_enum: false,
-            parts: Vec::new(),
+            applicators: Vec::new(),
             choices: None,
             object: Object {
-                keys: Keys::default(),
+                keys: StringMap::default(),
                 simple_keys: 0,
                 required_mask: 0,
                 required_beyond_mask: 0,
-                additional: Rule::ANY,
-                names: Rule::ANY,
+                additional: Subschema::ANY,
+                names: Subschema::ANY,
                 patterns: Vec::new(),
-                size: Span::ANY,
+                size: CountRange::ANY,
                 has_additional: false,
                 has_properties: false,
                 describes_members: false,
@@ -181,12 +181,12 @@ impl Default for Node {
             number: None,
             array: Array {
                 prefix: Vec::new(),
-                items: Rule::ANY,
-                length: Span::ANY,
+                items: Subschema::ANY,
+                length: CountRange::ANY,
                 unique: false,
                 has_items: false,
             },
-            rest: Vec::new(),
+            deferred: Vec::new(),
         }
     }
 }
@@ -199,12 +199,12 @@ pub(crate) struct Object {
     /// The required keys among the first 64.
     pub(crate) required_mask: u64,
     pub(crate) required_beyond_mask: usize,
-    pub(crate) size: Span,
+    pub(crate) size: CountRange,
     /// The keys of `properties` and of `required`.
-    pub(crate) keys: Keys<Property>,
-    pub(crate) names: Rule,
-    pub(crate) patterns: Vec<(Arc<Pattern>, Rule)>,
-    pub(crate) additional: Rule,
+    pub(crate) keys: StringMap<Property>,
+    pub(crate) names: Subschema,
+    pub(crate) patterns: Vec<(Arc<Pattern>, Subschema)>,
+    pub(crate) additional: Subschema,
     pub(crate) has_additional: bool,
     /// Whether the schema has the keyword `properties`, even an empty one.
     pub(crate) has_properties: bool,
@@ -224,7 +224,7 @@ impl Object {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Property {
-    pub(crate) rule: Rule,
+    pub(crate) subschema: Subschema,
     pub(crate) required: bool,
     /// False for a key that only `required` names.
     pub(crate) declared: bool,
@@ -234,9 +234,9 @@ pub(crate) struct Property {
 
 #[derive(Debug)]
 pub(crate) struct Array {
-    pub(crate) prefix: Vec<Rule>,
-    pub(crate) items: Rule,
-    pub(crate) length: Span,
+    pub(crate) prefix: Vec<Subschema>,
+    pub(crate) items: Subschema,
+    pub(crate) length: CountRange,
     pub(crate) unique: bool,
     /// Whether `items` is given, even if it takes anything.
     pub(crate) has_items: bool,
@@ -244,36 +244,36 @@ pub(crate) struct Array {
 
 impl Array {
     #[inline(always)]
-    pub(crate) fn rule(&self, index: usize) -> Rule {
+    pub(crate) fn subschema(&self, index: usize) -> Subschema {
         self.prefix.get(index).copied().unwrap_or(self.items)
     }
 }
 
 /// A keyword that applies subschemas to the node's own value.
 #[derive(Debug)]
-pub(crate) enum Part {
+pub(crate) enum Applicator {
     /// `$ref`, or one member of `allOf`.
-    All(Rule),
+    All(Subschema),
     Union(Box<Union>),
-    Not(Rule),
+    Not(Subschema),
     /// `if`, `then` and `else`.
-    If([Rule; 3]),
+    If([Subschema; 3]),
 }
 
-impl Part {
-    pub(crate) fn rules(&self) -> &[Rule] {
+impl Applicator {
+    pub(crate) fn subschemas(&self) -> &[Subschema] {
         match self {
-            Self::All(rule) | Self::Not(rule) => std::slice::from_ref(rule),
+            Self::All(subschema) | Self::Not(subschema) => std::slice::from_ref(subschema),
             Self::Union(union) => &union.branches,
-            Self::If(rules) => rules,
+            Self::If(subschemas) => subschemas,
         }
     }
 
-    fn rules_mut(&mut self) -> &mut [Rule] {
+    fn subschemas_mut(&mut self) -> &mut [Subschema] {
         match self {
-            Self::All(rule) | Self::Not(rule) => std::slice::from_mut(rule),
+            Self::All(subschema) | Self::Not(subschema) => std::slice::from_mut(subschema),
             Self::Union(union) => &mut union.branches,
-            Self::If(rules) => rules,
+            Self::If(subschemas) => subschemas,
         }
     }
 }
@@ -281,24 +281,24 @@ impl Part {
 /// `anyOf`, or `oneOf` if exclusive.
 #[derive(Debug)]
 pub(crate) struct Union {
-    pub(crate) branches: Vec<Rule>,
+    pub(crate) branches: Vec<Subschema>,
     pub(crate) exclusive: bool,
     /// For each kind of value, the branch that may take it, where just one may.
-    pub(crate) only: [Option<Rule>; 6],
+    pub(crate) only: [Option<Subschema>; 6],
     /// A key whose value leaves one branch for an object, and that branch for each value.
-    pub(crate) tag: Option<(Box<str>, Keys<Rule>)>,
+    pub(crate) tag: Option<(Box<str>, StringMap<Subschema>)>,
     /// The one branch for each string, where every branch that takes strings lists its own.
-    pub(crate) words: Option<Keys<Rule>>,
+    pub(crate) strings: Option<StringMap<Subschema>>,
 }
 
 /// A keyword that the walk leaves to the judge. The explanation reads it to say what is wrong.
 #[derive(Debug)]
-pub(crate) enum Rest {
-    Contains(Rule, Span),
+pub(crate) enum Deferred {
+    Contains(Subschema, CountRange),
     DependentKeys(Box<str>, Vec<Box<str>>),
-    DependentSchema(Box<str>, Rule),
-    UnevaluatedProperties(Rule),
-    UnevaluatedItems(Rule),
+    DependentSchema(Box<str>, Subschema),
+    UnevaluatedProperties(Subschema),
+    UnevaluatedItems(Subschema),
     /// A dynamic reference, or a keyword that only the judge can read.
     Opaque,
 }

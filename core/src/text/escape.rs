@@ -40,11 +40,11 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
 }
 
 /// Prose with all that is not ASCII escaped, for a name that is known to imitate another.
-pub(crate) fn in_ascii(prose: &str) -> String {
+pub(crate) fn in_ascii(text: &str) -> String {
     let spell = |character: char| {
         if character.is_ascii() { character.into() } else { character.escape_unicode().to_string() }
     };
-    prose.chars().map(spell).collect()
+    text.chars().map(spell).collect()
 }
 
 fn shortened(text: &str, longest: usize) -> Cow<'_, str> {

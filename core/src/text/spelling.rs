@@ -158,7 +158,7 @@ fn as_read(text: &str) -> Letters {
     unstyled(&visible.flat_map(char::to_lowercase).collect::<String>())
 }
 
-fn most_slips(length: usize) -> usize {
+fn most_typos(length: usize) -> usize {
     match length {
         ..4 => 0,
         4..9 => 1,
@@ -181,7 +181,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
         // Most candidates have too many other letters to be a slip or a part.
         let (ours, theirs) = (sent_alphabet, alphabet(candidate.as_bytes()));
         let (lacks, adds) = ((ours & !theirs).count_ones(), (theirs & !ours).count_ones());
-        let most = most_slips(sent.len().max(candidate.len())) as u32;
+        let most = most_typos(sent.len().max(candidate.len())) as u32;
         if lacks.min(adds) > 0 && lacks.max(adds) > most && candidate.is_ascii() {
             return None;
         }
@@ -198,7 +198,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
         let digits = |letters: &Letters| {
             letters.iter().copied().filter(u8::is_ascii_digit).collect::<Letters>()
         };
-        let typos = edits(&sent, &candidate, most_slips(long.len()));
+        let typos = edits(&sent, &candidate, most_typos(long.len()));
         let distance = typos.or_else(|| is_part().then(|| 4 + long.len() - short.len()))?;
         (digits(&sent).is_empty() || digits(&sent) == digits(&candidate)).then_some(distance)
     };

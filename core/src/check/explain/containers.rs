@@ -5,19 +5,21 @@ use std::cell::LazyCell;
 use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Counted, Explainer, Problem, Search, Step};
+use super::{Counted, Explainer, PathStep, Problem, Search};
 use crate::budget::Budget;
 use crate::check::rules::SeenKeys;
 use crate::json::{Text, Value};
-use crate::schema::{Array, Node, Object, Part, Rest, Rule, Span, first_repeat};
+use crate::schema::{
+    Applicator, Array, CountRange, Deferred, Node, Object, Subschema, first_repeat,
+};
 
-impl<'v> Step<'v> {
-    pub(super) fn key(index: usize, key: &'v str, rule: Rule) -> Self {
-        Self { key: Some(key), ..Self::item(index, rule) }
+impl<'v> PathStep<'v> {
+    pub(super) fn key(index: usize, key: &'v str, subschema: Subschema) -> Self {
+        Self { key: Some(key), ..Self::item(index, subschema) }
     }
 
-    fn item(index: usize, rule: Rule) -> Self {
-        Self { index, key: None, optional: false, rule }
+    fn item(index: usize, subschema: Subschema) -> Self {
+        Self { index, key: None, optional: false, subschema }
     }
 }
 
@@ -26,34 +28,42 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let members = value.members();
         self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
         let mut seen = SeenKeys::default();
-        for (index, property) in members.iter().filter_map(|(key, _)| object.keys.find(Text::new(key))) {
+        for (index, property) in
+            members.iter().filter_map(|(key, _)| object.keys.find(Text::new(key)))
+        {
             seen.insert(index, property);
         }
         let sent = LazyCell::new(|| members.iter().map(|(key, _)| &**key).collect::<HashSet<_>>());
         for (key, property) in seen.missing(object, |key| sent.contains(key)) {
-            let rules = smallvec![property.rule];
-            self.report(value, Problem::Missing { key, rules, object, because: None })?;
+            let subschemas = smallvec![property.subschema];
+            self.report(value, Problem::Missing { key, subschemas, object, because: None })?;
         }
-        self.count(value, Counted::Keys, object.size, members.len())?;
+        self.count(value, Counted::StringMap, object.size, members.len())?;
         for (index, (key, member)) in members.iter().enumerate() {
             let property = object.keys.get(key);
-            let mut rules = super::Rules::new();
-            object.for_each_subschema(key, property, self.budget, |rule| rules.push(rule))?;
-            let step = Step {
+            let mut subschemas = super::Subschemas::new();
+            object.for_each_subschema(key, property, self.budget, |subschema| {
+                subschemas.push(subschema)
+            })?;
+            let step = PathStep {
                 optional: !property.is_some_and(|property| property.required),
-                ..Step::key(index, key, rules.first().copied().unwrap_or(object.additional))
+                ..PathStep::key(
+                    index,
+                    key,
+                    subschemas.first().copied().unwrap_or(object.additional),
+                )
             };
             self.within(step, |this| {
                 if !this.allows_name(object, key)? {
                     this.report(member, Problem::Name(object.names))?;
                 }
-                match rules[..] {
-                    [] if object.additional == Rule::NEVER => {
+                match subschemas[..] {
+                    [] if object.additional == Subschema::NEVER => {
                         let (keyword, objects) = ("additionalProperties", smallvec![object]);
                         this.report(member, Problem::Unknown { keyword, objects, siblings: value })
                     }
-                    [] | [_] => this.value(step.rule, member),
-                    _ => rules.iter().try_for_each(|&rule| this.visit(rule, member)),
+                    [] | [_] => this.value(step.subschema, member),
+                    _ => subschemas.iter().try_for_each(|&subschema| this.visit(subschema, member)),
                 }
             })?;
         }
@@ -80,21 +90,22 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let items = value.items();
         // A closed tuple's extra items are one problem, not one each.
         let mut length = array.length;
-        if array.items == Rule::NEVER {
+        if array.items == Subschema::NEVER {
             length.max = length.max.min(array.prefix.len());
         }
         self.count(value, Counted::Items, length, items.len())?;
         if array.unique {
             self.budget.spend(value.weight())?;
             if let Some((index, earlier)) = first_repeat(items) {
-                let step = Step::item(index, array.rule(index));
+                let step = PathStep::item(index, array.subschema(index));
                 self.within(step, |this| this.report(&items[index], Problem::Repeat(earlier)))?;
             }
         }
-        let checked = if array.items == Rule::NEVER { array.prefix.len() } else { items.len() };
+        let checked =
+            if array.items == Subschema::NEVER { array.prefix.len() } else { items.len() };
         for (index, item) in items.iter().enumerate().take(checked) {
-            let rule = array.rule(index);
-            self.within(Step::item(index, rule), |this| this.value(rule, item))?;
+            let subschema = array.subschema(index);
+            self.within(PathStep::item(index, subschema), |this| this.value(subschema, item))?;
         }
         Ok(())
     }
@@ -103,52 +114,55 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         &mut self,
         value: &'v Value<'v>,
         counted: Counted,
-        span: Span,
+        range: CountRange,
         count: usize,
     ) -> Search {
-        match span.place(count) {
+        match range.place(count) {
             std::cmp::Ordering::Equal => Ok(()),
-            place => self.report(value, Problem::Count(counted, span, place)),
+            place => self.report(value, Problem::Count(counted, range, place)),
         }
     }
 
     /// The keywords that the walk leaves to the judge.
-    pub(super) fn rest(&mut self, node: &'s Node, value: &'v Value<'v>) -> Search {
-        for rest in &node.rest {
+    pub(super) fn deferred(&mut self, node: &'s Node, value: &'v Value<'v>) -> Search {
+        for deferred in &node.deferred {
             self.budget.spend(Budget::STEP + value.members().len())?;
-            match (rest, value) {
-                (Rest::Opaque, _) => self.doubt(),
-                (Rest::Contains(rule, span), Value::Array(items)) => {
+            match (deferred, value) {
+                (Deferred::Opaque, _) => self.doubt(),
+                (Deferred::Contains(subschema, range), Value::Array(items)) => {
                     let (mut surely, mut perhaps) = (0, 0);
                     for item in items {
-                        let holds = self.decide(*rule, item)?;
+                        let holds = self.decide(*subschema, item)?;
                         surely += usize::from(holds == Some(true));
                         perhaps += usize::from(holds != Some(false));
                     }
-                    let count = if perhaps < span.min { perhaps } else { surely.max(span.min) };
-                    self.count(value, Counted::Matches(*rule), *span, count)?;
+                    let count = if perhaps < range.min { perhaps } else { surely.max(range.min) };
+                    self.count(value, Counted::Matches(*subschema), *range, count)?;
                 }
-                (Rest::DependentKeys(cause, keys), _) if value.get(cause).is_some() => {
+                (Deferred::DependentKeys(cause, keys), _) if value.get(cause).is_some() => {
                     self.budget.spend(keys.len() * (Budget::STEP + value.members().len()))?;
                     for key in keys.iter().filter(|key| value.get(key).is_none()) {
                         let object = &node.object;
-                        let rules = smallvec![
-                            object.keys.get(key).map_or(Rule::ANY, |property| property.rule)
+                        let subschemas = smallvec![
+                            object
+                                .keys
+                                .get(key)
+                                .map_or(Subschema::ANY, |property| property.subschema)
                         ];
                         self.report(
                             value,
-                            Problem::Missing { key, rules, object, because: Some(cause) },
+                            Problem::Missing { key, subschemas, object, because: Some(cause) },
                         )?;
                     }
                 }
-                (Rest::DependentSchema(cause, rule), _) if value.get(cause).is_some() => {
-                    self.visit(*rule, value)?;
+                (Deferred::DependentSchema(cause, subschema), _) if value.get(cause).is_some() => {
+                    self.visit(*subschema, value)?;
                 }
-                (Rest::UnevaluatedProperties(rule), Value::Object(_)) => {
-                    self.unevaluated_keys(node, *rule, value)?
+                (Deferred::UnevaluatedProperties(subschema), Value::Object(_)) => {
+                    self.unevaluated_keys(node, *subschema, value)?
                 }
-                (Rest::UnevaluatedItems(rule), Value::Array(_)) => {
-                    self.unevaluated_items(node, *rule, value)?
+                (Deferred::UnevaluatedItems(subschema), Value::Array(_)) => {
+                    self.unevaluated_items(node, *subschema, value)?
                 }
                 _ => {}
             }
@@ -166,21 +180,21 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         self.doubt();
         let (mut nodes, mut seen, mut next) = (vec![node], HashSet::default(), 0);
         while let Some(&outer) = nodes.get(next) {
-            let evaluates_any = |rest: &Rest| match rest {
-                Rest::Opaque => true,
-                Rest::UnevaluatedProperties(_) => next > 0 && matches!(value, Value::Object(_)),
-                Rest::UnevaluatedItems(_) => next > 0 && matches!(value, Value::Array(_)),
-                Rest::Contains(..) => matches!(value, Value::Array(_)),
-                Rest::DependentKeys(..) | Rest::DependentSchema(..) => false,
+            let evaluates_any = |deferred: &Deferred| match deferred {
+                Deferred::Opaque => true,
+                Deferred::UnevaluatedProperties(_) => next > 0 && matches!(value, Value::Object(_)),
+                Deferred::UnevaluatedItems(_) => next > 0 && matches!(value, Value::Array(_)),
+                Deferred::Contains(..) => matches!(value, Value::Array(_)),
+                Deferred::DependentKeys(..) | Deferred::DependentSchema(..) => false,
             };
-            if outer.rest.iter().any(evaluates_any) {
+            if outer.deferred.iter().any(evaluates_any) {
                 return Ok(None);
             }
             // A subschema that fails evaluates nothing. But if the node's own parts fail, that has
             // been reported, and its keys are not to be called unknown as well.
             let mut failing = HashSet::default();
-            for part in &outer.parts {
-                let Part::Union(union) = part else { continue };
+            for applicator in &outer.applicators {
+                let Applicator::Union(union) = applicator else { continue };
                 let mut failed = Vec::new();
                 for &branch in &union.branches {
                     failed.extend((self.tally(branch, value)?.problems > 0).then_some(branch.node));
@@ -189,16 +203,22 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                     failing.extend(failed);
                 }
             }
-            for rule in outer.in_place().filter(|rule| !failing.contains(&rule.node)) {
+            for subschema in outer.in_place().filter(|subschema| !failing.contains(&subschema.node))
+            {
                 self.budget.spend(Budget::STEP)?;
-                nodes.extend(self.shape.node(rule).filter(|_| seen.insert(rule.node)));
+                nodes.extend(self.shape.node(subschema).filter(|_| seen.insert(subschema.node)));
             }
             next += 1;
         }
         Ok(Some(nodes))
     }
 
-    fn unevaluated_keys(&mut self, node: &'s Node, rule: Rule, value: &'v Value<'v>) -> Search {
+    fn unevaluated_keys(
+        &mut self,
+        node: &'s Node,
+        subschema: Subschema,
+        value: &'v Value<'v>,
+    ) -> Search {
         let nodes = self.evaluators(node, value)?;
         let Some(nodes) =
             nodes.filter(|nodes| nodes.iter().all(|node| !node.object.has_additional))
@@ -212,20 +232,25 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                 let property = object.keys.get(key);
                 object.for_each_subschema(key, property, self.budget, |_| is_named = true)?;
             }
-            self.within(Step::key(index, key, rule), |this| match rule {
+            self.within(PathStep::key(index, key, subschema), |this| match subschema {
                 _ if is_named => Ok(()),
-                Rule::NEVER => {
+                Subschema::NEVER => {
                     let keyword = "unevaluatedProperties";
                     let objects = nodes.iter().map(|node| &node.object).collect();
                     this.report(member, Problem::Unknown { keyword, objects, siblings: value })
                 }
-                _ => this.value(rule, member),
+                _ => this.value(subschema, member),
             })?;
         }
         Ok(())
     }
 
-    fn unevaluated_items(&mut self, node: &'s Node, rule: Rule, value: &'v Value<'v>) -> Search {
+    fn unevaluated_items(
+        &mut self,
+        node: &'s Node,
+        subschema: Subschema,
+        value: &'v Value<'v>,
+    ) -> Search {
         let nodes = self.evaluators(node, value)?;
         let Some(nodes) = nodes.filter(|nodes| nodes.iter().all(|node| !node.array.has_items))
         else {
@@ -233,7 +258,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         };
         let evaluated = nodes.iter().map(|node| node.array.prefix.len()).max().unwrap_or(0);
         for (index, item) in value.items().iter().enumerate().skip(evaluated) {
-            self.within(Step::item(index, rule), |this| this.value(rule, item))?;
+            self.within(PathStep::item(index, subschema), |this| this.value(subschema, item))?;
         }
         Ok(())
     }

@@ -6,7 +6,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::json::{Number, Value};
-use crate::schema::{Bound, Choices, Kinds, Node, Part, Rule, Shape, Span, StringRules};
+use crate::schema::{
+    Applicator, Bound, Choices, CountRange, Kinds, Node, Shape, StringKeywords, Subschema,
+};
 use crate::text::{escaped, listed, push_quoted, quoted};
 
 /// Enough alternatives for any real union. References can multiply them without end.
@@ -23,26 +25,33 @@ pub(in crate::check) struct Expected<'s> {
 }
 
 impl<'s> Expected<'s> {
-    pub(in crate::check) fn of(shape: &'s Shape, rules: &[Rule]) -> Self {
+    pub(in crate::check) fn of(shape: &'s Shape, subschemas: &[Subschema]) -> Self {
         let (mut choices, mut typed) = (SmallVec::<[(&Choices, Kinds); 2]>::new(), SmallVec::new());
         let mut pending: SmallVec<[_; 4]> =
-            rules.iter().rev().map(|&rule| (rule, Kinds::ALL)).collect();
+            subschemas.iter().rev().map(|&subschema| (subschema, Kinds::ALL)).collect();
         for _ in 0..MAX_VISITS {
-            let Some((rule, outer)) = pending.pop() else {
+            let Some((subschema, outer)) = pending.pop() else {
                 break;
             };
-            let (kinds, node) = (outer & shape.possible(rule), shape.node(rule));
-            let says_nothing = node.is_some_and(|node| node.own_free == node.types);
-            match node.map(|node| (&node.choices, &node.parts[..])) {
+            let (kinds, node) = (outer & shape.possible(subschema), shape.node(subschema));
+            let says_nothing = node.is_some_and(|node| node.own_unchecked == node.types);
+            match node.map(|node| (&node.choices, &node.applicators[..])) {
                 Some((Some(own), _))
                     if choices.iter().any(|&(known, _)| std::ptr::eq(known, &**own)) => {}
                 Some((Some(own), _)) => choices.push((own, kinds)),
-                Some((_, [Part::Union(union)])) if says_nothing => {
+                Some((_, [Applicator::Union(union)])) if says_nothing => {
                     pending.extend(
-                        union.branches.iter().take(MAX_VISITS).rev().map(|&rule| (rule, kinds)),
+                        union
+                            .branches
+                            .iter()
+                            .take(MAX_VISITS)
+                            .rev()
+                            .map(|&subschema| (subschema, kinds)),
                     );
                 }
-                Some((_, [Part::All(inner)])) if says_nothing => pending.push((*inner, kinds)),
+                Some((_, [Applicator::All(inner)])) if says_nothing => {
+                    pending.push((*inner, kinds))
+                }
                 _ if kinds == Kinds::NONE => {}
                 _ => typed.push((kinds, node)),
             }
@@ -147,17 +156,17 @@ impl<'s> Expected<'s> {
 
     fn add_details(&self, phrase: &mut String, kind: Kinds, node: &Node, depth: usize) {
         let mut add = |parts: &[&str]| phrase.extend(parts.iter().copied());
-        if let (Kinds::STRING, Some(rules)) = (kind, &node.string) {
-            if let Some(length) = span(rules.length, "character") {
+        if let (Kinds::STRING, Some(subschemas)) = (kind, &node.string) {
+            if let Some(length) = range(subschemas.length, "character") {
                 add(&[" of ", &length]);
             }
-            add(&[&form(rules)]);
-        } else if let (true, Some(rules)) = (Kinds::NUMBER.contains(kind), &node.number) {
-            for (index, limit) in rules.bounds.iter().filter(is_telling).enumerate() {
+            add(&[&form(subschemas)]);
+        } else if let (true, Some(subschemas)) = (Kinds::NUMBER.contains(kind), &node.number) {
+            for (index, limit) in subschemas.bounds.iter().filter(is_telling).enumerate() {
                 add(&[if index == 0 { " that is " } else { " and " }, &bound(limit)]);
             }
         } else if kind == Kinds::ARRAY {
-            if let Some(length) = span(node.array.length, "item") {
+            if let Some(length) = range(node.array.length, "item") {
                 add(&[" of ", &length]);
             }
             let items = Self::of(self.shape, &[node.array.items]);
@@ -207,12 +216,12 @@ fn is_telling(bound: &&Bound) -> bool {
 }
 
 /// What follows "a string". The format comes first, since it says what a long pattern is for.
-pub(in crate::check) fn form(rules: &StringRules) -> String {
+pub(in crate::check) fn form(subschemas: &StringKeywords) -> String {
     let mut phrase = String::new();
-    if let Some(name) = &rules.format_name {
+    if let Some(name) = &subschemas.format_name {
         phrase.extend([" in the format ", &quoted(name)]);
     }
-    if let Some(pattern) = &rules.pattern {
+    if let Some(pattern) = &subschemas.pattern {
         phrase.extend([" that matches ", &regex(pattern.source())]);
     }
     phrase
@@ -243,9 +252,9 @@ pub(in crate::check) fn numeral(number: &Number) -> String {
 }
 
 /// As in "at least 1 item" or "2 to 5 items".
-pub(in crate::check) fn span(span: Span, unit: &str) -> Option<String> {
+pub(in crate::check) fn range(range: CountRange, unit: &str) -> Option<String> {
     let counted = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
-    Some(match (span.min, span.max) {
+    Some(match (range.min, range.max) {
         (0, usize::MAX) => return None,
         (min, usize::MAX) => format!("at least {}", counted(min)),
         (min, max) if min == max => format!("exactly {}", counted(min)),

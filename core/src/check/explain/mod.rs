@@ -15,7 +15,7 @@ pub(super) use self::readings::{is_droppable, unquote, unquoted};
 use super::rules::undeclared_keys;
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Text, Value};
-use crate::schema::{Breach, Kinds, Node, Object, Part, Rule, Shape, Span};
+use crate::schema::{Applicator, CountRange, Kinds, Node, Object, Shape, Subschema, Violation};
 use crate::stack::{stack_for, with_stack};
 use crate::text::push_shown_step;
 
@@ -39,28 +39,28 @@ pub(super) fn find<'s, 'v>(
         verdicts: HashMap::default(),
         is_guess: false,
     };
-    with_stack(stack_for(shape.hops, value), || {
+    with_stack(stack_for(shape.chain_length, value), || {
         _ = explainer.value(shape.root, value);
         explainer.add_undeclared_keys(value);
     });
     explainer.findings
 }
 
-pub(super) type Rules = SmallVec<[Rule; 2]>;
-type Path<'v> = SmallVec<[Step<'v>; 3]>;
+pub(super) type Subschemas = SmallVec<[Subschema; 2]>;
+type Path<'v> = SmallVec<[PathStep<'v>; 3]>;
 
 /// One step into an array or an object.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'v> {
+pub(super) struct PathStep<'v> {
     pub(super) index: usize,
     pub(super) key: Option<&'v str>,
     /// Whether the key may be left out.
     pub(super) optional: bool,
     /// The whole subschema for the value there, before any union in it is narrowed.
-    pub(super) rule: Rule,
+    pub(super) subschema: Subschema,
 }
 
-impl Step<'_> {
+impl PathStep<'_> {
     pub(super) fn push_to(&self, pointer: &mut String) {
         match self.key {
             Some(key) => push_shown_step(pointer, key),
@@ -80,7 +80,7 @@ pub(super) struct Finding<'s, 'v> {
 impl Finding<'_, '_> {
     /// The types that the schema does not rule out for the value.
     pub(super) fn possible(&self, shape: &Shape) -> Kinds {
-        shape.possible(self.path.last().map_or(shape.root, |step| step.rule))
+        shape.possible(self.path.last().map_or(shape.root, |step| step.subschema))
     }
 
     /// The index of each item or member on the way to the value.
@@ -97,14 +97,14 @@ impl Finding<'_, '_> {
 
 pub(super) enum Problem<'s, 'v> {
     /// The value's type fits none of these.
-    Type(Rules),
+    Type(Subschemas),
     /// The value is listed by none of these.
-    Choice(&'static str, Rules),
-    Scalar(Breach<'s>),
+    Choice(&'static str, Subschemas),
+    Scalar(Violation<'s>),
     /// An object lacks a key, which perhaps it needs only `because` of another.
     Missing {
         key: &'s str,
-        rules: Rules,
+        subschemas: Subschemas,
         object: &'s Object,
         because: Option<&'s str>,
     },
@@ -116,23 +116,23 @@ pub(super) enum Problem<'s, 'v> {
         siblings: &'v Value<'v>,
     },
     /// The last key of the path breaks `propertyNames`.
-    Name(Rule),
-    Count(Counted, Span, Ordering),
+    Name(Subschema),
+    Count(Counted, CountRange, Ordering),
     /// The item repeats the one at this index.
     Repeat(usize),
     /// The value fits what `not` forbids.
-    Forbidden(Rule),
+    Forbidden(Subschema),
     /// The object has none of these sets of keys.
-    NoKeySet(&'static str, Rules),
+    NoKeySet(&'static str, Subschemas),
     /// The value fits more than one branch of a `oneOf`.
-    Ambiguous(Rules),
+    Ambiguous(Subschemas),
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Counted {
     Items,
-    Keys,
-    Matches(Rule),
+    StringMap,
+    Matches(Subschema),
 }
 
 /// What a trial of one subschema found.
@@ -193,7 +193,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             for index in key.route {
                 let member = value.members().get(index);
                 let key = member.map(|(key, _)| key.as_ref());
-                path.push(Step { index, key, optional: true, rule: Rule::ANY });
+                path.push(PathStep { index, key, optional: true, subschema: Subschema::ANY });
                 (siblings, value) = (value, member.map_or_else(|| &value.items()[index], |m| &m.1));
             }
             let problem =
@@ -202,47 +202,51 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         }
     }
 
-    fn value(&mut self, rule: Rule, value: &'v Value<'v>) -> Search {
+    fn value(&mut self, subschema: Subschema, value: &'v Value<'v>) -> Search {
         self.budget.spend(2 * Budget::STEP)?;
         let kinds = Kinds::of(value);
-        if rule.free.meets(kinds) {
+        if subschema.unchecked.meets(kinds) {
             return Ok(());
         }
-        let Some(node) = self.shape.node(rule).filter(|node| node.types.meets(kinds)) else {
-            return self.report(value, Problem::Type(smallvec![rule]));
+        let Some(node) = self.shape.node(subschema).filter(|node| node.types.meets(kinds)) else {
+            return self.report(value, Problem::Type(smallvec![subschema]));
         };
-        self.own(rule, node, value)?;
-        for part in &node.parts {
-            self.part(rule, part, value)?;
+        self.own(subschema, node, value)?;
+        for applicator in &node.applicators {
+            self.applicator(subschema, applicator, value)?;
         }
-        self.rest(node, value)
+        self.deferred(node, value)
     }
 
-    fn own(&mut self, rule: Rule, node: &'s Node, value: &'v Value<'v>) -> Search {
-        let mut breaches = SmallVec::<[Breach<'s>; 4]>::new();
+    fn own(&mut self, subschema: Subschema, node: &'s Node, value: &'v Value<'v>) -> Search {
+        let mut violations = SmallVec::<[Violation<'s>; 4]>::new();
         match value {
             Value::String(text) => {
-                node.check_string(Text::new(text), self.budget, |breach| breaches.push(breach))?
+                node.check_string(Text::new(text), self.budget, |violation| {
+                    violations.push(violation)
+                })?
             }
             Value::Number(number) => {
-                if node.check_number(number, |breach| breaches.push(breach)).is_err() {
+                if node.check_number(number, |violation| violations.push(violation)).is_err() {
                     self.doubt();
                 }
             }
             _ => {
                 if let Some(choices) = &node.choices {
                     self.budget.spend(Budget::MEMO * choices.others.len())?;
-                    breaches
-                        .extend((!choices.has_other(value)).then_some(Breach::Choices(choices)));
+                    violations
+                        .extend((!choices.has_other(value)).then_some(Violation::Choices(choices)));
                 }
             }
         }
-        for breach in breaches {
+        for violation in violations {
             self.report(
                 value,
-                match breach {
-                    Breach::Choices(choices) => Problem::Choice(choices.keyword, smallvec![rule]),
-                    _ => Problem::Scalar(breach),
+                match violation {
+                    Violation::Choices(choices) => {
+                        Problem::Choice(choices.keyword, smallvec![subschema])
+                    }
+                    _ => Problem::Scalar(violation),
                 },
             )?;
         }
@@ -253,15 +257,20 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         }
     }
 
-    fn part(&mut self, owner: Rule, part: &'s Part, value: &'v Value<'v>) -> Search {
-        match *part {
-            Part::All(rule) => self.visit(rule, value),
-            Part::Union(ref union) => self.union(owner, union, value),
-            Part::Not(rule) => match self.decide(rule, value)? {
-                Some(true) => self.report(value, Problem::Forbidden(rule)),
+    fn applicator(
+        &mut self,
+        owner: Subschema,
+        applicator: &'s Applicator,
+        value: &'v Value<'v>,
+    ) -> Search {
+        match *applicator {
+            Applicator::All(subschema) => self.visit(subschema, value),
+            Applicator::Union(ref union) => self.union(owner, union, value),
+            Applicator::Not(subschema) => match self.decide(subschema, value)? {
+                Some(true) => self.report(value, Problem::Forbidden(subschema)),
                 _ => Ok(()),
             },
-            Part::If([condition, then, otherwise]) => match self.decide(condition, value)? {
+            Applicator::If([condition, then, otherwise]) => match self.decide(condition, value)? {
                 Some(holds) => self.visit(if holds { then } else { otherwise }, value),
                 None => Ok(()),
             },
@@ -269,19 +278,19 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
     }
 
     /// [`value`](Self::value) for a subschema that may be reached in many ways.
-    fn visit(&mut self, rule: Rule, value: &'v Value<'v>) -> Search {
-        let inner = self.tally(rule, value)?;
+    fn visit(&mut self, subschema: Subschema, value: &'v Value<'v>) -> Search {
+        let inner = self.tally(subschema, value)?;
         if let Some(tally) = &mut self.trial {
             tally.problems += inner.problems;
             tally.unsure |= inner.unsure;
             return (tally.problems < MAX_COUNTED).then_some(()).ok_or(Halt::Enough);
         }
-        if inner.problems == 0 { Ok(()) } else { self.value(rule, value) }
+        if inner.problems == 0 { Ok(()) } else { self.value(subschema, value) }
     }
 
     /// Whether a subschema holds; `None` if only the judge can tell.
-    fn decide(&mut self, rule: Rule, value: &'v Value<'v>) -> Search<Option<bool>> {
-        let tally = self.tally(rule, value)?;
+    fn decide(&mut self, subschema: Subschema, value: &'v Value<'v>) -> Search<Option<bool>> {
+        let tally = self.tally(subschema, value)?;
         if tally.problems == 0 && tally.unsure {
             self.doubt();
             return Ok(None);
@@ -289,20 +298,20 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         Ok(Some(tally.problems == 0))
     }
 
-    fn tally(&mut self, rule: Rule, value: &'v Value<'v>) -> Search<Tally> {
+    fn tally(&mut self, subschema: Subschema, value: &'v Value<'v>) -> Search<Tally> {
         self.budget.spend(Budget::STEP)?;
-        let key = (rule.node, std::ptr::from_ref(value).addr());
+        let key = (subschema.node, std::ptr::from_ref(value).addr());
         if let Some(tally) = self.verdicts.get(&key) {
             return Ok(*tally);
         }
         let (outer, depth) = (self.trial.replace(Tally::default()), self.path.len());
-        let result = self.value(rule, value);
+        let result = self.value(subschema, value);
         let tally = std::mem::replace(&mut self.trial, outer).unwrap_or_default();
         self.path.truncate(depth);
         if let Err(Halt::Exhausted) = result {
             return Err(Halt::Exhausted);
         }
-        if !rule.is_leaf() {
+        if !subschema.is_leaf() {
             self.budget.spend(Budget::MEMO)?;
             self.verdicts.insert(key, tally);
         }
@@ -328,7 +337,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         if is_enough { Err(Halt::Enough) } else { Ok(()) }
     }
 
-    fn within(&mut self, step: Step<'v>, search: impl FnOnce(&mut Self) -> Search) -> Search {
+    fn within(&mut self, step: PathStep<'v>, search: impl FnOnce(&mut Self) -> Search) -> Search {
         self.path.push(step);
         search(self)?;
         self.path.pop();

@@ -4,19 +4,25 @@ use std::cmp::Reverse;
 
 use smallvec::smallvec;
 
-use super::{Expected, Explainer, Problem, Rules, Search, Step};
+use super::{Expected, Explainer, PathStep, Problem, Search, Subschemas};
 use crate::budget::Budget;
 use crate::check::rules::Selector;
 use crate::json::Value;
-use crate::schema::{Kinds, Object, Rule, Union};
+use crate::schema::{Kinds, Object, Subschema, Union};
 use crate::text::same_but_for_style;
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
-    pub(super) fn union(&mut self, owner: Rule, union: &'s Union, value: &'v Value<'v>) -> Search {
+    pub(super) fn union(
+        &mut self,
+        owner: Subschema,
+        union: &'s Union,
+        value: &'v Value<'v>,
+    ) -> Search {
         self.budget.spend(union.branches.len() + value.members().len())?;
-        let takes_kind =
-            |&rule: &Rule| self.shape.possible(rule).meets(Kinds::of_kind(value.kind()));
-        let branches: Rules = union.branches.iter().copied().filter(takes_kind).collect();
+        let takes_kind = |&subschema: &Subschema| {
+            self.shape.possible(subschema).meets(Kinds::of_kind(value.kind()))
+        };
+        let branches: Subschemas = union.branches.iter().copied().filter(takes_kind).collect();
         if branches.is_empty() {
             return self.report(value, Problem::Type(smallvec![owner]));
         }
@@ -31,13 +37,14 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             if let Some(branch) = tag.as_str().and_then(|tag| tagged.get(tag)) {
                 return self.visit(*branch, value);
             }
-            let problem = Problem::Choice("enum", self.rules_for(key, &branches));
-            return self.within(Step::key(index, key, Rule::leaf(Kinds::STRING)), |this| {
-                this.report(tag, problem)
-            });
+            let problem = Problem::Choice("enum", self.subschemas_for(key, &branches));
+            return self
+                .within(PathStep::key(index, key, Subschema::leaf(Kinds::STRING)), |this| {
+                    this.report(tag, problem)
+                });
         }
 
-        let (mut holding, mut unsure) = (Rules::new(), false);
+        let (mut holding, mut unsure) = (Subschemas::new(), false);
         for &branch in &branches {
             let tally = self.tally(branch, value)?;
             holding.extend(tally.surely_holds().then_some(branch));
@@ -56,7 +63,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
     fn nearest_branch(
         &mut self,
         union: &'s Union,
-        branches: Rules,
+        branches: Subschemas,
         value: &'v Value<'v>,
     ) -> Search {
         let keyword = if union.exclusive { "oneOf" } else { "anyOf" };
@@ -76,8 +83,8 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let is_tie = ranked[1].0 == ranked[0].0;
         // Nothing that the caller sent points to a branch: say what the choice is.
         if (ranked[1].0.0, ranked[1].0.1) == (clashes, hits) && matches!(value, Value::Object(_)) {
-            let required = |rule| {
-                self.object_of(rule)
+            let required = |subschema| {
+                self.object_of(subschema)
                     .into_iter()
                     .flat_map(|object| object.keys.iter())
                     .filter(|(_, p)| p.required)
@@ -85,8 +92,9 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             if let (Some((key, _)), Some(object)) = (&union.tag, self.object_of(best))
                 && required(best).any(|(required, _)| required == &**key)
             {
-                let rules = self.rules_for(key, &branches);
-                return self.report(value, Problem::Missing { key, rules, object, because: None });
+                let subschemas = self.subschemas_for(key, &branches);
+                return self
+                    .report(value, Problem::Missing { key, subschemas, object, because: None });
             }
             self.budget.spend(branches.len() * value.members().len() * Budget::STEP)?;
             if branches
@@ -104,7 +112,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
     }
 
     /// How many of the value's members break a constant of the branch, and how many it declares.
-    fn key_fit(&mut self, branch: Rule, value: &'v Value<'v>) -> Search<(usize, usize)> {
+    fn key_fit(&mut self, branch: Subschema, value: &'v Value<'v>) -> Search<(usize, usize)> {
         let (mut clashes, mut hits) = (0, 0);
         let Some(object) = self.object_of(branch) else {
             return Ok((clashes, hits));
@@ -118,22 +126,23 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                 continue;
             };
             hits += 1;
-            let choices = self.shape.node(property.rule).and_then(|node| node.choices.as_ref());
+            let choices =
+                self.shape.node(property.subschema).and_then(|node| node.choices.as_ref());
             if choices.is_some_and(|choices| choices.strings.len() + choices.others.len() == 1) {
-                clashes += self.tally(property.rule, member)?.problems.min(1);
+                clashes += self.tally(property.subschema, member)?.problems.min(1);
             }
         }
         Ok((clashes, hits))
     }
 
-    fn object_of(&self, rule: Rule) -> Option<&'s Object> {
-        self.shape.node(rule).map(|node| &node.object)
+    fn object_of(&self, subschema: Subschema) -> Option<&'s Object> {
+        self.shape.node(subschema).map(|node| &node.object)
     }
 
     /// What each branch asks of one key.
-    fn rules_for(&self, key: &str, branches: &[Rule]) -> Rules {
+    fn subschemas_for(&self, key: &str, branches: &[Subschema]) -> Subschemas {
         let properties =
             branches.iter().filter_map(|&branch| self.object_of(branch)?.keys.get(key));
-        properties.map(|property| property.rule).collect()
+        properties.map(|property| property.subschema).collect()
     }
 }

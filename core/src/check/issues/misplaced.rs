@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use crate::check::explain::Step;
+use crate::check::explain::PathStep;
 use crate::json::Value;
-use crate::schema::{Kinds, Node, Rule, Shape};
+use crate::schema::{Kinds, Node, Shape, Subschema};
 use crate::text::{push_shown_step, same_key_but_for_style, shown_step, style_digest};
 
 /// How many keys below one of its ancestors a place may be.
@@ -36,7 +36,7 @@ pub(super) enum Misplaced {
 /// `path` leads to the unknown key. `wrapped` is its value, or the JSON in it if that is a string.
 pub(super) fn misplaced(
     shape: &Shape,
-    path: &[Step<'_>],
+    path: &[PathStep<'_>],
     wrapped: &Value<'_>,
 ) -> Option<Misplaced> {
     let (last, ancestors) = path.split_last()?;
@@ -78,9 +78,9 @@ pub(super) fn misplaced(
 /// The place that a key such as `edits[0].text` names, if it begins with a container declared here.
 fn dotted_path(shape: &Shape, own: &Place<'_>, key: &str) -> Option<String> {
     let (first, rest) = key.split_once(['.', '[', '/'])?;
-    let (declared, rule) = own.declared(first)?;
+    let (declared, subschema) = own.declared(first)?;
     let mut steps = rest.split(['.', '[', ']', '/']).filter(|step| !step.is_empty()).peekable();
-    let is_container = shape.possible(rule).meets(Kinds::OBJECT | Kinds::ARRAY);
+    let is_container = shape.possible(subschema).meets(Kinds::OBJECT | Kinds::ARRAY);
     (is_container && steps.peek().is_some()).then(|| {
         let mut pointer = own.pointer.clone();
         [declared].into_iter().chain(steps).for_each(|step| push_shown_step(&mut pointer, step));
@@ -111,13 +111,13 @@ struct Place<'s> {
 
 impl<'s> Place<'s> {
     /// The key that is declared here in this style or another, and its subschema.
-    fn declared(&self, key: &str) -> Option<(&'s str, Rule)> {
+    fn declared(&self, key: &str) -> Option<(&'s str, Subschema)> {
         let digest = style_digest(key);
         self.nodes.iter().find_map(|node| {
             let keys = &node.object.keys;
             let mut alike = keys.keys_where(|property| property.style == digest);
             let declared = alike.find(|declared| same_key_but_for_style(declared, key))?;
-            Some((declared, keys.get(declared)?.rule))
+            Some((declared, keys.get(declared)?.subschema))
         })
     }
 }
@@ -129,8 +129,8 @@ struct Search<'s> {
 
 impl<'s> Search<'s> {
     /// The object at the end of `path`, and then the places above and below it, nearest first.
-    fn places_around(&mut self, path: &[Step<'_>]) -> Vec<Place<'s>> {
-        let keys_in = |path: &[Step<'_>]| path.iter().filter(|step| step.key.is_some()).count();
+    fn places_around(&mut self, path: &[PathStep<'_>]) -> Vec<Place<'s>> {
+        let keys_in = |path: &[PathStep<'_>]| path.iter().filter(|step| step.key.is_some()).count();
         let (mut pending, mut pointer) = (VecDeque::new(), String::new());
         let mut nodes = self.nodes_in([self.shape.root]);
         for depth in 0..=path.len() {
@@ -138,9 +138,9 @@ impl<'s> Search<'s> {
             let inner = step.map(|step| {
                 self.nodes_in(nodes.iter().map(|node| match step.key {
                     Some(key) => {
-                        node.object.keys.get(key).map_or(node.object.additional, |p| p.rule)
+                        node.object.keys.get(key).map_or(node.object.additional, |p| p.subschema)
                     }
-                    None => node.array.rule(step.index),
+                    None => node.array.subschema(step.index),
                 }))
             });
             let nodes = std::mem::replace(&mut nodes, inner.unwrap_or_default());
@@ -151,8 +151,9 @@ impl<'s> Search<'s> {
         let mut places = Vec::new();
         while let Some((place, onward, descent)) = pending.pop_front() {
             let is_below = places.is_empty() || !place.prefix.is_empty();
-            for (key, rule) in self.children(&place, onward).filter(|_| descent < MAX_DESCENT) {
-                let nodes = self.nodes_in([rule]);
+            for (key, subschema) in self.children(&place, onward).filter(|_| descent < MAX_DESCENT)
+            {
+                let nodes = self.nodes_in([subschema]);
                 if !nodes.is_empty() {
                     let step = key.map_or(SOME_ITEM.into(), shown_step);
                     let prefix = [&place.prefix, key.filter(|_| is_below).unwrap_or("")].concat();
@@ -176,29 +177,33 @@ impl<'s> Search<'s> {
     fn children(
         &self,
         place: &Place<'s>,
-        onward: Option<&Step<'_>>,
-    ) -> impl Iterator<Item = (Option<&'s str>, Rule)> + use<'s> {
+        onward: Option<&PathStep<'_>>,
+    ) -> impl Iterator<Item = (Option<&'s str>, Subschema)> + use<'s> {
         let mut children = Vec::new();
         for node in &place.nodes {
-            let members = node.object.keys.iter().map(|(key, property)| (Some(key), property.rule));
+            let members =
+                node.object.keys.iter().map(|(key, property)| (Some(key), property.subschema));
             // An array of arrays could be descended for ever.
             let items = (!place.pointer.ends_with(SOME_ITEM)).then_some((None, node.array.items));
-            children.extend(members.chain(items).filter(|&(key, rule)| {
-                !rule.is_leaf() && onward.is_none_or(|step| step.key != key)
+            children.extend(members.chain(items).filter(|&(key, subschema)| {
+                !subschema.is_leaf() && onward.is_none_or(|step| step.key != key)
             }));
         }
         children.into_iter()
     }
 
-    /// The nodes of `rules` and of all that they apply to the same value, if that can be a container.
-    fn nodes_in(&mut self, rules: impl IntoIterator<Item = Rule>) -> SmallVec<[&'s Node; 2]> {
+    /// The nodes of `subschemas` and of all that they apply to the same value, if that can be a container.
+    fn nodes_in(
+        &mut self,
+        subschemas: impl IntoIterator<Item = Subschema>,
+    ) -> SmallVec<[&'s Node; 2]> {
         let mut nodes = SmallVec::<[&Node; 2]>::new();
-        let mut pending: SmallVec<[Rule; 4]> = rules.into_iter().collect();
+        let mut pending: SmallVec<[Subschema; 4]> = subschemas.into_iter().collect();
         while self.visits_left > 0
-            && let Some(rule) = pending.pop()
+            && let Some(subschema) = pending.pop()
         {
             self.visits_left = self.visits_left.saturating_sub(1 + nodes.len());
-            if let Some(node) = self.shape.node(rule)
+            if let Some(node) = self.shape.node(subschema)
                 && node.possible.meets(Kinds::OBJECT | Kinds::ARRAY)
                 && !nodes.iter().any(|known| std::ptr::eq(*known, node))
             {

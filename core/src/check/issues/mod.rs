@@ -11,10 +11,10 @@ use smallvec::SmallVec;
 
 use self::unknown_keys::unknown_key;
 use super::Check;
-use super::explain::expected::{Expected, bound, form, number_name, numeral, span};
+use super::explain::expected::{Expected, bound, form, number_name, numeral, range};
 use super::explain::{Counted, Finding, Problem, is_droppable, unquoted};
 use crate::json::{Number, Value};
-use crate::schema::{Breach, Kinds, Object, Rule, Shape};
+use crate::schema::{Kinds, Object, Shape, Subschema, Violation};
 use crate::text::{listed, nearest, push_shown_step, quoted};
 
 /// The most issues that one refusal shows.
@@ -47,41 +47,41 @@ impl Issue {
 pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
     let shape = &check.schema.shape;
     let (mut path, mut suggestions) = (finding.pointer(), Vec::new());
-    let expected = |rules: &[Rule]| Expected::of(shape, rules);
+    let expected = |subschemas: &[Subschema]| Expected::of(shape, subschemas);
     let (keyword, message) = match &finding.problem {
-        Problem::Type(rules) | Problem::Choice(_, rules) => {
+        Problem::Type(subschemas) | Problem::Choice(_, subschemas) => {
             let keyword =
                 if let Problem::Choice(keyword, _) = finding.problem { keyword } else { "type" };
-            (keyword, wrong_value(check, finding, &expected(rules), &mut suggestions))
+            (keyword, wrong_value(check, finding, &expected(subschemas), &mut suggestions))
         }
-        Problem::Scalar(breach) => {
-            let (keyword, wanted) = scalar(breach, finding.possible(shape));
+        Problem::Scalar(violation) => {
+            let (keyword, wanted) = scalar(violation, finding.possible(shape));
             (keyword, ["Expected ", &wanted, ".", omit(finding)].concat())
         }
-        Problem::Missing { key, rules, object, because } => {
+        Problem::Missing { key, subschemas, object, because } => {
             push_shown_step(&mut path, key);
             let keyword = if because.is_some() { "dependentRequired" } else { "required" };
-            (keyword, missing(key, &expected(rules), object, *because, finding.value))
+            (keyword, missing(key, &expected(subschemas), object, *because, finding.value))
         }
         Problem::Unknown { keyword, objects, siblings } => {
             let message;
             (message, suggestions) = unknown_key(check, finding, objects, siblings);
             (*keyword, message)
         }
-        Problem::Name(rule) if shape.possible(*rule).meets(Kinds::STRING) => {
-            let wanted = expected(&[*rule]).narrowed(Kinds::STRING).phrase();
+        Problem::Name(subschema) if shape.possible(*subschema).meets(Kinds::STRING) => {
+            let wanted = expected(&[*subschema]).narrowed(Kinds::STRING).phrase();
             ("propertyNames", format!("This key's name is not allowed. Expected {wanted}."))
         }
         Problem::Name(_) => ("propertyNames", "No keys are allowed here.".into()),
         Problem::Count(counted, allowed, place) => {
             let (keywords, unit) = match counted {
                 Counted::Items => (["minItems", "maxItems"], "item"),
-                Counted::Keys => (["minProperties", "maxProperties"], "key"),
+                Counted::StringMap => (["minProperties", "maxProperties"], "key"),
                 Counted::Matches(_) => (["contains", "maxContains"], "item"),
             };
-            let mut wanted = span(*allowed, unit).unwrap_or_default();
-            if let Counted::Matches(rule) = counted {
-                wanted = format!("{wanted} to be {}", expected(&[*rule]).phrase());
+            let mut wanted = range(*allowed, unit).unwrap_or_default();
+            if let Counted::Matches(subschema) = counted {
+                wanted = format!("{wanted} to be {}", expected(&[*subschema]).phrase());
             }
             (keywords[usize::from(place.is_gt())], format!("Expected {wanted}."))
         }
@@ -91,15 +91,15 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
                 "Items must be unique, and this one repeats the one at index {earlier}. Remove it."
             ),
         ),
-        Problem::Forbidden(rule) => ("not", forbidden(shape, *rule)),
-        Problem::NoKeySet(keyword, rules) => {
-            (*keyword, format!("Expected {}.", forms(shape, rules)))
+        Problem::Forbidden(subschema) => ("not", forbidden(shape, *subschema)),
+        Problem::NoKeySet(keyword, subschemas) => {
+            (*keyword, format!("Expected {}.", forms(shape, subschemas)))
         }
-        Problem::Ambiguous(rules) => (
+        Problem::Ambiguous(subschemas) => (
             "oneOf",
             format!(
                 "Expected exactly one of these forms, but it fits several: {}.",
-                forms(shape, rules)
+                forms(shape, subschemas)
             ),
         ),
     };
@@ -175,9 +175,12 @@ fn wrong_value(
 
 /// Advice for a value that is right but for its wrapping.
 fn reshape(shape: &Shape, finding: &Finding<'_, '_>, possible: Kinds) -> &'static str {
-    let items =
-        finding.path.last().and_then(|step| shape.node(step.rule)).map(|node| node.array.items);
-    let is_item = |value| shape.possible(items.unwrap_or(Rule::ANY)).meets(Kinds::of(value));
+    let items = finding
+        .path
+        .last()
+        .and_then(|step| shape.node(step.subschema))
+        .map(|node| node.array.items);
+    let is_item = |value| shape.possible(items.unwrap_or(Subschema::ANY)).meets(Kinds::of(value));
     match finding.value {
         Value::Null => "",
         Value::Number(_)
@@ -205,22 +208,22 @@ fn did_you_mean(suggestions: &[String]) -> String {
     format!(" Did you mean {}?", quoted.join(" or "))
 }
 
-fn scalar(breach: &Breach<'_>, possible: Kinds) -> (&'static str, String) {
-    match *breach {
-        Breach::Length(allowed, place) => {
+fn scalar(violation: &Violation<'_>, possible: Kinds) -> (&'static str, String) {
+    match *violation {
+        Violation::Length(allowed, place) => {
             let keyword = if place.is_lt() { "minLength" } else { "maxLength" };
-            (keyword, format!("a string of {}", span(allowed, "character").unwrap_or_default()))
+            (keyword, format!("a string of {}", range(allowed, "character").unwrap_or_default()))
         }
-        Breach::Pattern(rules) => ("pattern", format!("a string{}", form(rules))),
-        Breach::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
-        Breach::MultipleOf(divisor) => (
+        Violation::Pattern(keywords) => ("pattern", format!("a string{}", form(keywords))),
+        Violation::Format(name) => ("format", format!("a string in the format {}", quoted(name))),
+        Violation::MultipleOf(divisor) => (
             "multipleOf",
             format!(
                 "a multiple of {}",
                 numeral(&Number::parse(&divisor.to_string()).expect("it is finite"))
             ),
         ),
-        Breach::Bound(limit) => {
+        Violation::Bound(limit) => {
             let keyword = match (limit.side.is_gt(), limit.exclusive) {
                 (true, false) => "minimum",
                 (true, true) => "exclusiveMinimum",
@@ -229,7 +232,7 @@ fn scalar(breach: &Breach<'_>, possible: Kinds) -> (&'static str, String) {
             };
             (keyword, format!("{} that is {}", number_name(possible), bound(limit)))
         }
-        Breach::Choices(choices) => (choices.keyword, "one of the listed values".into()),
+        Violation::Choices(choices) => (choices.keyword, "one of the listed values".into()),
     }
 }
 
@@ -252,24 +255,24 @@ fn missing(
         message.push('.');
     }
     let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
-    let strays: SmallVec<[&str; 8]> = keys.filter(|key| object.keys.get(key).is_none()).collect();
+    let undeclared: SmallVec<[&str; 8]> =
+        keys.filter(|key| object.keys.get(key).is_none()).collect();
     // To rename `edits[0].text` to `edits` would put the value in the wrong place.
-    let is_path = |stray: &&str| {
-        stray.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']))
-    };
-    if let Some(stray) =
-        nearest(key, strays.iter().copied().filter(|stray| !is_path(stray))).first()
+    let is_path =
+        |sent: &&str| sent.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']));
+    if let Some(sent) =
+        nearest(key, undeclared.iter().copied().filter(|sent| !is_path(sent))).first()
     {
-        message.extend([" If ", &quoted(stray), " was meant for it, rename that key."]);
-    } else if !strays.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {
-        let list = listed(strays.iter().map(|key| quoted(key)), strays.len(), 4);
+        message.extend([" If ", &quoted(sent), " was meant for it, rename that key."]);
+    } else if !undeclared.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {
+        let list = listed(undeclared.iter().map(|key| quoted(key)), undeclared.len(), 4);
         message.extend([" Sent, but not declared: ", &list, "."]);
     }
     message
 }
 
-fn forbidden(shape: &Shape, rule: Rule) -> String {
-    let expected = Expected::of(shape, &[rule]);
+fn forbidden(shape: &Shape, subschema: Subschema) -> String {
+    let expected = Expected::of(shape, &[subschema]);
     if expected.is_anything() {
         return "No value is allowed here. Leave it out.".into();
     }
@@ -277,14 +280,15 @@ fn forbidden(shape: &Shape, rule: Rule) -> String {
     if expected.words().next().is_some() || expected.is_only_choices() {
         return "This is one of the values that the schema forbids here. Send another.".into();
     }
-    format!("It must not be {}.", forms(shape, &[rule]))
+    format!("It must not be {}.", forms(shape, &[subschema]))
 }
 
 /// The phrase for branches that only list keys, which would otherwise also allow every other type.
-fn forms(shape: &Shape, rules: &[Rule]) -> String {
-    let only_objects =
-        rules.iter().all(|&rule| shape.node(rule).is_some_and(|node| !node.object.keys.is_empty()));
-    Expected::of(shape, rules)
+fn forms(shape: &Shape, subschemas: &[Subschema]) -> String {
+    let only_objects = subschemas
+        .iter()
+        .all(|&subschema| shape.node(subschema).is_some_and(|node| !node.object.keys.is_empty()));
+    Expected::of(shape, subschemas)
         .narrowed(if only_objects { Kinds::OBJECT } else { Kinds::ALL })
         .phrase()
 }

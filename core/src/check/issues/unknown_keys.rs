@@ -55,7 +55,7 @@ pub(super) fn unknown_key(
     }
     let guess = if suggestions.is_empty() { String::new() } else { did_you_mean(&suggestions) };
     let is_typo =
-        |meant: &String| NearMisses::of(key).has(meant, &Budget::new()).unwrap_or_default();
+        |intended: &String| NearMisses::of(key).has(intended, &Budget::new()).unwrap_or_default();
     let or = if guess.is_empty() { "Move" } else { "If not, move" };
     let message = match misplaced {
         Some(Misplaced::Flattened(place)) => format!(

@@ -3,7 +3,7 @@
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::Text;
-use crate::schema::{Kinds, Object, Property, Rule, Shape};
+use crate::schema::{Kinds, Object, Property, Shape, Subschema};
 
 impl Object {
     /// Visits each subschema that `properties` or `patternProperties` gives for `key`. If there is
@@ -14,14 +14,14 @@ impl Object {
         key: &str,
         property: Option<&Property>,
         budget: &Budget,
-        mut visit: impl FnMut(Rule),
+        mut visit: impl FnMut(Subschema),
     ) -> Result<(), Exhausted> {
         if let Some(property) = property.filter(|property| property.declared) {
-            visit(property.rule);
+            visit(property.subschema);
         }
-        for (pattern, rule) in &self.patterns {
+        for (pattern, subschema) in &self.patterns {
             if pattern.is_match(key, budget)? {
-                visit(*rule);
+                visit(*subschema);
             }
         }
         Ok(())
@@ -38,7 +38,7 @@ impl Object {
         let mut holds = shape.possible(self.names).meets(Kinds::STRING);
         let Some(node) = shape.node(self.names).filter(|_| holds) else { return Ok(Some(holds)) };
         node.check_string(key, budget, |_| holds = false)?;
-        let is_decided = node.parts.is_empty() && !node.judged.meets(Kinds::STRING);
+        let is_decided = node.applicators.is_empty() && !node.needs_judge.meets(Kinds::STRING);
         Ok((is_decided || !holds).then_some(holds))
     }
 }
@@ -89,7 +89,8 @@ impl SeenKeys {
         let suspects = if self.has_all_required(object) { 0 } else { object.keys.len() };
         let keys = object.keys.iter().take(suspects).enumerate();
         keys.filter_map(move |(index, (key, property))| {
-            let is_held = || if index < Self::BITS { self.first >> index & 1 == 1 } else { holds(key) };
+            let is_held =
+                || if index < Self::BITS { self.first >> index & 1 == 1 } else { holds(key) };
             (property.required && !is_held()).then_some((key, property))
         })
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::applicable::{Applicable, Container, Given, Interrupted, Outcome};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Kind, Limits, Scratch, Source, Tree, Value};
-use crate::schema::{KeyPolicy, Node, Object, Rest, Shape, Undeclared};
+use crate::schema::{Deferred, KeyPolicy, Node, Object, Shape, Undeclared};
 use crate::text::{NearMisses, same_key_but_for_style, style_digest};
 
 /// What is known of the object that holds an undeclared key.
@@ -153,7 +153,7 @@ impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
             let mut scratch = Scratch::new();
             let key = key.unescaped(&mut scratch).raw();
             let nodes = || self.applicable.nodes(object);
-            budget.spend(nodes().map(|node| node.rest.len() + key.len() / 8).sum())?;
+            budget.spend(nodes().map(|node| node.deferred.len() + key.len() / 8).sum())?;
             match nodes().find_map(|node| declared(node, key)) {
                 Some(key) if self.policy.undeclared == Undeclared::NearMiss => present.push(key),
                 Some(_) => {}
@@ -190,10 +190,13 @@ impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
 
 /// The node's own copy of `key`, if `properties`, `required` or a dependency names it.
 fn declared<'s>(node: &'s Node, key: &str) -> Option<&'s str> {
-    let in_dependency = |rest: &'s Rest| match rest {
-        Rest::DependentKeys(cause, keys) => keys.iter().chain([cause]).find(|own| ***own == *key),
-        Rest::DependentSchema(cause, _) => Some(cause).filter(|own| ***own == *key),
+    let in_dependency = |deferred: &'s Deferred| match deferred {
+        Deferred::DependentKeys(cause, keys) => {
+            keys.iter().chain([cause]).find(|own| ***own == *key)
+        }
+        Deferred::DependentSchema(cause, _) => Some(cause).filter(|own| ***own == *key),
         _ => None,
     };
-    (node.object.keys.own_copy(key)).or_else(|| Some(&**node.rest.iter().find_map(in_dependency)?))
+    (node.object.keys.own_copy(key))
+        .or_else(|| Some(&**node.deferred.iter().find_map(in_dependency)?))
 }

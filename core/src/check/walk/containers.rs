@@ -1,10 +1,10 @@
 //! The walk through objects and arrays.
 
-use super::{Step, Stop, Walk, require};
+use super::{Stop, Walk, Walked, require};
 use crate::budget::Budget;
 use crate::check::rules::{Digests, Owner, SeenKeys};
 use crate::json::{Kind, Scratch, Source, Text};
-use crate::schema::{Array, Kinds, Object, Rule, Shape};
+use crate::schema::{Array, Kinds, Object, Shape, Subschema};
 
 /// Numbers are read a block at a time only in an array that has more than this.
 const FEW_ITEMS: usize = 4;
@@ -22,7 +22,7 @@ struct KeyContext<'w, 's> {
 }
 
 impl<'a, 's, S: Source<'a>> Walk<'s, S> {
-    pub(super) fn object(&mut self, object: &'s Object) -> Step {
+    pub(super) fn object(&mut self, object: &'s Object) -> Walked {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
         let (mut seen, mut count) = (SeenKeys::default(), 0);
@@ -31,12 +31,12 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         while let Some(key) = self.source.next_key(&mut cursor)? {
             self.progress.count::<S>(key.raw().len(), &self.limits)?;
             count += 1;
-            let rule = match object.keys.find(key) {
+            let subschema = match object.keys.find(key) {
                 Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
                     if !seen.insert_early(index) {
                         return Err(Stop::Unread);
                     }
-                    property.rule
+                    property.subschema
                 }
                 _ => {
                     let mut context = KeyContext {
@@ -49,12 +49,12 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
                         is_root: self.progress.depth_left + 1 == self.max_depth,
                         seen,
                     };
-                    let rule = context.place(key, &mut others, S::UNIQUE_KEYS)?;
+                    let subschema = context.place(key, &mut others, S::UNIQUE_KEYS)?;
                     seen = context.seen;
-                    rule
+                    subschema
                 }
             };
-            self.value(rule)?;
+            self.value(subschema)?;
         }
         self.progress.depth_left += 1;
         if others.as_mut().is_some_and(|others| !others.all_differ()) {
@@ -63,7 +63,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         require(seen.has_all_required(object) & object.size.place(count).is_eq())
     }
 
-    pub(super) fn array(&mut self, array: &'s Array) -> Step {
+    pub(super) fn array(&mut self, array: &'s Array) -> Walked {
         self.progress.descend()?;
         let mut cursor = self.source.array()?;
         let mut count = 0;
@@ -72,14 +72,15 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             if array.unique {
                 self.note_item(digests.get_or_insert_default())?;
             } else if count >= array.prefix.len().max(FEW_ITEMS)
-                && array.items.free.meets(Kinds::DIGITS)
+                && array.items.unchecked.meets(Kinds::DIGITS)
                 && self.source.kind()? == Kind::Number
             {
-                let passed = self.source.skip_numbers(array.items.free.contains(Kinds::NUMBER));
+                let passed =
+                    self.source.skip_numbers(array.items.unchecked.contains(Kinds::NUMBER));
                 count += passed;
                 self.progress.values += passed;
             }
-            self.value(array.rule(count))?;
+            self.value(array.subschema(count))?;
             count += 1;
         }
         self.progress.depth_left += 1;
@@ -91,7 +92,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 
     /// Takes the digest of the item at the cursor, for `uniqueItems`.
     #[inline(never)]
-    fn note_item(&mut self, digests: &mut Digests) -> Step {
+    fn note_item(&mut self, digests: &mut Digests) -> Walked {
         self.look_ahead(|walk| {
             match walk.source.kind()? {
                 Kind::String => {
@@ -114,12 +115,14 @@ impl KeyContext<'_, '_> {
         key: Text<'_>,
         others: &mut Option<Digests>,
         unique_keys: bool,
-    ) -> Step<Rule> {
+    ) -> Walked<Subschema> {
         let (object, mut scratch) = (self.object, Scratch::new());
         let key = key.unescaped(&mut scratch);
         let found = object.keys.find(key);
         match found {
-            Some((index, property)) if !self.seen.insert(index, property) => return Err(Stop::Unread),
+            Some((index, property)) if !self.seen.insert(index, property) => {
+                return Err(Stop::Unread);
+            }
             Some(_) => {}
             None => self.undeclared(key.raw())?,
         }
@@ -130,16 +133,16 @@ impl KeyContext<'_, '_> {
         *self.undecided |= is_allowed.is_none();
         require(is_allowed != Some(false))?;
         let (property, mut sole) = (found.map(|(_, property)| property), None);
-        object.for_each_subschema(key.raw(), property, self.budget, |rule| {
+        object.for_each_subschema(key.raw(), property, self.budget, |subschema| {
             // One value under two subschemas is rare enough to leave to the judge.
             *self.undecided |= sole.is_some();
-            sole = Some(if sole.is_some() { Rule::ANY } else { rule });
+            sole = Some(if sole.is_some() { Subschema::ANY } else { subschema });
         })?;
         Ok(sole.unwrap_or(object.additional))
     }
 
     /// Applies the rule for undeclared keys if this subschema is the object's only one.
-    fn undeclared(&mut self, key: &str) -> Step {
+    fn undeclared(&mut self, key: &str) -> Walked {
         let Some(policy) = &self.shape.key_policy else { return Ok(()) };
         if self.has_siblings || *self.undecided {
             *self.keys_in_doubt = true;

@@ -1,12 +1,12 @@
 //! The walk: one pass over the source, guided by the shape, that proves most valid calls without
 //! allocating. It stops at the first thing that is wrong and leaves the details to others.
 
+mod applicators;
 mod containers;
-mod parts;
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Fault, Kind, Limits, Source, Text, Value, longest_text};
-use crate::schema::{Kinds, Node, Role, Rule, Shape};
+use crate::schema::{Kinds, Node, Role, Shape, Subschema};
 
 /// How deep the walk goes on the caller's stack, in containers and in subschemas.
 const SHALLOW: usize = 40;
@@ -48,7 +48,7 @@ enum Stop {
     Exhausted,
 }
 
-type Step<T = ()> = Result<T, Stop>;
+type Walked<T = ()> = Result<T, Stop>;
 
 impl From<Fault> for Stop {
     #[inline(always)]
@@ -64,7 +64,7 @@ impl From<Exhausted> for Stop {
 }
 
 #[inline(always)]
-fn require(holds: bool) -> Step {
+fn require(holds: bool) -> Walked {
     if holds { Ok(()) } else { Err(Stop::Refuted) }
 }
 
@@ -90,7 +90,7 @@ struct Walk<'s, S> {
     limits: Limits,
     progress: Progress,
     /// How many more nodes with parts may be entered.
-    hops_left: usize,
+    applicators_left: usize,
     /// Whether some keyword has been left to the judge.
     undecided: bool,
     /// True inside `allOf`, a condition or an undecided union, where another subschema may declare
@@ -99,7 +99,7 @@ struct Walk<'s, S> {
     notes: Notes,
     /// What `progress.depth_left` is outside the root.
     max_depth: usize,
-    rereading: parts::Rereading,
+    rereading: applicators::Rereading,
     budget: Budget,
 }
 
@@ -120,12 +120,12 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             shape,
             limits,
             progress: Progress { values: 0, bytes: 0, depth_left: limits.max_depth.min(room) },
-            hops_left: room,
+            applicators_left: room,
             undecided: !shape.trusted,
             has_siblings: false,
             notes: Notes::default(),
             max_depth: limits.max_depth.min(room),
-            rereading: parts::Rereading::default(),
+            rereading: applicators::Rereading::default(),
             budget: Budget::new(),
         }
     }
@@ -144,7 +144,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     #[inline(always)]
-    fn document(&mut self, role: Role) -> Step {
+    fn document(&mut self, role: Role) -> Walked {
         let max_bytes = self.limits.max_bytes;
         if self.source.text().is_some_and(|(text, _)| text.len() > max_bytes) {
             return Err(Stop::Unread);
@@ -152,7 +152,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         let (kind, shape) = (self.next_value()?, self.shape);
         match &shape.root_node {
             _ if role == Role::Arguments && kind != Kind::Object => return Err(Stop::Unread),
-            _ if !shape.trusted => self.apply(Rule::ANY, kind)?,
+            _ if !shape.trusted => self.apply(Subschema::ANY, kind)?,
             Some(node) if kind == Kind::Object && node.is_plain_object => {
                 self.object(&node.object)?
             }
@@ -167,7 +167,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 
     /// Counts the value at the cursor, and returns its kind.
     #[inline(always)]
-    fn next_value(&mut self) -> Step<Kind> {
+    fn next_value(&mut self) -> Walked<Kind> {
         self.progress.values += 1;
         if self.progress.values > self.limits.max_values {
             return Err(Stop::Unread);
@@ -177,50 +177,52 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 
     /// Reads the value at the cursor. The commonest cases need no node and no call.
     #[inline(always)]
-    fn value(&mut self, rule: Rule) -> Step {
+    fn value(&mut self, subschema: Subschema) -> Walked {
         let kind = self.next_value()?;
-        if kind == Kind::String && rule.free.meets(Kinds::STRING) {
+        if kind == Kind::String && subschema.unchecked.meets(Kinds::STRING) {
             let length = self.source.skip_string()?;
             return self.progress.count::<S>(length, &self.limits);
         }
         if kind == Kind::Number
-            && rule.free.meets(Kinds::DIGITS)
-            && self.source.skip_number(rule.free.contains(Kinds::NUMBER))
+            && subschema.unchecked.meets(Kinds::DIGITS)
+            && self.source.skip_number(subschema.unchecked.contains(Kinds::NUMBER))
         {
             return Ok(());
         }
-        if kind == Kind::Bool && rule.free.meets(Kinds::BOOL) {
+        if kind == Kind::Bool && subschema.unchecked.meets(Kinds::BOOL) {
             return Ok(self.source.boolean().map(drop)?);
         }
-        match self.shape.node(rule) {
+        match self.shape.node(subschema) {
             Some(node) if kind == Kind::Object && node.is_plain_object => self.object(&node.object),
             Some(node) if kind == Kind::String && node.is_plain_enum => self.word(node),
-            _ => self.apply(rule, kind),
+            _ => self.apply(subschema, kind),
         }
     }
 
     /// Reads a string that must be one of the node's choices, and need be nothing more.
     #[inline(never)]
-    fn word(&mut self, node: &Node) -> Step {
+    fn word(&mut self, node: &Node) -> Walked {
         let text = self.progress.string(&mut self.source, &self.limits)?;
         require(node.choices.as_ref().is_some_and(|choices| choices.has_string(text)))
     }
 
     #[inline(never)]
-    fn apply(&mut self, rule: Rule, kind: Kind) -> Step {
-        match self.shape.node(rule) {
-            Some(node) if node.parts.is_empty() => self.own(node, node.types, kind),
-            Some(node) if !rule.free.contains(Kinds::of_kind(kind)) => self.with_parts(node, kind),
-            _ => self.own(Node::any(), rule.free, kind),
+    fn apply(&mut self, subschema: Subschema, kind: Kind) -> Walked {
+        match self.shape.node(subschema) {
+            Some(node) if node.applicators.is_empty() => self.own(node, node.types, kind),
+            Some(node) if !subschema.unchecked.contains(Kinds::of_kind(kind)) => {
+                self.with_applicators(node, kind)
+            }
+            _ => self.own(Node::any(), subschema.unchecked, kind),
         }
     }
 
     /// Reads a value by the node's own keywords, which are all but its parts.
     #[inline(always)]
-    fn own(&mut self, node: &'s Node, types: Kinds, kind: Kind) -> Step {
+    fn own(&mut self, node: &'s Node, types: Kinds, kind: Kind) -> Walked {
         let kinds = Kinds::of_kind(kind);
         require((types & node.possible).meets(kinds))?;
-        self.undecided |= node.judged.meets(kinds);
+        self.undecided |= node.needs_judge.meets(kinds);
         let mut holds = true;
         match kind {
             Kind::Object => return self.object(&node.object),
@@ -259,13 +261,13 @@ impl Progress {
         &mut self,
         source: &'t mut S,
         limits: &Limits,
-    ) -> Step<Text<'t>> {
+    ) -> Walked<Text<'t>> {
         let text = source.string()?;
         self.count::<S>(text.raw().len(), limits).map(|()| text)
     }
 
     #[inline(always)]
-    fn count<'a, S: Source<'a>>(&mut self, bytes: usize, limits: &Limits) -> Step {
+    fn count<'a, S: Source<'a>>(&mut self, bytes: usize, limits: &Limits) -> Walked {
         if !S::IS_TEXT {
             self.bytes += bytes;
             if self.bytes > limits.max_bytes {
@@ -276,7 +278,7 @@ impl Progress {
     }
 
     #[inline(always)]
-    fn descend(&mut self) -> Step {
+    fn descend(&mut self) -> Walked {
         self.depth_left = self.depth_left.checked_sub(1).ok_or(Stop::Unread)?;
         Ok(())
     }

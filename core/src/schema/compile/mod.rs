@@ -10,7 +10,7 @@ use jsonschema::Draft;
 
 use super::pattern::Pattern;
 use super::references::{TARGETS, Target};
-use super::{Kinds, Node, PatternPool, Rule, Shape, Unusable, link};
+use super::{Kinds, Node, PatternPool, Shape, Subschema, Unusable, link};
 use crate::json::{Value, unescape_step};
 use crate::schema::SchemaOptions;
 
@@ -104,7 +104,7 @@ struct Compiler<'d, 'p> {
     targets: HashMap<usize, usize>,
     draft: Draft,
     level: usize,
-    subschemas: usize,
+    subschema_count: usize,
     understood: bool,
     trusted: bool,
 }
@@ -125,7 +125,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
             targets: HashMap::default(),
             draft: Draft::default(),
             level: 0,
-            subschemas: 0,
+            subschema_count: 0,
             understood: matches!(references, References::Local(_)) && !settings.formats,
             trusted: true,
         }
@@ -133,7 +133,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
 
     fn run(mut self, document: &'d Value<'d>, draft: Draft) -> Result<Compiled, Halt> {
         self.draft = draft;
-        let mut root = self.rule(document)?;
+        let mut root = self.subschema(document)?;
         let mut next = 0;
         while let Some(&Pending { node, schema, draft, .. }) = self.pending.get(next) {
             self.draft = draft;
@@ -149,23 +149,23 @@ impl<'d, 'p> Compiler<'d, 'p> {
             let target = self.pending.iter().find(|target| target.node == node);
             target.map(|target| target.place.to_string())
         };
-        let hops = link::link(&mut self.nodes, &mut root, place)?;
+        let chain_length = link::link(&mut self.nodes, &mut root, place)?;
         let (trusted, patterns) = (self.trusted, self.patterns);
-        let shape = Shape { trusted, hops, patterns, ..Shape::new(root, self.nodes) };
+        let shape = Shape { trusted, chain_length, patterns, ..Shape::new(root, self.nodes) };
         let understood = self.understood && self.trusted;
         Ok(Compiled { shape, understood })
     }
 
-    fn rule(&mut self, schema: &'d Value<'d>) -> Result<Rule, Halt> {
+    fn subschema(&mut self, schema: &'d Value<'d>) -> Result<Subschema, Halt> {
         if let Some(kinds) = self.plain_type(schema) {
-            return Ok(Rule::leaf(kinds));
+            return Ok(Subschema::leaf(kinds));
         }
         let node = self.node(schema)?;
-        if node.parts.is_empty() && node.own_free == node.types {
-            return Ok(Rule::leaf(node.types));
+        if node.applicators.is_empty() && node.own_unchecked == node.types {
+            return Ok(Subschema::leaf(node.types));
         }
         self.nodes.push(node);
-        Ok(Rule::at(self.nodes.len() - 1))
+        Ok(Subschema::at(self.nodes.len() - 1))
     }
 
     /// The commonest subschema by far: one type, and words for people.
@@ -189,8 +189,8 @@ impl<'d, 'p> Compiler<'d, 'p> {
     }
 
     fn node(&mut self, schema: &'d Value<'d>) -> Result<Node, Halt> {
-        self.subschemas += 1;
-        if self.subschemas > MAX_SUBSCHEMAS {
+        self.subschema_count += 1;
+        if self.subschema_count > MAX_SUBSCHEMAS {
             let cause = format!("the schema is over the limit of {MAX_SUBSCHEMAS} subschemas");
             return Err(Unusable::new(cause).into());
         }
@@ -206,7 +206,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
         node
     }
 
-    fn reference(&mut self, reference: &'d Value<'d>) -> Result<Rule, Halt> {
+    fn reference(&mut self, reference: &'d Value<'d>) -> Result<Subschema, Halt> {
         let reference = reference.as_str().ok_or(Halt::NotLocal)?;
         match self.references {
             References::Local(document) => {
@@ -234,9 +234,9 @@ impl<'d, 'p> Compiler<'d, 'p> {
         schema: &'d Value<'d>,
         draft: Draft,
         place: impl FnOnce() -> Cow<'d, str>,
-    ) -> Rule {
+    ) -> Subschema {
         let address = std::ptr::from_ref(schema).addr();
-        Rule::at(*self.targets.entry(address).or_insert_with(|| {
+        Subschema::at(*self.targets.entry(address).or_insert_with(|| {
             let (node, place) = (self.nodes.len(), place());
             self.nodes.push(Node::default());
             self.pending.push(Pending { node, schema, draft, place });

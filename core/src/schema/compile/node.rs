@@ -9,7 +9,10 @@ use crate::json::{Member, Number, Value};
 use crate::schema::judge::Format;
 use crate::schema::keywords::Bound;
 use crate::schema::shape::Property;
-use crate::schema::{Choices, Keys, Kinds, Node, Object, Part, Rest, Rule, Span, Union, Unusable};
+use crate::schema::{
+    Applicator, Choices, CountRange, Deferred, Kinds, Node, Object, StringMap, Subschema, Union,
+    Unusable,
+};
 use crate::text::{shown_step, style_digest};
 
 const MAX_COMPOUND_CHOICES: usize = 256;
@@ -24,11 +27,11 @@ impl<'d> Compiler<'d, '_> {
             Value::Object(members) => self.read_members(&mut node, schema, members)?,
             Value::Bool(true) => {}
             Value::Bool(false) => node.types = Kinds::NONE,
-            _ => node.rest.push(Rest::Opaque),
+            _ => node.deferred.push(Deferred::Opaque),
         }
         // Draft 4 asks more of a schema's form than the checks here do.
-        self.understood &= self.draft != Draft4 && node.rest.is_empty();
-        self.settle(&mut node);
+        self.understood &= self.draft != Draft4 && node.deferred.is_empty();
+        self.summarize(&mut node);
         Ok(node)
     }
 
@@ -53,20 +56,20 @@ impl<'d> Compiler<'d, '_> {
         let lone_reference = schema.get("$ref").filter(|_| self.draft <= Draft7);
         if lone_reference.is_none() || matches!(self.references, References::Local(_)) {
             let bytes = declared.iter().map(|(key, _)| key.len()).sum();
-            node.object.keys = Keys::with_capacity(declared.len() + named.len(), bytes);
+            node.object.keys = StringMap::with_capacity(declared.len() + named.len(), bytes);
             let properties_first = members.iter().filter(|(keyword, _)| keyword == "properties");
             let others = members.iter().filter(|(keyword, _)| keyword != "properties");
             for (keyword, value) in properties_first.chain(others) {
                 let well_formed = self.read_keyword(node, schema, keyword, value);
                 if !well_formed.map_err(|halt| halt.under(keyword))? {
-                    node.rest.push(Rest::Opaque);
+                    node.deferred.push(Deferred::Opaque);
                 }
             }
         }
         if let Some(reference) = lone_reference {
-            self.understood &= node.rest.is_empty();
+            self.understood &= node.deferred.is_empty();
             *node = Node::default();
-            node.parts.push(Part::All(self.reference(reference)?));
+            node.applicators.push(Applicator::All(self.reference(reference)?));
         }
         Ok(())
     }
@@ -95,10 +98,10 @@ impl<'d> Compiler<'d, '_> {
                 return Err(Halt::NotLocal);
             }
             ("$dynamicRef" | "$recursiveRef", _) if is_local => return Err(Halt::NotLocal),
-            ("$dynamicRef" | "$recursiveRef", _) => node.rest.push(Rest::Opaque),
+            ("$dynamicRef" | "$recursiveRef", _) => node.deferred.push(Deferred::Opaque),
             ("$id" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor", _)
             | ("$vocabulary" | "contentSchema", _) => self.understood = false,
-            ("$ref", _) => node.parts.push(Part::All(self.reference(value)?)),
+            ("$ref", _) => node.applicators.push(Applicator::All(self.reference(value)?)),
             ("$defs" | "definitions", Value::Object(_)) if !is_local => {}
             ("$defs" | "definitions", Value::Object(members)) => {
                 for (name, schema) in members {
@@ -120,14 +123,14 @@ impl<'d> Compiler<'d, '_> {
                 ));
             }
             ("pattern", Value::String(source)) => {
-                let rules = node.string.get_or_insert_default();
-                rules.pattern = Some(self.pattern(source)?);
-                rules.format_name = schema.get("format").and_then(Value::as_str).map(Into::into);
+                let keywords = node.string.get_or_insert_default();
+                keywords.pattern = Some(self.pattern(source)?);
+                keywords.format_name = schema.get("format").and_then(Value::as_str).map(Into::into);
             }
             ("format", Value::String(name)) if self.settings.formats => {
-                let rules = node.string.get_or_insert_default();
-                rules.format = Some(Format::compile(name, draft)?);
-                rules.format_name = Some(name.as_ref().into());
+                let keywords = node.string.get_or_insert_default();
+                keywords.format = Some(Format::compile(name, draft)?);
+                keywords.format_name = Some(name.as_ref().into());
             }
             ("format", _) => self.understood &= value.as_str().is_some(),
 
@@ -152,21 +155,21 @@ impl<'d> Compiler<'d, '_> {
             }
 
             ("allOf", Value::Array(members)) if !members.is_empty() => {
-                node.parts.extend(self.rules(members)?.into_iter().map(Part::All));
+                node.applicators.extend(self.subschemas(members)?.into_iter().map(Applicator::All));
             }
             ("anyOf" | "oneOf", Value::Array(members)) if !members.is_empty() => {
-                node.parts.push(Part::Union(Box::new(Union {
-                    branches: self.rules(members)?,
+                node.applicators.push(Applicator::Union(Box::new(Union {
+                    branches: self.subschemas(members)?,
                     exclusive: keyword == "oneOf",
                     only: [None; 6],
                     tag: None,
-                    words: None,
+                    strings: None,
                 })));
             }
-            ("not", _) => node.parts.push(Part::Not(self.rule(value)?)),
+            ("not", _) => node.applicators.push(Applicator::Not(self.subschema(value)?)),
             ("if", _) if draft >= Draft7 => {
-                let condition = self.rule(value)?;
-                node.parts.push(Part::If([
+                let condition = self.subschema(value)?;
+                node.applicators.push(Applicator::If([
                     condition,
                     self.sibling(schema, "then")?,
                     self.sibling(schema, "else")?,
@@ -192,7 +195,7 @@ impl<'d> Compiler<'d, '_> {
     ) -> WellFormed {
         let (draft, object) = (self.draft, &mut node.object);
         let unnamed = |key| Property {
-            rule: Rule::ANY,
+            subschema: Subschema::ANY,
             required: false,
             declared: false,
             style: style_digest(key),
@@ -200,8 +203,8 @@ impl<'d> Compiler<'d, '_> {
         match (keyword, value) {
             ("properties", Value::Object(members)) => {
                 for (key, schema) in members {
-                    let rule = self.rule(schema).map_err(|halt| halt.under(key))?;
-                    object.keys.insert(key, Property { rule, declared: true, ..unnamed(key) });
+                    let subschema = self.subschema(schema).map_err(|halt| halt.under(key))?;
+                    object.keys.insert(key, Property { subschema, declared: true, ..unnamed(key) });
                 }
                 object.has_properties = true;
                 object.describes_members |= !members.is_empty();
@@ -216,20 +219,20 @@ impl<'d> Compiler<'d, '_> {
                 }
             }
             ("additionalProperties", _) => {
-                (object.additional, object.has_additional) = (self.rule(value)?, true);
+                (object.additional, object.has_additional) = (self.subschema(value)?, true);
                 object.note_other_keys(object.additional);
             }
             ("propertyNames", _) if draft >= Draft6 => {
-                object.names = self.rule(value)?;
+                object.names = self.subschema(value)?;
                 object.note_other_keys(object.names);
             }
             ("patternProperties", Value::Object(members)) => {
                 for (source, schema) in members {
                     let pattern =
                         self.pattern(source).map_err(|unusable| unusable.under(source))?;
-                    let rule = self.rule(schema).map_err(|halt| halt.under(source))?;
-                    object.patterns.push((pattern, rule));
-                    object.note_other_keys(rule);
+                    let subschema = self.subschema(schema).map_err(|halt| halt.under(source))?;
+                    object.patterns.push((pattern, subschema));
+                    object.note_other_keys(subschema);
                 }
                 self.understood = false;
             }
@@ -240,23 +243,24 @@ impl<'d> Compiler<'d, '_> {
                 if draft < Draft201909 => {}
             ("dependencies" | "dependentRequired" | "dependentSchemas", Value::Object(members)) => {
                 for (key, dependent) in members {
-                    node.rest.push(match dependent {
+                    node.deferred.push(match dependent {
                         Value::Array(keys) => {
                             let keys = keys.iter().filter_map(Value::as_str).map(Into::into);
-                            Rest::DependentKeys(key.as_ref().into(), keys.collect())
+                            Deferred::DependentKeys(key.as_ref().into(), keys.collect())
                         }
                         _ => {
-                            let rule = self.rule(dependent).map_err(|halt| halt.under(key))?;
-                            Rest::DependentSchema(key.as_ref().into(), rule)
+                            let subschema =
+                                self.subschema(dependent).map_err(|halt| halt.under(key))?;
+                            Deferred::DependentSchema(key.as_ref().into(), subschema)
                         }
                     });
                 }
                 self.understood = false;
             }
             ("unevaluatedProperties", _) => {
-                let rule = self.rule(value)?;
-                object.note_other_keys(rule);
-                node.rest.push(Rest::UnevaluatedProperties(rule));
+                let subschema = self.subschema(value)?;
+                object.note_other_keys(subschema);
+                node.deferred.push(Deferred::UnevaluatedProperties(subschema));
             }
             ("properties" | "required" | "patternProperties", _)
             | ("dependencies" | "dependentRequired" | "dependentSchemas", _) => return Ok(false),
@@ -276,30 +280,30 @@ impl<'d> Compiler<'d, '_> {
         let tuple = if draft >= Draft202012 { "prefixItems" } else { "items" };
         match (keyword, value) {
             (_, Value::Array(members)) if keyword == tuple => {
-                array.prefix = self.rules(members)?;
+                array.prefix = self.subschemas(members)?;
                 self.understood &= !members.is_empty();
             }
             ("prefixItems", _) if keyword == tuple => return Ok(false),
-            ("items", _) => (array.items, array.has_items) = (self.rule(value)?, true),
+            ("items", _) => (array.items, array.has_items) = (self.subschema(value)?, true),
             ("additionalItems", _) if matches!(schema.get("items"), Some(Value::Array(_))) => {
-                (array.items, array.has_items) = (self.rule(value)?, true);
+                (array.items, array.has_items) = (self.subschema(value)?, true);
             }
             ("additionalItems", _) => self.understood = false,
             ("minItems" | "maxItems", _) => return Ok(read_end(&mut array.length, keyword, value)),
             ("uniqueItems", Value::Bool(unique)) => array.unique = *unique,
             ("uniqueItems", _) => return Ok(false),
             ("contains", _) if draft >= Draft6 => {
-                let mut count = Span { min: 1, ..Span::ANY };
+                let mut count = CountRange { min: 1, ..CountRange::ANY };
                 for end in ["minContains", "maxContains"] {
                     if let Some(value) = schema.get(end).filter(|_| draft >= Draft201909) {
                         read_end(&mut count, end, value);
                     }
                 }
-                node.rest.push(Rest::Contains(self.rule(value)?, count));
+                node.deferred.push(Deferred::Contains(self.subschema(value)?, count));
             }
             ("minContains" | "maxContains", _) => self.understood = false,
             ("unevaluatedItems", _) if draft >= Draft201909 => {
-                node.rest.push(Rest::UnevaluatedItems(self.rule(value)?));
+                node.deferred.push(Deferred::UnevaluatedItems(self.subschema(value)?));
             }
             _ => {}
         }
@@ -347,22 +351,23 @@ impl<'d> Compiler<'d, '_> {
         }
         // `enum` beside `const`: both apply.
         let mut second = Node { choices: Some(Box::new(choices)), ..Node::default() };
-        self.settle(&mut second);
-        node.parts.push(Part::All(Rule::at(self.nodes.len())));
+        self.summarize(&mut second);
+        node.applicators.push(Applicator::All(Subschema::at(self.nodes.len())));
         self.nodes.push(second);
         Ok(())
     }
 
-    fn rules(&mut self, schemas: &'d [Value<'d>]) -> Result<Vec<Rule>, Halt> {
-        let rule = |(at, schema): (usize, _)| {
-            self.rule(schema).map_err(|halt| halt.under(&at.to_string()))
+    fn subschemas(&mut self, schemas: &'d [Value<'d>]) -> Result<Vec<Subschema>, Halt> {
+        let subschema = |(at, schema): (usize, _)| {
+            self.subschema(schema).map_err(|halt| halt.under(&at.to_string()))
         };
-        schemas.iter().enumerate().map(rule).collect()
+        schemas.iter().enumerate().map(subschema).collect()
     }
 
-    fn sibling(&mut self, schema: &'d Value<'d>, keyword: &str) -> Result<Rule, Halt> {
-        let rule = schema.get(keyword).map_or(Ok(Rule::ANY), |value| self.rule(value));
-        rule.map_err(|halt| halt.under(keyword))
+    fn sibling(&mut self, schema: &'d Value<'d>, keyword: &str) -> Result<Subschema, Halt> {
+        let subschema =
+            schema.get(keyword).map_or(Ok(Subschema::ANY), |value| self.subschema(value));
+        subschema.map_err(|halt| halt.under(keyword))
     }
 
     fn is_root(&self, schema: &Value<'_>) -> bool {
@@ -370,11 +375,12 @@ impl<'d> Compiler<'d, '_> {
     }
 
     /// Works out what follows from the node's own keywords, once all are read.
-    fn settle(&mut self, node: &mut Node) {
+    fn summarize(&mut self, node: &mut Node) {
         let (object, array) = (&mut node.object, &node.array);
         // A dynamic reference may lead to a schema that declares anything.
-        object.is_open |= node.rest.iter().any(|rest| matches!(rest, Rest::Opaque));
-        let tests_keys = !object.patterns.is_empty() || !object.names.free.meets(Kinds::STRING);
+        object.is_open |= node.deferred.iter().any(|deferred| matches!(deferred, Deferred::Opaque));
+        let tests_keys =
+            !object.patterns.is_empty() || !object.names.unchecked.meets(Kinds::STRING);
         for (index, (_, property)) in object.keys.iter().enumerate() {
             object.simple_keys += usize::from(index < 64 && property.declared && !tests_keys);
             match index {
@@ -383,24 +389,25 @@ impl<'d> Compiler<'d, '_> {
             }
         }
         let compound = Kinds::ARRAY | Kinds::OBJECT;
-        node.judged = node.choices.as_ref().map_or(Kinds::NONE, |choices| choices.kinds & compound);
-        for rest in &node.rest {
-            node.judged = node.judged
-                | match rest {
-                    Rest::Contains(..) | Rest::UnevaluatedItems(_) => Kinds::ARRAY,
-                    Rest::Opaque => Kinds::ALL,
+        node.needs_judge =
+            node.choices.as_ref().map_or(Kinds::NONE, |choices| choices.kinds & compound);
+        for deferred in &node.deferred {
+            node.needs_judge = node.needs_judge
+                | match deferred {
+                    Deferred::Contains(..) | Deferred::UnevaluatedItems(_) => Kinds::ARRAY,
+                    Deferred::Opaque => Kinds::ALL,
                     _ => Kinds::OBJECT,
                 };
         }
-        self.understood &= node.judged == Kinds::NONE;
+        self.understood &= node.needs_judge == Kinds::NONE;
 
         let tests_objects = !object.keys.is_empty()
             || object.has_properties
             || object.describes_members
-            || object.size != Span::ANY;
+            || object.size != CountRange::ANY;
         let tests_arrays = !array.prefix.is_empty()
             || array.has_items
-            || array.length != Span::ANY
+            || array.length != CountRange::ANY
             || array.unique;
         let tested = [
             (Kinds::ALL, node.choices.is_some()),
@@ -408,14 +415,15 @@ impl<'d> Compiler<'d, '_> {
             (Kinds::NUMBER, node.number.is_some()),
             (Kinds::OBJECT, tests_objects),
             (Kinds::ARRAY, tests_arrays),
-            (node.judged, true),
+            (node.needs_judge, true),
         ];
         let tested = tested.into_iter().filter(|(_, is_tested)| *is_tested);
-        node.own_free = tested.fold(node.types, |free, (kinds, _)| free.without(kinds));
+        node.own_unchecked =
+            tested.fold(node.types, |unchecked, (kinds, _)| unchecked.without(kinds));
         node.possible =
             node.types & node.choices.as_ref().map_or(Kinds::ALL, |choices| choices.kinds);
-        let plain = if node.parts.is_empty() && node.rest.is_empty() {
-            node.possible.without(node.judged)
+        let plain = if node.applicators.is_empty() && node.deferred.is_empty() {
+            node.possible.without(node.needs_judge)
         } else {
             Kinds::NONE
         };
@@ -426,22 +434,22 @@ impl<'d> Compiler<'d, '_> {
 }
 
 impl Object {
-    /// Notes a keyword that applies `rule` to keys which `properties` does not name.
-    fn note_other_keys(&mut self, rule: Rule) {
+    /// Notes a keyword that applies `subschema` to keys which `properties` does not name.
+    fn note_other_keys(&mut self, subschema: Subschema) {
         self.describes_members = true;
-        self.is_open |= rule != Rule::NEVER;
+        self.is_open |= subschema != Subschema::NEVER;
     }
 }
 
-/// Sets the end of `span` that `keyword` names, if `value` is a count.
-fn read_end(span: &mut Span, keyword: &str, value: &Value<'_>) -> bool {
+/// Sets the end of `range` that `keyword` names, if `value` is a count.
+fn read_end(range: &mut CountRange, keyword: &str, value: &Value<'_>) -> bool {
     let Value::Number(number) = value else {
         return false;
     };
     if Kinds::of_number(number) == Kinds::FRACTION || number.compare(&Number::Int(0)).is_lt() {
         return false;
     }
-    let end = if keyword.starts_with("min") { &mut span.min } else { &mut span.max };
+    let end = if keyword.starts_with("min") { &mut range.min } else { &mut range.max };
     *end = number.to_f64() as usize;
     true
 }

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Fault, Kind, Source};
-use crate::schema::{Kinds, Node, Part, Rest, Rule, Shape};
+use crate::schema::{Applicator, Deferred, Kinds, Node, Shape, Subschema};
 
 /// Why a document could not be followed to its end.
 pub(in crate::check) enum Interrupted {
@@ -36,7 +36,7 @@ pub(super) type Outcome<T = ()> = Result<T, Interrupted>;
 
 /// How sure it is that a subschema applies.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Certainty {
     Certain,
     /// It belongs to one of several branches that a union has left open. Unions inside that branch
     /// are not told apart any further, since their branches would multiply.
@@ -50,8 +50,8 @@ enum Standing {
 
 #[derive(Clone, Copy)]
 struct Entry {
-    rule: Rule,
-    standing: Standing,
+    subschema: Subschema,
+    certainty: Certainty,
     /// Whether it, or a subschema in it, says what the container holds.
     describes_contents: bool,
 }
@@ -83,32 +83,34 @@ struct Entering<'c, S> {
     start: usize,
 }
 
-type Branches = SmallVec<[Rule; 64]>;
+type Branches = SmallVec<[Subschema; 64]>;
 
 impl<'s, 'b> Applicable<'s, 'b> {
     pub(super) fn at_root(shape: &'s Shape, budget: &'b Budget) -> (Self, Given) {
         let mut applicable = Self { shape, budget, stack: SmallVec::new(), open_unions: 0 };
-        applicable.push(shape.root, Standing::Certain);
+        applicable.push(shape.root, Certainty::Certain);
         (applicable, Given(0..1))
     }
 
-    fn push(&mut self, rule: Rule, standing: Standing) {
-        self.stack.push(Entry { rule, standing, describes_contents: false });
+    fn push(&mut self, subschema: Subschema, certainty: Certainty) {
+        self.stack.push(Entry { subschema, certainty, describes_contents: false });
     }
 
     pub(super) fn nodes(&self, container: &Container) -> impl Iterator<Item = &'s Node> + Clone {
-        self.stack[container.entries.clone()].iter().filter_map(|entry| self.shape.node(entry.rule))
+        self.stack[container.entries.clone()]
+            .iter()
+            .filter_map(|entry| self.shape.node(entry.subschema))
     }
 
     /// Whether the schema says nothing of a value but perhaps its type.
     pub(super) fn is_unconstrained(&self, given: &Given) -> bool {
-        self.stack[given.0.clone()].iter().all(|entry| entry.rule.is_leaf())
+        self.stack[given.0.clone()].iter().all(|entry| entry.subschema.is_leaf())
     }
 
     /// Whether the schema takes no number but an integer here.
     pub(super) fn takes_only_integers(&mut self, given: &Given) -> Outcome<bool> {
         self.holds_in_every_branch(given, Kind::Number, |this, entry| {
-            Ok(!this.shape.possible(entry.rule).meets(Kinds::FRACTION))
+            Ok(!this.shape.possible(entry.subschema).meets(Kinds::FRACTION))
         })
     }
 
@@ -122,7 +124,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
         let start = self.stack.len();
         let mut entering = Entering { source, kind, start };
         let is_described = self.holds_in_every_branch(given, kind, |this, entry| {
-            this.gather(entry.rule, entry.standing, &mut entering)
+            this.gather(entry.subschema, entry.certainty, &mut entering)
         })?;
         Ok(Container { entries: start..self.stack.len(), is_described })
     }
@@ -137,84 +139,87 @@ impl<'s, 'b> Applicable<'s, 'b> {
         let (mut is_certain, mut branches) = (false, SmallVec::<[(u32, u32, bool); 64]>::new());
         for at in given.0.clone() {
             let entry = self.stack[at];
-            if !self.shape.possible(entry.rule).meets(Kinds::of_kind(kind)) {
+            if !self.shape.possible(entry.subschema).meets(Kinds::of_kind(kind)) {
                 continue;
             }
             let holds = test(self, entry)?;
-            match (entry.standing, branches.last_mut()) {
-                (Standing::Certain, _) => is_certain |= holds,
+            match (entry.certainty, branches.last_mut()) {
+                (Certainty::Certain, _) => is_certain |= holds,
                 // The entries of one branch, and the branches of one union, lie side by side.
-                (Standing::InBranch { union, branch }, Some(last))
+                (Certainty::InBranch { union, branch }, Some(last))
                     if (last.0, last.1) == (union, branch) =>
                 {
                     last.2 |= holds
                 }
-                (Standing::InBranch { union, branch }, _) => branches.push((union, branch, holds)),
-                (Standing::Incidental, _) => {}
+                (Certainty::InBranch { union, branch }, _) => branches.push((union, branch, holds)),
+                (Certainty::Incidental, _) => {}
             }
         }
         let mut unions = branches.chunk_by(|left, right| left.0 == right.0);
         Ok(is_certain || unions.any(|union| union.iter().all(|&(_, _, holds)| holds)))
     }
 
-    /// Pushes `rule` and the subschemas in it that apply to the same value. Returns whether they
+    /// Pushes `subschema` and the subschemas in it that apply to the same value. Returns whether they
     /// say what the container holds.
     fn gather<'a>(
         &mut self,
-        rule: Rule,
-        standing: Standing,
+        subschema: Subschema,
+        certainty: Certainty,
         entering: &mut Entering<'_, impl Source<'a>>,
     ) -> Outcome<bool> {
         let gathered = &self.stack[entering.start..];
         self.budget.spend(Budget::STEP + gathered.len())?;
-        let is_same = |entry: &&Entry| entry.rule == rule && entry.standing == standing;
+        let is_same = |entry: &&Entry| entry.subschema == subschema && entry.certainty == certainty;
         if let Some(known) = gathered.iter().find(is_same) {
             return Ok(known.describes_contents);
         }
         let at = self.stack.len();
-        self.push(rule, standing);
-        let Some(node) = self.shape.node(rule) else { return Ok(false) };
+        self.push(subschema, certainty);
+        let Some(node) = self.shape.node(subschema) else { return Ok(false) };
         let mut describes = match entering.kind {
             Kind::Object => node.object.is_described(entering.start == 1),
             _ => node.array.has_items || !node.array.prefix.is_empty(),
         };
-        for part in &node.parts {
-            describes |= self.gather_part(part, standing, entering)?;
+        for applicator in &node.applicators {
+            describes |= self.gather_applicator(applicator, certainty, entering)?;
         }
-        for rest in &node.rest {
-            if let Rest::DependentSchema(_, rule) = rest {
-                self.gather(*rule, Standing::Incidental, entering)?;
+        for deferred in &node.deferred {
+            if let Deferred::DependentSchema(_, subschema) = deferred {
+                self.gather(*subschema, Certainty::Incidental, entering)?;
             }
         }
         self.stack[at].describes_contents = describes;
         Ok(describes)
     }
 
-    fn gather_part<'a>(
+    fn gather_applicator<'a>(
         &mut self,
-        part: &Part,
-        standing: Standing,
+        applicator: &Applicator,
+        certainty: Certainty,
         entering: &mut Entering<'_, impl Source<'a>>,
     ) -> Outcome<bool> {
-        match *part {
-            Part::All(rule) => self.gather(rule, standing, entering),
-            Part::Not(_) => Ok(false),
-            Part::If([condition, then, otherwise]) => {
+        match *applicator {
+            Applicator::All(subschema) => self.gather(subschema, certainty, entering),
+            Applicator::Not(_) => Ok(false),
+            Applicator::If([condition, then, otherwise]) => {
                 let may_hold = !self.possible_among(&[condition], 0, entering)?.is_empty();
                 let (likely, other) = if may_hold { (then, otherwise) } else { (otherwise, then) };
-                self.gather(condition, Standing::Incidental, entering)?;
-                self.gather(other, Standing::Incidental, entering)?;
-                self.gather(likely, standing, entering)
+                self.gather(condition, Certainty::Incidental, entering)?;
+                self.gather(other, Certainty::Incidental, entering)?;
+                self.gather(likely, certainty, entering)
             }
-            Part::Union(ref union) => {
+            Applicator::Union(ref union) => {
                 let branches = self.possible_among(&union.branches, 1, entering)?;
-                let is_left_open = standing == Standing::Certain && branches.len() > 1;
+                let is_left_open = certainty == Certainty::Certain && branches.len() > 1;
                 self.open_unions += u32::from(is_left_open);
                 let (union, mut describes) = (self.open_unions, !branches.is_empty());
-                for (branch, rule) in (0..).zip(branches) {
-                    let standing =
-                        if is_left_open { Standing::InBranch { union, branch } } else { standing };
-                    describes &= self.gather(rule, standing, entering)?;
+                for (branch, subschema) in (0..).zip(branches) {
+                    let certainty = if is_left_open {
+                        Certainty::InBranch { union, branch }
+                    } else {
+                        certainty
+                    };
+                    describes &= self.gather(subschema, certainty, entering)?;
                 }
                 Ok(describes)
             }
@@ -227,16 +232,18 @@ impl<'s, 'b> Applicable<'s, 'b> {
         let is_named = self.nodes(object).any(|node| node.object.keys.get(key).is_some());
         self.child(object, |node, push| {
             let (own, mut is_matched) = (&node.object, false);
-            own.for_each_subschema(key, own.keys.get(key), budget, |rule| {
+            own.for_each_subschema(key, own.keys.get(key), budget, |subschema| {
                 is_matched = true;
-                push(rule, Standing::Certain);
+                push(subschema, Certainty::Certain);
             })?;
-            let unevaluated = node.rest.iter().find_map(|rest| match rest {
-                Rest::UnevaluatedProperties(rule) if !own.has_additional => Some(*rule),
+            let unevaluated = node.deferred.iter().find_map(|deferred| match deferred {
+                Deferred::UnevaluatedProperties(subschema) if !own.has_additional => {
+                    Some(*subschema)
+                }
                 _ => None,
             });
             if !is_matched && own.is_open && !(is_named && unevaluated.is_some()) {
-                push(unevaluated.unwrap_or(own.additional), Standing::Certain);
+                push(unevaluated.unwrap_or(own.additional), Certainty::Certain);
             }
             Ok(())
         })
@@ -248,12 +255,14 @@ impl<'s, 'b> Applicable<'s, 'b> {
         let is_unevaluated = !self.nodes(array).any(is_evaluated);
         self.child(array, |node, push| {
             if is_evaluated(node) {
-                push(node.array.rule(index), Standing::Certain);
+                push(node.array.subschema(index), Certainty::Certain);
             }
-            for rest in &node.rest {
-                match *rest {
-                    Rest::Contains(rule, _) => push(rule, Standing::Incidental),
-                    Rest::UnevaluatedItems(rule) if is_unevaluated => push(rule, Standing::Certain),
+            for deferred in &node.deferred {
+                match *deferred {
+                    Deferred::Contains(subschema, _) => push(subschema, Certainty::Incidental),
+                    Deferred::UnevaluatedItems(subschema) if is_unevaluated => {
+                        push(subschema, Certainty::Certain)
+                    }
                     _ => {}
                 }
             }
@@ -264,35 +273,35 @@ impl<'s, 'b> Applicable<'s, 'b> {
     fn child(
         &mut self,
         parent: &Container,
-        subschemas_of: impl Fn(&Node, &mut dyn FnMut(Rule, Standing)) -> Outcome,
+        subschemas_of: impl Fn(&Node, &mut dyn FnMut(Subschema, Certainty)) -> Outcome,
     ) -> Outcome<Given> {
         self.budget.spend(Budget::STEP * (1 + parent.entries.len()))?;
         self.stack.truncate(parent.entries.end);
-        let push_those_of = |this: &mut Self, entry: Entry| match this.shape.node(entry.rule) {
-            Some(node) => subschemas_of(node, &mut |rule, own| {
-                this.push(rule, if own == Standing::Certain { entry.standing } else { own })
+        let push_those_of = |this: &mut Self, entry: Entry| match this.shape.node(entry.subschema) {
+            Some(node) => subschemas_of(node, &mut |subschema, own| {
+                this.push(subschema, if own == Certainty::Certain { entry.certainty } else { own })
             }),
             None => Ok(()),
         };
-        let is_in_branch = |entry: &Entry| matches!(entry.standing, Standing::InBranch { .. });
+        let is_in_branch = |entry: &Entry| matches!(entry.certainty, Certainty::InBranch { .. });
         for at in parent.entries.clone() {
             if !is_in_branch(&self.stack[at]) {
                 push_those_of(self, self.stack[at])?;
             }
         }
         let has =
-            |entries: &[Entry], standing| entries.iter().any(|entry| entry.standing == standing);
-        let is_in_every_branch = has(&self.stack[parent.entries.end..], Standing::Certain);
+            |entries: &[Entry], certainty| entries.iter().any(|entry| entry.certainty == certainty);
+        let is_in_every_branch = has(&self.stack[parent.entries.end..], Certainty::Certain);
         let in_branches: SmallVec<[Entry; 128]> =
             self.stack[parent.entries.clone()].iter().copied().filter(is_in_branch).collect();
-        for branch in in_branches.chunk_by(|left, right| left.standing == right.standing) {
-            let (before, standing) = (self.stack.len(), branch[0].standing);
+        for branch in in_branches.chunk_by(|left, right| left.certainty == right.certainty) {
+            let (before, certainty) = (self.stack.len(), branch[0].certainty);
             branch.iter().try_for_each(|&entry| push_those_of(self, entry))?;
             // A branch that says nothing of the child takes anything there, if it takes the child.
             let is_map =
                 !parent.is_described && !branch.iter().any(|entry| entry.describes_contents);
-            if !has(&self.stack[before..], standing) && (is_map || is_in_every_branch) {
-                self.push(Rule::ANY, standing);
+            if !has(&self.stack[before..], certainty) && (is_map || is_in_every_branch) {
+                self.push(Subschema::ANY, certainty);
             }
         }
         Ok(Given(parent.entries.end..self.stack.len()))

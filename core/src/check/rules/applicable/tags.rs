@@ -3,21 +3,22 @@
 use super::{Applicable, Branches, Entering, Outcome};
 use crate::budget::Budget;
 use crate::json::{Kind, Scratch, Source, Text, Value};
-use crate::schema::{Choices, Kinds, Node, Part, Rule};
+use crate::schema::{Applicator, Choices, Kinds, Node, Subschema};
 
 impl Applicable<'_, '_> {
-    /// Those of `rules` that neither the container's type nor a tag in it rules out. A tag is a
+    /// Those of `subschemas` that neither the container's type nor a tag in it rules out. A tag is a
     /// member for which a subschema lists values. One that would leave under `fewest` is a mistake
     /// of the caller's, and decides nothing.
     pub(super) fn possible_among<'a>(
         &self,
-        rules: &[Rule],
+        subschemas: &[Subschema],
         fewest: usize,
         Entering { source, kind, .. }: &mut Entering<'_, impl Source<'a>>,
     ) -> Outcome<Branches> {
-        self.budget.spend(rules.len())?;
-        let takes_kind = |rule: &Rule| self.shape.possible(*rule).meets(Kinds::of_kind(*kind));
-        let mut possible: Branches = rules.iter().copied().filter(takes_kind).collect();
+        self.budget.spend(subschemas.len())?;
+        let takes_kind =
+            |subschema: &Subschema| self.shape.possible(*subschema).meets(Kinds::of_kind(*kind));
+        let mut possible: Branches = subschemas.iter().copied().filter(takes_kind).collect();
         if *kind != Kind::Object || possible.len() <= fewest {
             return Ok(possible);
         }
@@ -30,8 +31,8 @@ impl Applicable<'_, '_> {
             let key = str::from_utf8(&key).unwrap_or_default();
             let Some(tag) = self.scalar(*source)? else { continue };
             let mut fitting = Branches::new();
-            for &rule in &possible {
-                fitting.extend((!self.forbids_member(rule, key, &tag)?).then_some(rule));
+            for &subschema in &possible {
+                fitting.extend((!self.forbids_member(subschema, key, &tag)?).then_some(subschema));
             }
             if fitting.len() >= fewest {
                 possible = fitting;
@@ -52,29 +53,29 @@ impl Applicable<'_, '_> {
         }))
     }
 
-    /// Whether `rule` lists values for `key`, and `value` is none of them.
-    fn forbids_member(&self, rule: Rule, key: &str, value: &Scalar<'_>) -> Outcome<bool> {
+    /// Whether `subschema` lists values for `key`, and `value` is none of them.
+    fn forbids_member(&self, subschema: Subschema, key: &str, value: &Scalar<'_>) -> Outcome<bool> {
         let omits_value =
             |node: &Node| Ok(node.choices.as_ref().is_some_and(|choices| !value.is_among(choices)));
-        self.surely_fails(rule, Kind::Object, &|node| match node.object.keys.get(key) {
-            Some(property) => self.surely_fails(property.rule, value.kind(), &omits_value),
+        self.surely_fails(subschema, Kind::Object, &|node| match node.object.keys.get(key) {
+            Some(property) => self.surely_fails(property.subschema, value.kind(), &omits_value),
             None => Ok(false),
         })
     }
 
-    /// Whether `rule` fails for a value of this kind, given which nodes fail by their own keywords.
+    /// Whether `subschema` fails for a value of this kind, given which nodes fail by their own keywords.
     fn surely_fails(
         &self,
-        rule: Rule,
+        subschema: Subschema,
         kind: Kind,
         fails: &dyn Fn(&Node) -> Outcome<bool>,
     ) -> Outcome<bool> {
         self.budget.spend(Budget::STEP)?;
-        let Some(node) = self.shape.node(rule) else { return Ok(false) };
+        let Some(node) = self.shape.node(subschema) else { return Ok(false) };
         let mut has_failed = fails(node)?;
-        for part in &node.parts {
-            if !has_failed && matches!(part, Part::All(_) | Part::Union(_)) {
-                has_failed = part.rules().iter().try_fold(true, |all, &inner| {
+        for applicator in &node.applicators {
+            if !has_failed && matches!(applicator, Applicator::All(_) | Applicator::Union(_)) {
+                has_failed = applicator.subschemas().iter().try_fold(true, |all, &inner| {
                     let takes_kind = self.shape.possible(inner).meets(Kinds::of_kind(kind));
                     Outcome::Ok(all && (!takes_kind || self.surely_fails(inner, kind, fails)?))
                 })?;

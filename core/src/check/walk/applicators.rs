@@ -1,9 +1,9 @@
 //! The walk where several subschemas apply to one value: it goes back and reads the value again.
 
-use super::{Progress, Step, Stop, Walk, require};
+use super::{Progress, Stop, Walk, Walked, require};
 use crate::check::rules::Selector;
 use crate::json::{Kind, Scratch, Source};
-use crate::schema::{Keys, Kinds, Node, Part, Rule, Union};
+use crate::schema::{Applicator, Kinds, Node, StringMap, Subschema, Union};
 
 /// How much has been read more than once. Nested unions can make that exponential, so past an
 /// allowance the walk stops trying and leaves the value to the judge, which remembers its verdicts.
@@ -40,12 +40,12 @@ type Holds = Option<bool>;
 
 impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     #[inline(never)]
-    pub(super) fn with_parts(&mut self, node: &'s Node, kind: Kind) -> Step {
+    pub(super) fn with_applicators(&mut self, node: &'s Node, kind: Kind) -> Walked {
         let kinds = Kinds::of_kind(kind);
         require(node.possible.meets(kinds))?;
-        self.hops_left = self.hops_left.checked_sub(1).ok_or(Stop::Unread)?;
-        let result = match &node.parts[..] {
-            [Part::Union(union)] if node.own_free.contains(kinds) => {
+        self.applicators_left = self.applicators_left.checked_sub(1).ok_or(Stop::Unread)?;
+        let result = match &node.applicators[..] {
+            [Applicator::Union(union)] if node.own_unchecked.contains(kinds) => {
                 match self.choose(union, kind) {
                     Ok(Some(branch)) => self.apply(branch, kind),
                     Ok(None) => self.in_passes(node, kind),
@@ -54,11 +54,11 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             }
             _ => self.in_passes(node, kind),
         };
-        self.hops_left += 1;
+        self.applicators_left += 1;
         result
     }
 
-    fn in_passes(&mut self, node: &'s Node, kind: Kind) -> Step {
+    fn in_passes(&mut self, node: &'s Node, kind: Kind) -> Walked {
         let mut passes =
             Passes { kind, start: self.checkpoint(), end: None, keys_are_declared: false };
         let had_siblings = std::mem::replace(&mut self.has_siblings, true);
@@ -69,34 +69,38 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         result
     }
 
-    fn all_passes(&mut self, node: &'s Node, passes: &mut Passes<S::Mark>) -> Step {
+    fn all_passes(&mut self, node: &'s Node, passes: &mut Passes<S::Mark>) -> Walked {
         let kind = passes.kind;
-        if !node.own_free.contains(Kinds::of_kind(kind)) {
+        if !node.own_unchecked.contains(Kinds::of_kind(kind)) {
             require(self.pass(passes, |walk| walk.own(node, node.types, kind))?)?;
         }
-        for part in &node.parts {
-            let holds = self.part(part, passes)?;
+        for applicator in &node.applicators {
+            let holds = self.applicator(applicator, passes)?;
             self.undecided |= holds.is_none();
             require(holds != Some(false))?;
         }
         match &passes.end {
             Some(end) => self.restore(end),
-            None => require(self.pass(passes, |walk| walk.apply(Rule::ANY, kind))?)?,
+            None => require(self.pass(passes, |walk| walk.apply(Subschema::ANY, kind))?)?,
         }
         Ok(())
     }
 
-    fn part(&mut self, part: &'s Part, passes: &mut Passes<S::Mark>) -> Step<Holds> {
-        match part {
-            Part::All(rule) => self.holds(*rule, passes),
+    fn applicator(
+        &mut self,
+        applicator: &'s Applicator,
+        passes: &mut Passes<S::Mark>,
+    ) -> Walked<Holds> {
+        match applicator {
+            Applicator::All(subschema) => self.holds(*subschema, passes),
             // What `not` holds declares no keys, but if it holds the value is refuted anyway.
-            Part::Not(rule) => Ok(self.holds(*rule, passes)?.map(|holds| !holds)),
-            Part::If([condition, then, otherwise]) => match self.holds(*condition, passes)? {
+            Applicator::Not(subschema) => Ok(self.holds(*subschema, passes)?.map(|holds| !holds)),
+            Applicator::If([condition, then, otherwise]) => match self.holds(*condition, passes)? {
                 Some(true) => self.holds(*then, passes),
                 Some(false) => self.holds(*otherwise, passes),
                 None => Ok(None),
             },
-            Part::Union(union) => {
+            Applicator::Union(union) => {
                 self.restore(&passes.start);
                 match self.choose(union, passes.kind) {
                     Ok(Some(branch)) => self.holds(branch, passes),
@@ -107,7 +111,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
     }
 
-    fn try_branches(&mut self, union: &Union, passes: &mut Passes<S::Mark>) -> Step<Holds> {
+    fn try_branches(&mut self, union: &Union, passes: &mut Passes<S::Mark>) -> Walked<Holds> {
         let (mut held, mut unsure) = (0, false);
         for &branch in &union.branches {
             match self.holds(branch, passes)? {
@@ -122,17 +126,17 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     /// Tries one subschema.
-    fn holds(&mut self, rule: Rule, passes: &mut Passes<S::Mark>) -> Step<Holds> {
+    fn holds(&mut self, subschema: Subschema, passes: &mut Passes<S::Mark>) -> Walked<Holds> {
         let (kind, kinds) = (passes.kind, Kinds::of_kind(passes.kind));
         self.budget.spend(4)?;
-        if rule.free.contains(kinds) || !self.shape.possible(rule).meets(kinds) {
-            return Ok(Some(rule.free.contains(kinds)));
+        if subschema.unchecked.contains(kinds) || !self.shape.possible(subschema).meets(kinds) {
+            return Ok(Some(subschema.unchecked.contains(kinds)));
         }
         if !self.rereading.may_go_on() {
             return Ok(None);
         }
         let undecided = std::mem::take(&mut self.undecided);
-        let holds = self.pass(passes, |walk| walk.apply(rule, kind))?;
+        let holds = self.pass(passes, |walk| walk.apply(subschema, kind))?;
         let is_sure = !std::mem::replace(&mut self.undecided, undecided);
         Ok((is_sure || !holds).then_some(holds))
     }
@@ -141,8 +145,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn pass(
         &mut self,
         passes: &mut Passes<S::Mark>,
-        read: impl FnOnce(&mut Self) -> Step,
-    ) -> Step<bool> {
+        read: impl FnOnce(&mut Self) -> Walked,
+    ) -> Walked<bool> {
         self.restore(&passes.start);
         self.notes.keys_in_doubt = false;
         let result = read(self);
@@ -161,7 +165,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 
     /// The one branch that the value's type or tag leaves, if it does. The cursor stays put.
     #[inline(always)]
-    fn choose(&mut self, union: &'s Union, kind: Kind) -> Step<Option<Rule>> {
+    fn choose(&mut self, union: &'s Union, kind: Kind) -> Walked<Option<Subschema>> {
         match union.selector(kind) {
             Selector::Tag(key, branches) => self.look_ahead(|walk| walk.find_tag(key, branches)),
             Selector::String(branches) => self.look_ahead(|walk| walk.branch(branches).map(Some)),
@@ -170,7 +174,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
     }
 
-    pub(super) fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+    pub(super) fn look_ahead<T>(&mut self, look: impl FnOnce(&mut Self) -> Walked<T>) -> Walked<T> {
         let (start, notes) = (self.checkpoint(), self.notes);
         let found = look(self)?;
         self.notes = notes;
@@ -179,7 +183,11 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         Ok(found)
     }
 
-    fn find_tag(&mut self, tag: &str, branches: &Keys<Rule>) -> Step<Option<Rule>> {
+    fn find_tag(
+        &mut self,
+        tag: &str,
+        branches: &StringMap<Subschema>,
+    ) -> Walked<Option<Subschema>> {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
         while let Some(key) = self.source.next_key(&mut cursor)? {
@@ -188,12 +196,12 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
                 require(self.source.kind()? == Kind::String)?;
                 return self.branch(branches).map(Some);
             }
-            self.value(Rule::ANY)?;
+            self.value(Subschema::ANY)?;
         }
         Ok(None)
     }
 
-    fn branch(&mut self, branches: &Keys<Rule>) -> Step<Rule> {
+    fn branch(&mut self, branches: &StringMap<Subschema>) -> Walked<Subschema> {
         let mut scratch = Scratch::new();
         let text = self.progress.string(&mut self.source, &self.limits)?;
         let found = branches.find(text.unescaped(&mut scratch));

@@ -15,7 +15,7 @@ const FEW: usize = 16;
 /// that it holds itself, so a lookup waits for memory once.
 #[derive(Debug)]
 #[repr(C)]
-pub(crate) struct Keys<T> {
+pub(crate) struct StringMap<T> {
     tags: [u8; FEW],
     entries: Vec<Entry<T>>,
     /// Takes the place of `tags` if there may be more than a few entries.
@@ -37,13 +37,13 @@ struct Entry<T> {
     value: T,
 }
 
-impl<T> Default for Keys<T> {
+impl<T> Default for StringMap<T> {
     fn default() -> Self {
         Self::with_capacity(0, 0)
     }
 }
 
-impl<T> Keys<T> {
+impl<T> StringMap<T> {
     /// A map that can take `count` keys and no more, and expects `bytes` of them.
     pub(crate) fn with_capacity(count: usize, bytes: usize) -> Self {
         let index =
