@@ -140,7 +140,8 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   ON("load", registry_new, TEXT(a), TEXT(b), &next);
   ON("from_servers", registry_from_servers, TEXT(a), TEXT(b), &next);
   ON("view", registry_view, registry, TEXT(a), &next);
-  ON("updated", registry_updated, registry, TEXT(a), &next);
+  if (!b.data) ON("updated", registry_updated, registry, TEXT(a), &next);
+  if (b.data) ON("updated", registry_updated_server, registry, TEXT(b), TEXT(a), &next);
   ON("diff", registry_updated, registry, TEXT(a), &next);
   if (next) ON("diff", registry_diff, registry, next, &json);
   ON("resolve", registry_resolve, registry, TEXT(a), &tool);

@@ -37,9 +37,15 @@ class Catalog:
             "load": replace(self, text=a, flags=options),
             "from_servers": replace(self, text=a, flags=(*options, b"--servers")),
             "view": replace(self, flags=(*self.flags, b"--view", a)),
-            "updated": replace(self, text=a),
+            "updated": replace(self, text=self.with_server(b, a) if b else a),
         }.get(operation)
         return wanted if wanted and wanted.run("check").returncode == 0 else self
+
+    def with_server(self, server: bytes, catalog: bytes) -> bytes:
+        """The command has no updates, so the whole object of servers is loaded again."""
+        if b"--servers" not in self.flags:
+            return self.text
+        return json.dumps(json.loads(self.text) | {server.decode(): catalog.decode()}).encode()
 
     def answer(self, operation: str, a: bytes, b: bytes, c: bytes) -> bytes:
         match operation:

@@ -68,7 +68,7 @@ class Runner:
             case "view":
                 return self.switch_to(registry.view(**data(a)))
             case "updated":
-                return self.switch_to(registry.updated(a))
+                return self.switch_to(registry.updated(a, server=b))
             case "diff":
                 return fields(registry.diff(registry.updated(a)), "added removed changed")
             case "resolve":

@@ -157,6 +157,26 @@ pub unsafe extern "C" fn toolvet_registry_updated(
     })
 }
 
+/// As `toolvet_registry_updated`, for one of the servers that the registry joins, or a new one. The
+/// other servers keep their tools.
+#[must_use]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn toolvet_registry_updated_server(
+    registry: Option<&toolvet_registry>,
+    server: *const c_char,
+    server_len: usize,
+    catalog: *const c_char,
+    catalog_len: usize,
+    updated: Option<&mut *mut toolvet_registry>,
+    error: Option<&mut *mut toolvet_error>,
+) -> toolvet_status {
+    attempt(updated, error, || {
+        let server = String::from_utf8_lossy(bytes!(server, server_len));
+        let registry = handle!(registry).inner.updated_server(&server, bytes!(catalog, catalog_len))?;
+        Ok(toolvet_registry::new(registry))
+    })
+}
+
 /// Frees the registry, and ends the life of the tools that it gave out.
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_free(registry: Option<Box<toolvet_registry>>) {

@@ -38,7 +38,10 @@ pub fn perform<'a>(operation: &str, operands: &'a [Operand<'a>]) -> Result<Answe
             load(next.text()?, next.text()?, |options, text| options.load_servers_json(text))
         }
         "from_snapshot" => Registry::from_snapshot(next.text()?),
-        "updated" => next.registry()?.updated(next.text()?),
+        "updated" => match (next.registry()?, next.text()?, next.optional_string()?) {
+            (registry, catalog, Some(server)) => registry.updated_server(&server, catalog),
+            (registry, catalog, None) => registry.updated(catalog),
+        },
         "view" => next.registry()?.view(Filter::from_json(next.text()?)?),
         _ => return describe(operation, next).map(Answer::Json),
     };
@@ -68,6 +71,7 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         "listed_names" => next.registry()?.tools().map(|tool| tool.listed_name()).collect(),
         "load_warning" => next.registry()?.load_warning().into(),
         "profile" => next.registry()?.profile().as_str().into(),
+        "result_limits" => limits(next.registry()?.result_limits()),
         "size" => count(next.registry()?.len()),
         "snapshot" => next.registry()?.snapshot().into(),
 
@@ -104,7 +108,7 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         }
         "read_answer" => {
             let (status, body, expected) = (next.status()?, next.text()?, next.string()?);
-            read_answer(status, body, &expected, next.string().ok().as_deref())?
+            read_answer(status, body, &expected, next.optional_string()?.as_deref())?
         }
         _ => return Err(Error::Misuse("There is no such operation: build the package again.")),
     })

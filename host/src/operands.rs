@@ -44,6 +44,14 @@ impl<'a> Operands<'a> {
         self.text().map(String::from_utf8_lossy)
     }
 
+    pub(crate) fn optional_string(&mut self) -> Result<Option<Cow<'a, str>>, Error> {
+        if let [] | [Operand::Absent, ..] = self.0.as_slice() {
+            self.0.next();
+            return Ok(None);
+        }
+        self.string().map(Some)
+    }
+
     /// One of the engine's words, such as a format.
     pub(crate) fn word<T: FromStr<Err = Refusal>>(&mut self) -> Result<T, Error> {
         Ok(self.string()?.parse()?)

@@ -11,7 +11,7 @@ import warnings
 
 from ._native import Registry, Tool, dumps, perform
 from ._records import Diagnostic, Diff
-from .errors import DisabledToolWarning
+from .errors import CatalogError, DisabledToolWarning
 
 # Importing `typing` would take longer than importing all of toolvet.
 TYPE_CHECKING = False
@@ -31,6 +31,16 @@ def _method(
 
 def _catalog(tools: object) -> str | bytes:
     return tools if isinstance(tools, str | bytes) else dumps(tools, is_catalog=True)
+
+
+def _reply(reply: object) -> str | bytes:
+    """One server's catalog. An exception, or data with no JSON form, becomes an error reply."""
+    if not isinstance(reply, BaseException):
+        try:
+            return _catalog(reply)
+        except CatalogError as error:
+            reply = error
+    return dumps({"error": ascii(reply)})
 
 
 def _warned(registry: Registry, known: str | None = None, depth: int = 3) -> Registry:
@@ -62,13 +72,16 @@ def from_file(cls: type[Registry], path: str | PathLike[str], **options: Any) ->
 @_method(Registry, classmethod)
 def from_servers(cls: type[Registry], servers: object, **options: Any) -> Registry:
     """Joins the catalogs of several servers, naming each tool `<server><separator><tool>`."""
+    if isinstance(servers, dict):
+        servers = {name: _reply(reply) for name, reply in servers.items()}
     return _warned(perform("load_servers", _catalog(servers), dumps(options)))
 
 
 @_method(Registry)
-def updated(self: Registry, tools: object) -> Registry:
-    """A registry of a newer catalog, with this one's options and filters."""
-    return _warned(perform("updated", self, _catalog(tools)), perform("load_warning", self))
+def updated(self: Registry, tools: object, *, server: str | None = None) -> Registry:
+    """A registry of a newer catalog, or of one `server`'s, with this one's options and filters."""
+    catalog = _catalog(tools) if server is None else _reply(tools)
+    return _warned(perform("updated", self, catalog, server), perform("load_warning", self))
 
 
 @_method(Registry)

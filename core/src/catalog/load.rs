@@ -1,51 +1,58 @@
 //! From the text of one or more catalogs to a [`Catalog`].
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::definition::Origin;
+use super::servers::label;
 use super::split::{LooseEntry, entries};
-use super::{Catalog, Definition, Diagnostic, Table};
+use super::{Catalog, Definition, Diagnostic, FailedServer, Table};
 use crate::catalog::Settings;
 use crate::json::{Limits, Member, Value};
 use crate::provider::Neutral;
 use crate::refusal::{Reason, Refusal};
 use crate::schema::PatternPool;
 use crate::stack::with_load_stack;
-use crate::text::quoted;
 
 /// One catalog's text, and the server that it belongs to if several are being joined.
 pub(crate) struct Listing<'a> {
     pub(crate) server: Option<&'a str>,
-    pub(crate) text: &'a str,
+    /// `Err` if its bytes are not text.
+    pub(crate) text: Result<Cow<'a, str>, Refusal>,
 }
 
 impl Catalog {
     /// Definitions that `previous` has compiled already are shared with it.
     pub(crate) fn load(
-        settings: Settings,
+        settings: &Settings,
         listings: &[Listing<'_>],
         is_joined: bool,
         previous: Option<&Catalog>,
     ) -> Result<Self, Refusal> {
-        let mut loader = Loader {
-            settings: &settings,
-            previous: previous.map(|catalog| &*catalog.table),
-            patterns: PatternPool::default(),
-            definitions: Vec::new(),
-            notes: Vec::new(),
-        };
-        with_load_stack(|| listings.iter().try_for_each(|listing| loader.listing(listing)))?;
-        let Loader { definitions, notes, .. } = loader;
-        let (table, unlisted) = Table::new(definitions);
         let servers = listings.iter().filter_map(|listing| listing.server.map(Into::into));
-        Ok(Self {
-            settings,
-            table: Arc::new(table),
-            safe_tables: Default::default(),
-            unlisted,
-            notes,
-            servers: is_joined.then(|| servers.collect()),
-        })
+        let loader = Loader { previous: previous.map(|old| &*old.table), ..Loader::new(settings) };
+        loader.load(listings, is_joined.then(|| servers.collect()))
+    }
+
+    /// This catalog with one server's tools replaced, or added if the server is new.
+    pub(crate) fn with_server(&self, server: &str, text: Result<Cow<'_, str>, Refusal>) -> Result<Self, Refusal> {
+        let Some(mut servers) = self.servers.clone() else {
+            return Err(Refusal::bad_option("This registry joins no servers, so its update takes no `server`."));
+        };
+        if !servers.iter().any(|known| **known == *server) {
+            servers.push(server.into());
+        }
+        let all = self.table.tools().map(|tool| &tool.definition).chain(&self.unlisted);
+        let mut loader = Loader {
+            previous: Some(&self.table),
+            definitions: all.filter(|kept| self.server_of(kept) != Some(server)).cloned().collect(),
+            partial_lists: self.partial_lists.clone(),
+            failed_servers: self.failed_servers.clone(),
+            ..Loader::new(&self.settings)
+        };
+        loader.partial_lists.retain(|other| other.as_deref() != Some(server));
+        loader.failed_servers.retain(|other| *other.name != *server);
+        loader.load(&[Listing { server: Some(server), text }], Some(servers))
     }
 }
 
@@ -54,23 +61,55 @@ struct Loader<'l> {
     previous: Option<&'l Table>,
     patterns: PatternPool,
     definitions: Vec<Arc<Definition>>,
-    notes: Vec<Diagnostic>,
+    partial_lists: Vec<Option<Box<str>>>,
+    failed_servers: Vec<FailedServer>,
 }
 
-impl Loader<'_> {
+impl<'l> Loader<'l> {
+    fn new(settings: &'l Settings) -> Self {
+        Self {
+            settings,
+            previous: None,
+            patterns: PatternPool::default(),
+            definitions: Vec::new(),
+            partial_lists: Vec::new(),
+            failed_servers: Vec::new(),
+        }
+    }
+
+    fn load(mut self, listings: &[Listing<'_>], servers: Option<Vec<Box<str>>>) -> Result<Catalog, Refusal> {
+        with_load_stack(|| listings.iter().try_for_each(|listing| self.listing(listing)))?;
+        let (table, unlisted) = Table::new(self.definitions);
+        Ok(Catalog {
+            settings: self.settings.clone(),
+            table: Arc::new(table),
+            safe_tables: Default::default(),
+            unlisted,
+            partial_lists: self.partial_lists,
+            failed_servers: self.failed_servers,
+            servers,
+        })
+    }
+
     fn listing(&mut self, listing: &Listing<'_>) -> Result<(), Refusal> {
         if listing.server == Some("") {
             return Err(Refusal::bad_catalog(Reason::BadName, "A server's name is empty."));
         }
-        let whose =
-            listing.server.map(|server| format!("Server {}: ", quoted(server))).unwrap_or_default();
-        let entries = entries(listing.text)
-            .map_err(|why| Refusal::bad_catalog(why.reason(), format!("{whose}{why}")))?;
+        let whose = label(listing.server);
+        let entries = match (listing.text.as_deref().map_err(Refusal::clone).and_then(entries), listing.server) {
+            (Ok(entries), _) => entries,
+            (Err(why), None) => return Err(why),
+            (Err(why), Some(_)) if self.settings.strict => {
+                return Err(Refusal::bad_catalog(why.reason(), whose + why.message()));
+            }
+            (Err(why), Some(name)) => {
+                let (name, reason, cause) = (name.into(), why.reason(), why.message().into());
+                self.failed_servers.push(FailedServer { name, reason, cause });
+                return Ok(());
+            }
+        };
         if entries.is_partial {
-            let message = format!(
-                "{whose}the reply has a `nextCursor`, so it holds only one page of the tools"
-            );
-            self.notes.push(Diagnostic::warning(None, "partial_list", "", message));
+            self.partial_lists.push(listing.server.map(Into::into));
         }
         // One server's patterns must not use up the room for another's.
         self.patterns = PatternPool::default();

@@ -5,6 +5,7 @@ mod diagnostic;
 mod load;
 mod option_reader;
 mod options;
+mod servers;
 mod split;
 mod table;
 mod tool;
@@ -17,6 +18,7 @@ pub(crate) use load::Listing;
 pub(crate) use option_reader::{Setter, read_options};
 pub use options::Options;
 pub(crate) use options::Settings;
+pub(crate) use servers::FailedServer;
 pub(crate) use split::{decode, servers};
 pub(crate) use table::{Table, Unavailable};
 pub use tool::Tool;
@@ -32,8 +34,10 @@ pub(crate) struct Catalog {
     safe_tables: [OnceLock<Arc<Table>>; PROVIDERS.len()],
     /// The definitions that no name leads to: those without one, and the later of those that share one.
     pub(crate) unlisted: Vec<Arc<Definition>>,
-    /// What loading found that is about no one definition.
-    pub(crate) notes: Vec<Diagnostic>,
+    /// The catalogs that held only one page of their tools, by server.
+    partial_lists: Vec<Option<Box<str>>>,
+    /// The joined servers whose catalogs could not be read.
+    pub(crate) failed_servers: Vec<FailedServer>,
     /// The servers that were joined, if it was loaded that way.
     pub(crate) servers: Option<Vec<Box<str>>>,
 }

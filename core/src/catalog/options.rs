@@ -15,6 +15,10 @@ use crate::text::quoted;
 /// The root keys that widely used clients add to calls by themselves.
 const ADDED_BY_CLIENTS: [&str; 4] = ["toolCallId", "wait_for_previous", "random_string", ""];
 
+/// The limits on a result are above what tools return: 2,048 embeddings of 3,072 numbers fit.
+const RESULT_BYTES: usize = 256 << 20;
+const RESULT_VALUES: usize = 8_000_000;
+
 /// A builder for a [`Registry`](crate::Registry).
 ///
 /// ```
@@ -108,7 +112,7 @@ impl Options {
         formats: bool,
         /// Whether an unusable definition fails the load. By default it disables that tool alone.
         strict: bool,
-        /// The most bytes of arguments or of a result: 16 MiB by default.
+        /// The most bytes of arguments: 16 MiB by default. Results have higher limits.
         max_bytes: usize,
         /// The most levels of nesting: 64 by default, and at most 256.
         max_depth: usize,
@@ -163,6 +167,11 @@ impl Options {
         };
         Ok(Settings {
             limits,
+            result_limits: Limits {
+                max_bytes: limits.max_bytes.max(RESULT_BYTES),
+                max_depth: Limits::DEEPEST,
+                max_values: limits.max_values.max(RESULT_VALUES),
+            },
             schemas: SchemaOptions {
                 formats: self.formats.unwrap_or(false),
                 resources: Resources::new(resources),
@@ -187,6 +196,7 @@ fn parse_resource<'a>(uri: &str, schema: &'a str) -> Result<Value<'a>, Refusal> 
 #[derive(Debug, Clone)]
 pub(crate) struct Settings {
     pub(crate) limits: Limits,
+    pub(crate) result_limits: Limits,
     pub(crate) schemas: SchemaOptions,
     pub(crate) reporting: Reporting,
     pub(crate) strict: bool,

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::json::{Fault, Limits, Scanner, read};
 use crate::refusal::{Reason, Refusal};
+use crate::text::escaped;
 
 /// A catalog's bytes as text, whatever byte order mark an editor has put before them.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
@@ -34,6 +35,8 @@ struct Wrapper<'a> {
     result: Option<Box<Wrapper<'a>>>,
     #[serde(borrow, rename = "nextCursor", alias = "next_cursor")]
     next_cursor: Option<&'a RawValue>,
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
 }
 
 pub(super) struct Entries<'a> {
@@ -51,6 +54,10 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>, Refusal> {
     }
     let outer: Wrapper<'_> =
         serde_json::from_str(text).map_err(|_| unreadable(text, not_catalog))?;
+    if let (None, None, Some(error)) = (&outer.tools, &outer.result, outer.error) {
+        let message = format!("The reply is an error, not a list of tools: {}", escaped(error.get()));
+        return Err(Refusal::bad_catalog(Reason::NotCatalog, message));
+    }
     let wrapper =
         if outer.tools.is_some() { Some(outer) } else { outer.result.map(|result| *result) };
     match wrapper {

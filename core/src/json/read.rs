@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Error, Fault, Foreign, Kind, Member, Source, Value};
 
-/// The most that one call's arguments, or one result, may hold.
+/// The most that one call's arguments, or one result, may hold. The default is for arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
     /// Bytes of text. A host object counts as its compact text.

@@ -111,7 +111,7 @@ pub(crate) enum Likeness {
     /// Words more at the start, with no sign that they are a namespace.
     ExtraStart,
     MissingStart,
-    TwoSlips,
+    TwoTypos,
     KindredVerb,
     SharedWords,
     OtherVerb,
@@ -120,11 +120,11 @@ pub(crate) enum Likeness {
 
 impl Likeness {
     /// The loosest likeness that is still worth showing beside this one.
-    pub(crate) fn company(self) -> Self {
+    pub(crate) fn loosest_shown_beside(self) -> Self {
         match self {
             Self::Same | Self::Renamed | Self::Style => self,
             Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
-            Self::OneTypo | Self::Reordered | Self::WrongNamespace => Self::TwoSlips,
+            Self::OneTypo | Self::Reordered | Self::WrongNamespace => Self::TwoTypos,
             _ => Self::FewerWords,
         }
     }
@@ -181,7 +181,7 @@ impl<'n> Query<'n> {
         } else if typos.is_some()
             || sent_local.len() >= 6 && edits(sent_local, real_local, 1).is_some()
         {
-            return Some((Likeness::TwoSlips, as_typed()));
+            return Some((Likeness::TwoTypos, as_typed()));
         } else {
             return by_words(sent, real);
         };

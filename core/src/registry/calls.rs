@@ -274,8 +274,8 @@ impl Registry {
     #[inline(always)]
     fn check_of<'r>(&'r self, tool: &'r Tool, schema: &'r Schema, role: Role) -> Check<'r> {
         let settings = &self.catalog.settings;
-        let (limits, options) = (&settings.limits, &settings.schemas);
-        Check { schema, role, limits, options, document: &*tool.definition }
+        let limits = if role == Role::Result { &settings.result_limits } else { &settings.limits };
+        Check { schema, role, limits, options: &settings.schemas, document: &*tool.definition }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Access, Registry};
-use crate::catalog::{Diagnostic, Tool, Unavailable};
+use crate::catalog::{Diagnostic, FailedServer, Tool, Unavailable};
 use crate::names::{Imitation, appearances};
 use crate::provider::PROVIDERS;
 use crate::schema::ignored_checks;
@@ -15,16 +15,11 @@ impl Registry {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
         // What is about no callable name cannot be matched against a filter.
-        if !self.filters().iter().any(|filter| filter.withholds()) {
+        if !self.withholds() {
             let nameless =
                 self.catalog.unlisted.iter().filter(|definition| definition.name.is_empty());
-            found.extend(
-                self.catalog
-                    .notes
-                    .iter()
-                    .chain(nameless.flat_map(|definition| &definition.diagnostics))
-                    .cloned(),
-            );
+            found.extend(self.catalog.list_diagnostics());
+            found.extend(nameless.flat_map(|definition| &definition.diagnostics).cloned());
         }
         for tool in self.table.tools().filter(|tool| self.access(tool.rank()) == Access::Offered) {
             let name = Some(tool.name());
@@ -56,7 +51,7 @@ impl Registry {
         found
     }
 
-    /// One line for a host to log after a load, if the load has disabled any tool.
+    /// One line for a host to log after a load, if the load has disabled any tool or server.
     pub fn load_warning(&self) -> Option<String> {
         self.load_warning_citing("diagnostics")
     }
@@ -67,11 +62,12 @@ impl Registry {
         let mut disabled = self.diagnostics();
         disabled.retain(Diagnostic::disables);
         let shown: Vec<_> = disabled.iter().take(3).map(Diagnostic::to_string).collect();
-        let count = if disabled.len() == 1 {
-            "1 tool is".into()
-        } else {
-            format!("{} tools are", disabled.len())
-        };
+        let servers = disabled.iter().filter(|found| found.code == FailedServer::CODE).count();
+        let counts = [(servers, "server"), (disabled.len() - servers, "tool")];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let counted = |&(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let verb = if disabled.len() == 1 { " is" } else { " are" };
+        let count = counts.map(counted).collect::<Vec<_>>().join(" and ") + verb;
         (!shown.is_empty())
             .then(|| format!("{count} disabled; `{source}` has the details. {}", shown.join("; ")))
     }

@@ -1,5 +1,6 @@
 //! The ways to make a registry.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Registry;
@@ -11,25 +12,23 @@ impl Options {
     /// Loads a list of definitions, `{"tools": [...]}`, or a whole `tools/list` reply. The
     /// definitions may be MCP's, OpenAI's, Anthropic's or Gemini's.
     pub fn load(self, catalog: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
-        Registry::plain(self.into_settings()?, &decode(catalog.as_ref())?, None)
+        Registry::plain(&self.into_settings()?, &decode(catalog.as_ref())?, None)
     }
 
-    /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`.
+    /// Joins the catalogs of several servers, naming each tool `<server><separator><tool>`. A
+    /// catalog that cannot be read disables its server, and no other.
     pub fn load_servers<'a>(
         self,
         servers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Registry, Refusal> {
-        let decoded = servers.into_iter().map(|(server, catalog)| Ok((server, decode(catalog)?)));
-        Registry::joined(
-            self.into_settings()?,
-            &decoded.collect::<Result<Vec<_>, Refusal>>()?,
-            None,
-        )
+        let listing = |(server, catalog)| Listing { server: Some(server), text: decode(catalog) };
+        let listings: Vec<_> = servers.into_iter().map(listing).collect();
+        Registry::of(Catalog::load(&self.into_settings()?, &listings, true, None)?)
     }
 
     /// [`load_servers`](Self::load_servers), from a JSON object with each catalog under its server.
     pub fn load_servers_json(self, json: impl AsRef<[u8]>) -> Result<Registry, Refusal> {
-        Registry::joined(self.into_settings()?, &servers(&decode(json.as_ref())?)?, None)
+        Registry::joined(&self.into_settings()?, &servers(&decode(json.as_ref())?)?, None)
     }
 }
 
@@ -56,7 +55,7 @@ impl Registry {
     pub fn updated(&self, catalog: impl AsRef<[u8]>) -> Result<Self, Refusal> {
         let (text, old) = (decode(catalog.as_ref())?, &*self.catalog);
         let new = match &old.servers {
-            None => Self::plain(old.settings.clone(), &text, Some(old))?,
+            None => Self::plain(&old.settings, &text, Some(old))?,
             Some(known) => {
                 // Read as one catalog, its tools would lose their servers and slip past the filters.
                 let servers = servers(&text)?;
@@ -68,24 +67,35 @@ impl Registry {
                     let message = "This registry joins servers, so its update is an object with each catalog under its server.";
                     return Err(Refusal::bad_catalog(Reason::NotCatalog, message));
                 }
-                Self::joined(old.settings.clone(), &servers, Some(old))?
+                Self::joined(&old.settings, &servers, Some(old))?
             }
         };
-        Ok(self.filters().iter().fold(new, |registry, filter| registry.narrowed(filter.clone())))
+        Ok(self.apply_filters_to(new))
     }
 
-    fn plain(settings: Settings, text: &str, previous: Option<&Catalog>) -> Result<Self, Refusal> {
-        Self::of(Catalog::load(settings, &[Listing { server: None, text }], false, previous)?)
+    /// [`updated`](Self::updated) for one of the servers that this registry joins, or a new one.
+    /// The other servers keep their tools.
+    pub fn updated_server(&self, server: &str, catalog: impl AsRef<[u8]>) -> Result<Self, Refusal> {
+        let new = Self::of(self.catalog.with_server(server, decode(catalog.as_ref()))?)?;
+        Ok(self.apply_filters_to(new))
+    }
+
+    fn apply_filters_to(&self, new: Self) -> Self {
+        self.filters().iter().fold(new, |registry, filter| registry.narrowed(filter.clone()))
+    }
+
+    fn plain(settings: &Settings, text: &str, previous: Option<&Catalog>) -> Result<Self, Refusal> {
+        Self::of(Catalog::load(settings, &[Listing { server: None, text: Ok(text.into()) }], false, previous)?)
     }
 
     fn joined(
-        settings: Settings,
-        servers: &[(impl AsRef<str>, impl AsRef<str>)],
+        settings: &Settings,
+        servers: &[(String, Cow<'_, str>)],
         previous: Option<&Catalog>,
     ) -> Result<Self, Refusal> {
         let listings = servers
             .iter()
-            .map(|(server, text)| Listing { server: Some(server.as_ref()), text: text.as_ref() });
+            .map(|(server, text)| Listing { server: Some(server), text: Ok(Cow::Borrowed(text)) });
         Self::of(Catalog::load(settings, &listings.collect::<Vec<_>>(), true, previous)?)
     }
 

@@ -64,8 +64,21 @@ impl Miss<'_, '_> {
             {
                 registry.unavailable(tool, Role::Arguments)
             }
-            _ => self.unknown(name),
+            _ => self.on_failed_server(name).unwrap_or_else(|| self.unknown(name)),
         }
+    }
+
+    /// The refusal of a name on a server that has failed. A view that withholds tools does not
+    /// give it, since the server may be one that its caller must not know of.
+    fn on_failed_server(&self, name: &str) -> Option<Refusal> {
+        let registry = self.registry;
+        let server = registry.catalog.failed_server_of(name).filter(|_| !registry.withholds())?;
+        Some(registry.subject(Some(&without_values(name))).refusal(
+            Code::ToolUnavailable,
+            server.reason,
+            format!("The server {} is unavailable: its list of tools could not be read.", quoted(&server.name)),
+            "No change to the call will help, so do not repeat it. Use another tool.",
+        ))
     }
 
     fn no_name(&self, reason: Reason, fault: &str) -> Refusal {
@@ -144,7 +157,7 @@ impl Registry {
         let compare = |rank| Some((query.compare(self.table.at(rank).listed_name())?, rank));
         let mut near: Vec<_> = ranks.into_iter().filter_map(compare).collect();
         near.sort_unstable();
-        let loosest = near.first().map(|((likeness, _), _)| likeness.company());
+        let loosest = near.first().map(|((likeness, _), _)| likeness.loosest_shown_beside());
         let close =
             near.into_iter().take(3).filter(|((likeness, _), _)| Some(*likeness) <= loosest);
         close.map(|((likeness, _), rank)| (likeness, self.table.at(rank))).collect()
@@ -172,7 +185,7 @@ impl Registry {
         if name.is_ascii() {
             let typos = near
                 .iter()
-                .filter(|(likeness, _)| matches!(likeness, Likeness::OneTypo | Likeness::TwoSlips));
+                .filter(|(likeness, _)| matches!(likeness, Likeness::OneTypo | Likeness::TwoTypos));
             return typos
                 .map(|(_, tool)| *tool)
                 .find_map(|tool| Some((tool, Imitation::suspect(name, tool.listed_name())?)));
@@ -260,7 +273,7 @@ fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
         Likeness::WrongNamespace => {
             "The prefix differs, so check that it is the service that you meant."
         }
-        Likeness::OneTypo | Likeness::TwoSlips => "The spelling differs.",
+        Likeness::OneTypo | Likeness::TwoTypos => "The spelling differs.",
         Likeness::Reordered => "The words are in another order.",
         Likeness::KindredVerb | Likeness::OtherVerb => {
             "The verb differs, so check that it does what you want. Do not repeat the name that you sent."

@@ -95,9 +95,14 @@ impl Registry {
         self.catalog.settings.reporting.profile
     }
 
-    /// The limits on arguments and results.
+    /// The limits on arguments.
     pub fn limits(&self) -> Limits {
         self.catalog.settings.limits
+    }
+
+    /// The limits on results, which are never below those on arguments.
+    pub fn result_limits(&self) -> Limits {
+        self.catalog.settings.result_limits
     }
 
     /// What joins a server's name to a tool's.

@@ -6,11 +6,14 @@ use crate::names::{MAX_NAME_BYTES, undecorated};
 use crate::text::same_but_for_style;
 
 impl Registry {
-    /// The one tool that a wrong name surely stands for. Withheld and disabled tools count as rivals,
+    /// The one tool that a wrong name surely stands for. Withheld and disabled tools count as candidates,
     /// under their real names too, so that a call meant for one of them never lands on another.
     pub(super) fn repair_name(&self, sent: &[u8]) -> Option<&Tool> {
         let sent = std::str::from_utf8(sent).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
         let bare = Some(undecorated(sent)).filter(|bare| bare.is_certain)?;
+        if self.catalog.failed_server_of(bare.name).is_some() {
+            return None;
+        }
         let tables = [&*self.table, &*self.catalog.table];
         let exact = |names| {
             only(pairs(tables, names).filter_map(|(table, name)| table.find(name.as_bytes())))
@@ -41,13 +44,13 @@ impl Registry {
         // A name that has a namespace of its own has not dropped one.
         let namespaces =
             |name: &str| name.matches(['.', '/', ':']).count() + name.matches("__").count();
-        let is_on_server = |server: &str| {
-            sent.strip_prefix(server).is_some_and(|rest| rest.starts_with(separator))
-        };
+        let catalog = &self.catalog;
         same_but_for_style(name, sent)
             || local_names.any(|local| {
                 same_but_for_style(local, sent) && namespaces(sent) <= namespaces(local)
-            }) && !self.catalog.servers.iter().flatten().any(|server| is_on_server(server))
+            }) && !catalog.servers.iter().flatten().any(|server| catalog.is_on_server(sent, server))
+                // A failed server's tools are unknown, so the name could be one of theirs.
+                && catalog.failed_servers.is_empty()
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Filter, Registry};
-use crate::catalog::{Catalog, Definition, Listing, Options, Tool, Unavailable};
+use crate::catalog::{Catalog, Definition, FailedServer, Listing, Options, Tool, Unavailable};
 use crate::json::Value;
 use crate::names::undecorated;
 use crate::refusal::{Reason, Refusal};
@@ -19,6 +19,8 @@ struct Snapshot {
     servers: Option<Vec<Box<str>>>,
     /// Each server, or none, and its catalog's text.
     catalogs: Vec<(Option<Box<str>>, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failed_servers: Vec<FailedServer>,
     filters: Vec<Filter>,
 }
 
@@ -28,7 +30,7 @@ impl Registry {
     pub fn snapshot(&self) -> String {
         let catalog = &self.catalog;
         let mut lists = std::collections::BTreeMap::<_, Vec<_>>::new();
-        let withholds = self.filters().iter().any(|filter| filter.withholds());
+        let withholds = self.withholds();
         let is_offered =
             |definition: &Definition| match catalog.table.find(definition.name.as_bytes()) {
                 Some(tool) => self.access(tool.rank()) == Access::Offered,
@@ -54,6 +56,13 @@ impl Registry {
             catalogs: lists
                 .into_iter()
                 .map(|(server, entries)| (server, format!("[{}]", entries.join(","))))
+                .collect(),
+            failed_servers: (catalog.failed_servers.iter())
+                .map(|server| FailedServer {
+                    // The cause is the server's own text, and is not for a view's caller.
+                    cause: if withholds { String::new() } else { server.cause.clone() },
+                    ..server.clone()
+                })
                 .collect(),
             filters: self.filters().iter().map(|filter| Filter::clone(filter)).collect(),
         };
@@ -100,13 +109,14 @@ impl Registry {
                 "This is not a snapshot of a registry, or it is from a newer release.",
             )
         };
-        let Snapshot { options, servers, catalogs, filters, .. } = snapshot.ok_or_else(unknown)?;
+        let Snapshot { options, servers, catalogs, failed_servers, filters, .. } = snapshot.ok_or_else(unknown)?;
         let listings: Vec<_> = catalogs
             .iter()
-            .map(|(server, text)| Listing { server: server.as_deref(), text })
+            .map(|(server, text)| Listing { server: server.as_deref(), text: Ok(text.into()) })
             .collect();
-        let mut catalog = Catalog::load(options.into_settings()?, &listings, false, None)?;
+        let mut catalog = Catalog::load(&options.into_settings()?, &listings, false, None)?;
         catalog.servers = servers;
+        catalog.failed_servers.extend(failed_servers);
         Ok(filters
             .into_iter()
             .fold(Self::of(catalog)?, |registry, filter| registry.narrowed(filter.into())))

@@ -108,7 +108,9 @@ impl Registry {
                     entry_in_list()
                 )));
             }
-            if !is_glob(entry) && !filter.missing_ok {
+            // Nobody knows which tools a failed server has.
+            let may_be_missing = filter.missing_ok || self.catalog.failed_server_of(entry).is_some();
+            if !is_glob(entry) && !may_be_missing {
                 let by_real_names = Self { table: self.catalog.table.clone(), ..self.clone() };
                 let near = super::Miss { registry: &by_real_names, name: entry.as_bytes() }
                     .explain()
@@ -168,6 +170,11 @@ impl Registry {
                 len: OnceLock::new(),
             })),
         }
+    }
+
+    /// Whether some filter may keep a tool from the caller.
+    pub(super) fn withholds(&self) -> bool {
+        self.filters().iter().any(|filter| filter.withholds())
     }
 
     /// The filters that lead from the whole catalog to this view.

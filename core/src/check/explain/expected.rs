@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use crate::budget::Budget;
 use crate::json::{Number, Value};
 use crate::schema::{
     Applicator, Bound, Choices, CountRange, Kinds, Node, Shape, StringKeywords, Subschema,
@@ -156,13 +157,13 @@ impl<'s> Expected<'s> {
 
     fn add_details(&self, phrase: &mut String, kind: Kinds, node: &Node, depth: usize) {
         let mut add = |parts: &[&str]| phrase.extend(parts.iter().copied());
-        if let (Kinds::STRING, Some(subschemas)) = (kind, &node.string) {
-            if let Some(length) = range(subschemas.length, "character") {
+        if let (Kinds::STRING, Some(keywords)) = (kind, &node.string) {
+            if let Some(length) = range(keywords.length, "character") {
                 add(&[" of ", &length]);
             }
-            add(&[&form(subschemas)]);
-        } else if let (true, Some(subschemas)) = (Kinds::NUMBER.contains(kind), &node.number) {
-            for (index, limit) in subschemas.bounds.iter().filter(is_telling).enumerate() {
+            add(&[&form(keywords)]);
+        } else if let (true, Some(keywords)) = (Kinds::NUMBER.contains(kind), &node.number) {
+            for (index, limit) in keywords.bounds.iter().filter(is_telling).enumerate() {
                 add(&[if index == 0 { " that is " } else { " and " }, &bound(limit)]);
             }
         } else if kind == Kinds::ARRAY {
@@ -216,15 +217,41 @@ fn is_telling(bound: &&Bound) -> bool {
 }
 
 /// What follows "a string". The format comes first, since it says what a long pattern is for.
-pub(in crate::check) fn form(subschemas: &StringKeywords) -> String {
+pub(in crate::check) fn form(keywords: &StringKeywords) -> String {
     let mut phrase = String::new();
-    if let Some(name) = &subschemas.format_name {
+    if let Some(name) = &keywords.format_name {
         phrase.extend([" in the format ", &quoted(name)]);
     }
-    if let Some(pattern) = &subschemas.pattern {
+    if let Some(example) = example_for_long_pattern(keywords) {
+        phrase.extend([", such as ", &quoted(example)]);
+    } else if let Some(pattern) = &keywords.pattern {
         phrase.extend([" that matches ", &regex(pattern.source())]);
     }
     phrase
+}
+
+/// Zod spells out a format as a pattern of hundreds of characters. An example that matches the
+/// pattern says more, and also shows what it wants beyond the format, such as a time in UTC.
+fn example_for_long_pattern(keywords: &StringKeywords) -> Option<&'static str> {
+    const LONGEST_SHOWN: usize = 60;
+    let pattern = keywords.pattern.as_ref().filter(|pattern| pattern.source().len() > LONGEST_SHOWN)?;
+    let examples: &[&str] = match keywords.format_name.as_deref()? {
+        "date-time" => &["2025-01-31T09:30:00Z", "2025-01-31T09:30:00.000Z", "2025-01-31T09:30Z"],
+        "date" => &["2025-01-31"],
+        "time" => &["09:30:00Z", "09:30:00"],
+        "duration" => &["P1DT2H"],
+        "email" => &["name@example.com"],
+        "hostname" => &["example.com"],
+        "uri" => &["https://example.com/"],
+        "uuid" | "guid" => &["123e4567-e89b-42d3-a456-426614174000"],
+        "ipv4" => &["192.0.2.1"],
+        "ipv6" => &["2001:db8::1"],
+        "cidrv4" => &["192.0.2.0/24"],
+        "cidrv6" => &["2001:db8::/32"],
+        "base64" => &["aGVsbG8="],
+        _ => &[],
+    };
+    examples.iter().copied().find(|example| matches!(pattern.is_match(example, &Budget::new()), Ok(true)))
 }
 
 /// A pattern between slashes, where its backslashes need no doubling.
