@@ -24,7 +24,9 @@ impl Runner {
             "load" => self.switch_to(options()?.load(first)?),
             "from_servers" => self.switch_to(options()?.load_servers_json(first)?),
             "view" => self.switch_to(registry.view(Filter::from_json(first)?)?),
-            "updated" if b.is_some() => self.switch_to(registry.updated_server(&String::from_utf8_lossy(second), first)?),
+            "updated" if b.is_some() => {
+                self.switch_to(registry.updated_server(&String::from_utf8_lossy(second), first)?)
+            }
             "updated" => self.switch_to(registry.updated(first)?),
             "diff" => registry.diff(&registry.updated(first)?).to_value().to_json(),
             "resolve" => {

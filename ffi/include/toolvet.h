@@ -161,6 +161,17 @@ toolvet_status toolvet_registry_updated(const toolvet_registry *registry,
                                         toolvet_registry **updated,
                                         toolvet_error **error);
 
+// As `toolvet_registry_updated`, for one of the servers that the registry joins, or a new one. The
+// other servers keep their tools.
+TOOLVET_MUST_USE
+toolvet_status toolvet_registry_updated_server(const toolvet_registry *registry,
+                                               const char *server,
+                                               size_t server_len,
+                                               const char *catalog,
+                                               size_t catalog_len,
+                                               toolvet_registry **updated,
+                                               toolvet_error **error);
+
 // Frees the registry, and ends the life of the tools that it gave out.
 void toolvet_registry_free(toolvet_registry *registry);
 

@@ -172,7 +172,8 @@ pub unsafe extern "C" fn toolvet_registry_updated_server(
 ) -> toolvet_status {
     attempt(updated, error, || {
         let server = String::from_utf8_lossy(bytes!(server, server_len));
-        let registry = handle!(registry).inner.updated_server(&server, bytes!(catalog, catalog_len))?;
+        let registry =
+            handle!(registry).inner.updated_server(&server, bytes!(catalog, catalog_len))?;
         Ok(toolvet_registry::new(registry))
     })
 }

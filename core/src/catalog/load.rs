@@ -35,9 +35,15 @@ impl Catalog {
     }
 
     /// This catalog with one server's tools replaced, or added if the server is new.
-    pub(crate) fn with_server(&self, server: &str, text: Result<Cow<'_, str>, Refusal>) -> Result<Self, Refusal> {
+    pub(crate) fn with_server(
+        &self,
+        server: &str,
+        text: Result<Cow<'_, str>, Refusal>,
+    ) -> Result<Self, Refusal> {
         let Some(mut servers) = self.servers.clone() else {
-            return Err(Refusal::bad_option("This registry joins no servers, so its update takes no `server`."));
+            return Err(Refusal::bad_option(
+                "This registry joins no servers, so its update takes no `server`.",
+            ));
         };
         if !servers.iter().any(|known| **known == *server) {
             servers.push(server.into());
@@ -77,7 +83,11 @@ impl<'l> Loader<'l> {
         }
     }
 
-    fn load(mut self, listings: &[Listing<'_>], servers: Option<Vec<Box<str>>>) -> Result<Catalog, Refusal> {
+    fn load(
+        mut self,
+        listings: &[Listing<'_>],
+        servers: Option<Vec<Box<str>>>,
+    ) -> Result<Catalog, Refusal> {
         with_load_stack(|| listings.iter().try_for_each(|listing| self.listing(listing)))?;
         let (table, unlisted) = Table::new(self.definitions);
         Ok(Catalog {
@@ -96,7 +106,10 @@ impl<'l> Loader<'l> {
             return Err(Refusal::bad_catalog(Reason::BadName, "A server's name is empty."));
         }
         let whose = label(listing.server);
-        let entries = match (listing.text.as_deref().map_err(Refusal::clone).and_then(entries), listing.server) {
+        let entries = match (
+            listing.text.as_deref().map_err(Refusal::clone).and_then(entries),
+            listing.server,
+        ) {
             (Ok(entries), _) => entries,
             (Err(why), None) => return Err(why),
             (Err(why), Some(_)) if self.settings.strict => {

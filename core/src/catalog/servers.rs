@@ -28,7 +28,12 @@ impl Catalog {
     /// What loading found that is about a whole list of tools.
     pub(crate) fn list_diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
         let failed = self.failed_servers.iter().map(|server| {
-            Diagnostic::error(None, FailedServer::CODE, "", label(Some(&server.name)) + &server.cause)
+            Diagnostic::error(
+                None,
+                FailedServer::CODE,
+                "",
+                label(Some(&server.name)) + &server.cause,
+            )
         });
         failed.chain(self.partial_lists.iter().map(|server| {
             let fault = "the reply has a `nextCursor`, so it holds only one page of the tools";
@@ -50,7 +55,8 @@ impl Catalog {
     pub(super) fn server_of(&self, definition: &Definition) -> Option<&str> {
         let origin = definition.origin.server.as_deref()?;
         let servers = self.servers.iter().flatten().map(|server| &**server);
-        let owners = servers.filter(|server| *server == origin || self.is_on_server(origin, server));
+        let owners =
+            servers.filter(|server| *server == origin || self.is_on_server(origin, server));
         owners.max_by_key(|server| server.len())
     }
 }

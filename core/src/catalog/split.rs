@@ -55,7 +55,8 @@ pub(super) fn entries(text: &str) -> Result<Entries<'_>, Refusal> {
     let outer: Wrapper<'_> =
         serde_json::from_str(text).map_err(|_| unreadable(text, not_catalog))?;
     if let (None, None, Some(error)) = (&outer.tools, &outer.result, outer.error) {
-        let message = format!("The reply is an error, not a list of tools: {}", escaped(error.get()));
+        let message =
+            format!("The reply is an error, not a list of tools: {}", escaped(error.get()));
         return Err(Refusal::bad_catalog(Reason::NotCatalog, message));
     }
     let wrapper =

@@ -54,7 +54,7 @@ impl Check<'_> {
     }
 
     /// Decides a value that the walk has not simply proved. `source` makes a new cursor over it.
-    pub(crate) fn examine<'a, S: Source<'a>>(
+    pub(crate) fn examine<'a, S: Source<'a> + Clone>(
         &self,
         source: impl Fn() -> S,
         verdict: Verdict,
@@ -123,7 +123,9 @@ impl Check<'_> {
             return Ok(());
         }
         let findings = explain::find(&self.schema.shape, value, MAX_ISSUES + 1, &Budget::new());
-        Err(Failure::Invalid(findings.iter().map(|finding| issues::issue(self, finding)).collect()))
+        Err(Failure::Invalid(
+            findings.iter().map(|finding| issues::issue(self, value, finding)).collect(),
+        ))
     }
 
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {

@@ -156,7 +156,11 @@ fn fix(
 ) -> Option<Fix> {
     let change = |message| Change { kind, path: Some(finding.pointer()), message };
     let (shape, mut route) = (&check.schema.shape, finding.route());
-    let is_ignored = matches!(finding.path[..], [step] if step.key.is_some_and(|key| check.options.key_policy.ignores(key)));
+    let root_key =
+        finding.path.first().filter(|_| finding.path.len() == 1).and_then(|step| step.key);
+    let wraps_arguments = root_key == Some("") && !finding.value.members().is_empty();
+    let is_ignored =
+        root_key.is_some_and(|key| check.options.key_policy.ignores(key)) && !wraps_arguments;
     let restyled = |sent: &str, candidates: &mut dyn Iterator<Item = &str>| {
         let fits = |candidate: &&str| same_but_for_style(candidate, sent);
         let mut found = candidates

@@ -112,7 +112,7 @@ fn arguments_start(sent: &str) -> Option<(usize, char)> {
         let starts_arguments = match character {
             '(' | '{' => true,
             _ if !has_name => false,
-            '?' | '=' | '[' | '<' | ',' | ';' | '&' | '#' => true,
+            '?' | '=' | '[' | '<' | ',' | ';' | '&' | '#' | '|' | '（' | '：' => true,
             _ if character.is_whitespace() || character.is_control() || is_quote => !ends_name(),
             _ => follows_token,
         };

@@ -54,6 +54,8 @@ fn output<'a>(message: &RawMembers<'a>) -> Option<Output<'a>> {
     (message.says("role", &["assistant"]) || message.has("stop_reason")).then_some(())?;
     let content = message.get("content")?;
     let items = content.items().or_else(|| content.string().map(|_| Vec::new()))?;
+    // Blocks without a `type`, such as Bedrock's, are another API's, and may hold calls.
+    items.iter().all(|block| block.members().is_none_or(|block| block.has("type"))).then_some(())?;
     // A stream that has broken off leaves the reason null.
     let is_cut_off = message
         .says("stop_reason", &["max_tokens", "model_context_window_exceeded", "refusal"])

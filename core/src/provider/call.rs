@@ -37,6 +37,8 @@ pub struct Call<'a> {
     unquoted: Option<Cow<'a, [u8]>>,
     id: Option<Raw<'a>>,
     pub(crate) streamed_text: Option<Cow<'a, [u8]>>,
+    /// The unknown keys beside the name, in a call that has no arguments. They may be its arguments.
+    pub(crate) loose_keys: Vec<Cow<'a, [u8]>>,
     /// Whether the provider says that the call is not whole.
     pub(crate) is_unfinished: bool,
     /// Why it cannot be trusted to name one tool and one set of arguments.
@@ -111,6 +113,7 @@ impl<'a> Call<'a> {
             namespace: inner.get(Field::Namespace).and_then(Raw::string),
             written: arguments.map_or(&[], |arguments| arguments.0),
             unquoted: text.and_then(Raw::string),
+            loose_keys: if arguments.is_none() { inner.unknown_keys.clone() } else { Vec::new() },
             id: id.filter(|&id| is_id(id)),
             streamed_text: inner.get(Field::StreamedText).and_then(Raw::string),
         };

@@ -98,8 +98,11 @@ fn holds_parameters((key, value): &Member<'_>) -> bool {
     };
     let is_schema =
         value.get("properties").is_some() || value.get("type") == Some(&"object".into());
-    if is_schema || key == "_meta" {
-        return !matches!(key.as_ref(), "outputSchema" | "_meta");
+    if key == "_meta" || mentions(&["output", "result", "return", "response"]) {
+        return false;
+    }
+    if is_schema {
+        return true;
     }
     let parts: Vec<_> =
         value.items().iter().chain(value.members().iter().map(|(_, part)| part)).collect();
@@ -119,8 +122,7 @@ fn holds_parameters((key, value): &Member<'_>) -> bool {
         let kind = part.get("type").and_then(Value::as_str);
         kind.is_some_and(|kind| TYPE_NAMES.contains(&&*kind.to_ascii_lowercase()))
     };
-    !mentions(&["output", "result", "return", "response"])
-        && (is_named_so && (is_json_text || !parts.is_empty()) || parts.iter().any(is_parameter))
+    is_named_so && (is_json_text || !parts.is_empty()) || parts.iter().any(is_parameter)
 }
 
 /// The commonest types of parameters, as JSON Schema and Python name them.

@@ -1,5 +1,6 @@
 //! The keys around a call: what each stands for, and whether together they make exactly one call.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::{APIS, mcp};
@@ -81,6 +82,8 @@ pub(super) struct Fields<'a> {
     values: [Option<(&'static str, Raw<'a>)>; Field::OfDefinition as usize + 1],
     /// A field that two readers could disagree on, and why.
     pub(super) ambiguity: Option<(Field, String)>,
+    /// The keys that no API has.
+    pub(super) unknown_keys: Vec<Cow<'a, [u8]>>,
 }
 
 impl<'a> Fields<'a> {
@@ -89,6 +92,7 @@ impl<'a> Fields<'a> {
         for (key, value) in members.iter() {
             let Some(index) = KEYS.iter().position(|(known, _)| *known.as_bytes() == *key) else {
                 fields.note_twin(&String::from_utf8_lossy(&key));
+                fields.unknown_keys.push(key);
                 continue;
             };
             let (key, field) = KEYS[index];
@@ -102,6 +106,7 @@ impl<'a> Fields<'a> {
             seen |= 1 << index;
             if !value.is_null()
                 && !matches!(value.0, b"false" | b"[]" if field == Field::Unfinished)
+                && !matches!(value.0, br#""""# if field == Field::Type)
             {
                 fields.values[field as usize].get_or_insert((key, value));
             }

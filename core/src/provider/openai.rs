@@ -71,6 +71,17 @@ pub(super) const NAMES: NameRules = NameRules {
     starts_like_identifier: false,
 };
 
+/// The values of `finish_reason` that mean an early stop, at OpenAI and at the servers that copy it.
+const CUT_OFF: &[&str] = &[
+    "length",
+    "content_filter",
+    "max_tokens",
+    "model_length",
+    "insufficient_system_resource",
+    "abort",
+    "error",
+];
+
 /// The key under which Chat Completions keeps the rest of a definition, or of a call.
 pub(super) const WRAPPER: &str = "function";
 
@@ -97,16 +108,16 @@ fn chat_output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
     let message = inner.as_ref().unwrap_or(choice);
     (inner.is_some() || message.says("role", &["assistant"]) || message.has("tool_calls"))
         .then_some(())?;
-    let items = match message.get("tool_calls") {
-        Some(calls) => calls.items()?,
-        None => message.get("function_call").into_iter().collect(),
-    };
+    let mut items = message.get("tool_calls").map_or(Some(Vec::new()), Raw::items)?;
+    if items.is_empty() {
+        items.extend(message.get("function_call"));
+    }
     // A stream that has broken off leaves the reason null, but so do some servers for a whole
     // response. The text of the arguments shows which it is, unless it had not yet begun.
     let has_not_begun =
         |item: &Raw<'a>| Call::from_json(item.0).is_ok_and(|call| call.arguments().is_empty());
     let is_cut_off = match choice.get("finish_reason") {
-        Some(reason) => reason.is_any(&["length", "content_filter", "model_length", "error"]),
+        Some(reason) => reason.is_any(CUT_OFF),
         None => choice.has("finish_reason") && items.last().is_some_and(has_not_begun),
     };
     Some(Output { items, is_cut_off })

@@ -1,8 +1,10 @@
 //! Finds the tool calls in a whole response.
 
+use std::borrow::Cow;
+
 use super::call::{Call, NotCall};
 use super::{APIS, Api, Format};
-use crate::json::{Limits, Raw, Value};
+use crate::json::{Limits, Raw, RawMembers, Value};
 use crate::refusal::Refusal;
 
 /// What a model has produced.
@@ -20,7 +22,10 @@ impl<'a> Call<'a> {
     pub fn all_in(format: Format, response: &'a [u8]) -> Result<Vec<Self>, Refusal> {
         let api = format.api();
         let output = match Raw(response).members() {
-            Some(members) => (api.output)(&members),
+            Some(members) => (api.output)(&members).map(|output| Output {
+                is_cut_off: output.is_cut_off || is_cut_off_in_langchain(&members),
+                ..output
+            }),
             None => Raw(response).items().map(|items| Output { items, is_cut_off: false }),
         };
         let output = output.or_else(|| {
@@ -52,6 +57,16 @@ impl<'a> Call<'a> {
     }
 }
 
+/// A LangChain message keeps its provider's stop reason under `response_metadata`.
+fn is_cut_off_in_langchain(message: &RawMembers<'_>) -> bool {
+    let reasons = ["length", "content_filter", "max_tokens", "MAX_TOKENS", "incomplete"];
+    message.get("response_metadata").and_then(Raw::members).is_some_and(|metadata| {
+        ["finish_reason", "stop_reason", "done_reason", "status"]
+            .iter()
+            .any(|key| metadata.says(key, &reasons))
+    })
+}
+
 /// The name of a format in which `response` holds some calls, if there is one.
 fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
     let members = response.members()?;
@@ -63,15 +78,26 @@ fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
 
 impl<'a> Output<'a> {
     fn calls(self, format: Format) -> Vec<Call<'a>> {
+        let last = self.items.iter().rposition(|item| !is_blank(*item));
         let read = |(index, item): (usize, &Raw<'a>)| {
             let mut call = match Call::read(format, *item) {
                 Ok(call) => call,
                 Err(NotCall::Nameless(call)) => *call,
                 Err(NotCall::Other(_)) => return None,
             };
-            call.is_unfinished |= self.is_cut_off && index + 1 == self.items.len();
+            call.is_unfinished |= self.is_cut_off && Some(index) == last;
             Some(call)
         };
         self.items.iter().enumerate().filter_map(read).collect()
     }
+}
+
+/// Whether an item holds no output, as an empty text does. It cannot show that a call was finished.
+fn is_blank(item: Raw<'_>) -> bool {
+    let is_empty = |(key, value): (Cow<'_, [u8]>, Raw<'_>)| {
+        *key == *b"type"
+            || key.starts_with(b"thought")
+            || matches!(value.0, b"null" | b"[]" | br#""""#)
+    };
+    item.members().is_some_and(|members| members.iter().all(is_empty))
 }

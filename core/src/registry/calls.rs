@@ -158,7 +158,7 @@ impl Registry {
     /// any fault; `careful` is made only if `quick` has not proved the call.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn check_value_with<'a, 'b, S: Source<'b>>(
+    pub fn check_value_with<'a, 'b, S: Source<'b> + Clone>(
         &self,
         name: impl AsRef<[u8]>,
         quick: impl Source<'a>,
@@ -279,7 +279,7 @@ impl Registry {
     }
 
     #[inline(always)]
-    fn verify<'a, 'b, S: Source<'b>>(
+    fn verify<'a, 'b, S: Source<'b> + Clone>(
         &self,
         tool: &Tool,
         schema: &Schema,
@@ -295,7 +295,7 @@ impl Registry {
 
     #[cold]
     #[inline(never)]
-    fn examine<'a, S: Source<'a>>(
+    fn examine<'a, S: Source<'a> + Clone>(
         &self,
         tool: &Tool,
         schema: &Schema,

@@ -65,7 +65,8 @@ impl Registry {
         let servers = disabled.iter().filter(|found| found.code == FailedServer::CODE).count();
         let counts = [(servers, "server"), (disabled.len() - servers, "tool")];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counted = |&(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let counted =
+            |&(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let verb = if disabled.len() == 1 { " is" } else { " are" };
         let count = counts.map(counted).collect::<Vec<_>>().join(" and ") + verb;
         (!shown.is_empty())

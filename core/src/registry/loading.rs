@@ -85,7 +85,12 @@ impl Registry {
     }
 
     fn plain(settings: &Settings, text: &str, previous: Option<&Catalog>) -> Result<Self, Refusal> {
-        Self::of(Catalog::load(settings, &[Listing { server: None, text: Ok(text.into()) }], false, previous)?)
+        Self::of(Catalog::load(
+            settings,
+            &[Listing { server: None, text: Ok(text.into()) }],
+            false,
+            previous,
+        )?)
     }
 
     fn joined(

@@ -76,7 +76,10 @@ impl Miss<'_, '_> {
         Some(registry.subject(Some(&without_values(name))).refusal(
             Code::ToolUnavailable,
             server.reason,
-            format!("The server {} is unavailable: its list of tools could not be read.", quoted(&server.name)),
+            format!(
+                "The server {} is unavailable: its list of tools could not be read.",
+                quoted(&server.name)
+            ),
             "No change to the call will help, so do not repeat it. Use another tool.",
         ))
     }

@@ -109,7 +109,8 @@ impl Registry {
                 "This is not a snapshot of a registry, or it is from a newer release.",
             )
         };
-        let Snapshot { options, servers, catalogs, failed_servers, filters, .. } = snapshot.ok_or_else(unknown)?;
+        let Snapshot { options, servers, catalogs, failed_servers, filters, .. } =
+            snapshot.ok_or_else(unknown)?;
         let listings: Vec<_> = catalogs
             .iter()
             .map(|(server, text)| Listing { server: server.as_deref(), text: Ok(text.into()) })

@@ -5,7 +5,8 @@ use crate::check::RepairKind;
 use crate::json::{Scanner, Value, read};
 use crate::names::{MAX_NAME_BYTES, without_values};
 use crate::provider::{Arguments, Call, Format};
-use crate::refusal::{Code, Refusal};
+use crate::refusal::{Code, Reason, Refusal};
+use crate::text::quoted;
 
 /// What to do with a provider's tool call.
 #[derive(Debug)]
@@ -120,7 +121,8 @@ impl Registry {
         let streamed = call.streamed_text.as_deref();
         let unreadable =
             streamed.and_then(|text| read(&mut Scanner::arguments(text), self.limits()).err());
-        if !call.is_unfinished && call.fault.is_none() && unreadable.is_none() {
+        let fault = call.fault.clone().or_else(|| self.misplaced_argument(call));
+        if !call.is_unfinished && fault.is_none() && unreadable.is_none() {
             return Ok(());
         }
         let name = call.name(self.separator());
@@ -129,12 +131,27 @@ impl Registry {
         let shown =
             name.map(|name| if self.contains(name) { name.into() } else { without_values(name) });
         let subject = self.subject(shown.as_deref());
-        Err(match (&call.fault, unreadable) {
+        Err(match (fault, unreadable) {
             (Some((reason, message)), _) if !call.is_unfinished => {
-                subject.refusal(Code::InvalidRequest, *reason, message.clone(), "Nothing was run.")
+                subject.refusal(Code::InvalidRequest, reason, message, "Nothing was run.")
             }
             (_, Some(cause)) if shown.is_some() => subject.unreadable(&cause),
             _ => subject.unfinished(),
         })
+    }
+
+    /// The fault of a call that has one of its tool's parameters beside its name, where it is lost.
+    fn misplaced_argument(&self, call: &Call<'_>) -> Option<(Reason, String)> {
+        call.loose_keys.first()?;
+        let name = call.name(self.separator());
+        let shape = &self.resolve(&name).ok()?.definition.input.as_ref().ok()?.shape;
+        let declared = &shape.node(shape.root)?.object.keys;
+        let key =
+            call.loose_keys.iter().find_map(|key| declared.own_copy(str::from_utf8(key).ok()?))?;
+        let message = format!(
+            "The call has {} beside its name. Put it in the call's arguments.",
+            quoted(key)
+        );
+        Some((Reason::BadCall, message))
     }
 }

@@ -109,7 +109,8 @@ impl Registry {
                 )));
             }
             // Nobody knows which tools a failed server has.
-            let may_be_missing = filter.missing_ok || self.catalog.failed_server_of(entry).is_some();
+            let may_be_missing =
+                filter.missing_ok || self.catalog.failed_server_of(entry).is_some();
             if !is_glob(entry) && !may_be_missing {
                 let by_real_names = Self { table: self.catalog.table.clone(), ..self.clone() };
                 let near = super::Miss { registry: &by_real_names, name: entry.as_bytes() }

@@ -94,6 +94,24 @@ impl<'s> Statement<'s> {
             && schema.get("$ref").is_none_or(|_| is_possible(&self.root["$defs"]["shared"]))
     }
 
+    /// Whether the value fits. These schemas constrain nothing but types and the tag.
+    fn fits(&self, schema: &Value, value: &Value) -> bool {
+        let fits = |inner| self.fits(inner, value);
+        let fits_at = |keywords: &str, place: &str| {
+            let pair = schema.pointer(keywords).zip(value.pointer(place));
+            pair.is_none_or(|(schema, value)| self.fits(schema, value))
+        };
+        self.is_possible(schema, value)
+            && fits_at("/properties/inner", "/inner")
+            && fits_at("/properties/rows/items", "/rows/0")
+            && schema["allOf"].as_array().is_none_or(|all| all.iter().all(fits))
+            && schema["anyOf"].as_array().is_none_or(|any| any.iter().any(fits))
+            && schema.get("$ref").is_none_or(|_| fits(&self.root["$defs"]["shared"]))
+            && schema
+                .get("if")
+                .is_none_or(|test| fits(&schema[if fits(test) { "then" } else { "else" }]))
+    }
+
     /// The readings of `schemas` for `value`. Every subschema that may apply is added to `all`.
     fn readings(
         &self,
@@ -108,7 +126,7 @@ impl<'s> Statement<'s> {
             let mut together: Vec<_> = schema["allOf"].as_array().into_iter().flatten().collect();
             together.extend(schema.get("$ref").map(|_| &self.root["$defs"]["shared"]));
             if let Some(condition) = schema.get("if") {
-                self.readings(&[condition, &schema["then"], &schema["else"]], value, all);
+                self.readings(&[condition], value, all);
                 together.push(&schema[if is_possible(&condition) { "then" } else { "else" }]);
             }
             let mut choices = vec![vec![vec![schema]], self.readings(&together, value, all)];
@@ -116,6 +134,9 @@ impl<'s> Statement<'s> {
                 let mut possible: Vec<_> = branches.iter().filter(is_possible).collect();
                 if possible.is_empty() {
                     possible = branches.iter().filter(|branch| branch["type"] != "null").collect();
+                }
+                if possible.iter().any(|branch| self.fits(branch, value)) {
+                    possible.retain(|branch| self.fits(branch, value));
                 }
                 choices.push(
                     possible.iter().flat_map(|one| self.readings(&[one], value, all)).collect(),

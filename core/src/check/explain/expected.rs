@@ -234,7 +234,8 @@ pub(in crate::check) fn form(keywords: &StringKeywords) -> String {
 /// pattern says more, and also shows what it wants beyond the format, such as a time in UTC.
 fn example_for_long_pattern(keywords: &StringKeywords) -> Option<&'static str> {
     const LONGEST_SHOWN: usize = 60;
-    let pattern = keywords.pattern.as_ref().filter(|pattern| pattern.source().len() > LONGEST_SHOWN)?;
+    let pattern =
+        keywords.pattern.as_ref().filter(|pattern| pattern.source().len() > LONGEST_SHOWN)?;
     let examples: &[&str] = match keywords.format_name.as_deref()? {
         "date-time" => &["2025-01-31T09:30:00Z", "2025-01-31T09:30:00.000Z", "2025-01-31T09:30Z"],
         "date" => &["2025-01-31"],
@@ -251,7 +252,10 @@ fn example_for_long_pattern(keywords: &StringKeywords) -> Option<&'static str> {
         "base64" => &["aGVsbG8="],
         _ => &[],
     };
-    examples.iter().copied().find(|example| matches!(pattern.is_match(example, &Budget::new()), Ok(true)))
+    examples
+        .iter()
+        .copied()
+        .find(|example| matches!(pattern.is_match(example, &Budget::new()), Ok(true)))
 }
 
 /// A pattern between slashes, where its backslashes need no doubling.

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::check::explain::PathStep;
-use crate::json::Value;
+use crate::json::{Value, unescape_step};
 use crate::schema::{Kinds, Node, Shape, Subschema};
 use crate::text::{push_shown_step, same_key_but_for_style, shown_step, style_digest};
 
@@ -25,8 +25,10 @@ const SOME_ITEM: &str = "/<index>";
 pub(super) enum Misplaced {
     /// A path written as one key, as in `filter.state`, and the place that it names.
     Flattened(String),
-    /// A key of another object, and the nearest places where the schema declares it.
+    /// A key of an object above or below, and the nearest free places where the schema declares it.
     Elsewhere(Vec<String>),
+    /// A key of an object to one side, where it would be about something else.
+    OtherObject(Vec<String>),
     /// An object around keys that the schema declares, and the place of each.
     Wrapper(Vec<String>),
     /// A key of another branch of a union.
@@ -36,6 +38,7 @@ pub(super) enum Misplaced {
 /// `path` leads to the unknown key. `wrapped` is its value, or the JSON in it if that is a string.
 pub(super) fn misplaced(
     shape: &Shape,
+    root: &Value<'_>,
     path: &[PathStep<'_>],
     wrapped: &Value<'_>,
 ) -> Option<Misplaced> {
@@ -51,12 +54,26 @@ pub(super) fn misplaced(
         return Some(Misplaced::OtherBranch);
     }
     let homes = |key: &str| {
-        let mut homes = places.iter().filter_map(|place| Some((place, place.declared(key)?.0)));
-        let nearest = homes.next();
-        let as_near =
-            homes.take_while(|(place, _)| Some(place.distance) == nearest.map(|n| n.0.distance));
-        let homes = nearest.into_iter().chain(as_near).take(MAX_PLACES);
-        homes.map(|(place, key)| place.pointer.clone() + &shown_step(key)).collect::<Vec<_>>()
+        let homes = places.iter().filter_map(|place| {
+            Some((place, place.pointer.clone() + &shown_step(place.declared(key)?.0)))
+        });
+        // Moving a value onto another would lose that one.
+        let mut homes = homes.filter(|(_, pointer)| !is_taken(root, pointer)).peekable();
+        let distance = homes.peek().map(|(place, _)| place.distance);
+        let nearest = homes.take_while(|(place, _)| Some(place.distance) == distance);
+        nearest.take(MAX_PLACES).collect::<Vec<_>>()
+    };
+    let elsewhere = || {
+        let (places, pointers): (Vec<_>, Vec<_>) = homes(key).into_iter().unzip();
+        let is_in_line = |place: &&Place<'_>| {
+            is_within(&place.pointer, &own.pointer) || is_within(&own.pointer, &place.pointer)
+        };
+        places.first()?;
+        Some(if places.iter().any(is_in_line) {
+            Misplaced::Elsewhere(pointers)
+        } else {
+            Misplaced::OtherObject(pointers)
+        })
     };
     let flattened = || {
         places.iter().filter(|place| !place.prefix.is_empty()).find_map(|place| {
@@ -65,14 +82,34 @@ pub(super) fn misplaced(
         })
     };
     let inner_homes = || {
-        let keys = wrapped.members().iter().take(MAX_WRAPPED_KEYS).map(|(key, _)| key);
-        let keys = keys.filter(|key| key.len() <= MAX_KEY_BYTES);
-        keys.filter_map(|key| homes(key).into_iter().next()).collect::<Vec<_>>()
+        // The keys may be in a wrapper inside the wrapper.
+        let mut levels =
+            std::iter::successors(Some(wrapped), |outer| Some(&outer.members().first()?.1))
+                .take(MAX_DESCENT);
+        levels.find_map(|wrapped| {
+            let keys = wrapped.members().iter().take(MAX_WRAPPED_KEYS).map(|(key, _)| key);
+            let keys = keys.filter(|key| key.len() <= MAX_KEY_BYTES);
+            let pointers: Vec<_> =
+                keys.filter_map(|key| Some(homes(key).into_iter().next()?.1)).collect();
+            (!pointers.is_empty()).then_some(pointers)
+        })
     };
-    let if_any = |pointers: Vec<String>| Some(pointers).filter(|pointers| !pointers.is_empty());
-    (if_any(homes(key)).map(Misplaced::Elsewhere))
+    elsewhere()
         .or_else(|| flattened().map(Misplaced::Flattened))
-        .or_else(|| if_any(inner_homes()).map(Misplaced::Wrapper))
+        .or_else(|| inner_homes().map(Misplaced::Wrapper))
+}
+
+/// Whether the arguments have a value at `pointer`.
+fn is_taken(root: &Value<'_>, pointer: &str) -> bool {
+    let mut steps = pointer.split('/').skip(1).map(unescape_step);
+    let found = steps.try_fold(root, |value, step| {
+        value.get(&step).or_else(|| value.items().get(step.parse::<usize>().ok()?))
+    });
+    found.is_some()
+}
+
+fn is_within(pointer: &str, ancestor: &str) -> bool {
+    pointer.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// The place that a key such as `edits[0].text` names, if it begins with a container declared here.

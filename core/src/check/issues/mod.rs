@@ -44,7 +44,7 @@ impl Issue {
     }
 }
 
-pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
+pub(super) fn issue(check: &Check<'_>, root: &Value<'_>, finding: &Finding<'_, '_>) -> Issue {
     let shape = &check.schema.shape;
     let (mut path, mut suggestions) = (finding.pointer(), Vec::new());
     let expected = |subschemas: &[Subschema]| Expected::of(shape, subschemas);
@@ -65,7 +65,7 @@ pub(super) fn issue(check: &Check<'_>, finding: &Finding<'_, '_>) -> Issue {
         }
         Problem::Unknown { keyword, objects, siblings } => {
             let message;
-            (message, suggestions) = unknown_key(check, finding, objects, siblings);
+            (message, suggestions) = unknown_key(check, root, finding, objects, siblings);
             (*keyword, message)
         }
         Problem::Name(subschema) if shape.possible(*subschema).meets(Kinds::STRING) => {

@@ -20,6 +20,7 @@ const MAX_LISTED: usize = 30;
 /// `objects` declare the keys that are allowed, and `siblings` is the object that was sent.
 pub(super) fn unknown_key(
     check: &Check<'_>,
+    root: &Value<'_>,
     finding: &Finding<'_, '_>,
     objects: &[&Object],
     siblings: &Value<'_>,
@@ -49,7 +50,7 @@ pub(super) fn unknown_key(
     let mut suggestions = nearest(key, declared.iter().copied().filter(|key| !sent.contains(key)));
     let decoded = unquote(finding.value, *check.limits);
     let wrapped = decoded.as_ref().unwrap_or(finding.value);
-    let misplaced = misplaced(&check.schema.shape, &finding.path, wrapped);
+    let misplaced = misplaced(&check.schema.shape, root, &finding.path, wrapped);
     if matches!(misplaced, Some(Misplaced::Flattened(_))) {
         suggestions.clear();
     }
@@ -65,6 +66,10 @@ pub(super) fn unknown_key(
         Some(Misplaced::Elsewhere(homes)) => {
             format!("Unknown key here.{guess} {or} it to {}.", places(&homes, " or "))
         }
+        Some(Misplaced::OtherObject(homes)) => format!(
+            "Unknown key: this object has no such option.{guess} It is taken at {}: move it only if you mean that.",
+            places(&homes, " and ")
+        ),
         Some(Misplaced::Wrapper(homes)) => format!(
             "Unknown key: there is no such wrapper.{guess} {or} what it holds to {}.",
             places(&homes, ", ")

@@ -75,7 +75,7 @@ pub(in crate::check) struct UndeclaredKey<'s> {
 /// Whether the rule refuses some key in `source`, which the walk has read to its end before.
 pub(in crate::check) fn has_undeclared_key<'a>(
     shape: &Shape,
-    source: impl Source<'a>,
+    source: impl Source<'a> + Clone,
 ) -> Outcome<bool> {
     let (found, outcome) = search(shape, source, 1, &Budget::new());
     outcome.map(|()| !found.is_empty())
@@ -93,7 +93,7 @@ pub(in crate::check) fn undeclared_keys<'s>(
 
 fn search<'s, 'a>(
     shape: &'s Shape,
-    source: impl Source<'a>,
+    source: impl Source<'a> + Clone,
     most: usize,
     budget: &Budget,
 ) -> (Vec<UndeclaredKey<'s>>, Outcome) {
@@ -114,7 +114,7 @@ struct Search<'s, 'b, S> {
     most: usize,
 }
 
-impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
+impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
     fn value(&mut self, given: &Given) -> Outcome {
         let kind = self.source.kind()?;
         if !matches!(kind, Kind::Array | Kind::Object)
@@ -154,7 +154,9 @@ impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
             let key = key.unescaped(&mut scratch).raw();
             let nodes = || self.applicable.nodes(object);
             budget.spend(nodes().map(|node| node.deferred.len() + key.len() / 8).sum())?;
-            match nodes().find_map(|node| declared(node, key)) {
+            let declared = nodes().find_map(|node| declared(node, key));
+            let may_be_wrapper = owner.is_root && key.is_empty() && declared.is_none();
+            match declared {
                 Some(key) if self.policy.undeclared == Undeclared::NearMiss => present.push(key),
                 Some(_) => {}
                 None => {
@@ -165,6 +167,12 @@ impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
                 }
             }
             let given = self.applicable.member(object, key)?;
+            // Models also wrap real arguments in the empty key, and those must not be passed over.
+            if may_be_wrapper && self.has_members()? {
+                let (owner, objects) = (Owner { is_root: false, ..owner }, std::iter::empty());
+                self.policy
+                    .judge("", owner, objects, budget, |unless| refused.push((index, unless)))?;
+            }
             self.descend(index, &given)?;
             index += 1;
         }
@@ -178,6 +186,16 @@ impl<'a, 's, S: Source<'a>> Search<'s, '_, S> {
             self.found.push(UndeclaredKey { route: [&self.route[..], &[index]].concat(), objects });
         }
         Ok(())
+    }
+
+    /// Whether the value at the cursor is an object that is not empty. The cursor stays put.
+    fn has_members(&self) -> Outcome<bool> {
+        let mut source = self.source.clone();
+        if source.kind()? != Kind::Object {
+            return Ok(false);
+        }
+        let mut members = source.object()?;
+        Ok(source.next_key(&mut members)?.is_some())
     }
 
     fn descend(&mut self, index: usize, given: &Given) -> Outcome {

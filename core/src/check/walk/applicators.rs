@@ -9,7 +9,7 @@ use crate::schema::{Applicator, Kinds, Node, StringMap, Subschema, Union};
 /// allowance the walk stops trying and leaves the value to the judge, which remembers its verdicts.
 #[derive(Default)]
 pub(super) struct Rereading {
-    reread: usize,
+    pub(super) reread: usize,
     furthest: usize,
 }
 
@@ -214,7 +214,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     /// A measure of the work that it took to get to the cursor.
-    fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         let bytes = self.source.text().map_or(self.progress.bytes, |(_, at)| at);
         32 * self.progress.values + bytes / 4
     }

@@ -144,7 +144,8 @@ impl KeyContext<'_, '_> {
     /// Applies the rule for undeclared keys if this subschema is the object's only one.
     fn undeclared(&mut self, key: &str) -> Walked {
         let Some(policy) = &self.shape.key_policy else { return Ok(()) };
-        if self.has_siblings || *self.undecided {
+        // The verdict on the empty key depends on its value.
+        if self.has_siblings || *self.undecided || key.is_empty() {
             *self.keys_in_doubt = true;
             return Ok(());
         }

@@ -84,6 +84,27 @@ pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
     Walk::new(source, shape, Limits::NONE, usize::MAX).run(Role::Result)
 }
 
+/// Whether the value at the cursor fits `subschema`, with no regard to undeclared keys. `None` if the
+/// walk cannot tell.
+pub(super) fn fits<'a>(
+    source: impl Source<'a>,
+    shape: &Shape,
+    subschema: Subschema,
+    budget: &Budget,
+) -> Result<Option<bool>, Exhausted> {
+    let limits = Limits { max_values: Budget::LIMIT as usize / Budget::STEP, ..Limits::NONE };
+    let mut walk = Walk { has_siblings: true, ..Walk::new(source, shape, limits, SHALLOW) };
+    let start = walk.weight();
+    let walked = walk.value(subschema);
+    budget.spend(Budget::STEP + (walk.weight() - start + walk.rereading.reread) / 4)?;
+    budget.spend(usize::try_from(walk.budget.spent()).unwrap_or(usize::MAX))?;
+    Ok(match walked {
+        Ok(()) if !walk.undecided => Some(true),
+        Err(Stop::Refuted) if shape.trusted => Some(false),
+        _ => None,
+    })
+}
+
 struct Walk<'s, S> {
     source: S,
     shape: &'s Shape,

@@ -3,13 +3,14 @@
 //! Validation tries one subschema at a time. Other questions, such as whether any subschema declares
 //! a key, need all of them at once: those behind `$ref`, `allOf`, conditions and unions.
 
-mod tags;
+mod branches;
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::budget::{Budget, Exhausted};
+use crate::check::walk::fits;
 use crate::json::{Fault, Kind, Source};
 use crate::schema::{Applicator, Deferred, Kinds, Node, Shape, Subschema};
 
@@ -118,7 +119,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     pub(super) fn enter<'a>(
         &mut self,
         given: &Given,
-        source: &mut impl Source<'a>,
+        source: &mut (impl Source<'a> + Clone),
         kind: Kind,
     ) -> Outcome<Container> {
         let start = self.stack.len();
@@ -165,7 +166,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
         &mut self,
         subschema: Subschema,
         certainty: Certainty,
-        entering: &mut Entering<'_, impl Source<'a>>,
+        entering: &mut Entering<'_, impl Source<'a> + Clone>,
     ) -> Outcome<bool> {
         let gathered = &self.stack[entering.start..];
         self.budget.spend(Budget::STEP + gathered.len())?;
@@ -196,20 +197,25 @@ impl<'s, 'b> Applicable<'s, 'b> {
         &mut self,
         applicator: &Applicator,
         certainty: Certainty,
-        entering: &mut Entering<'_, impl Source<'a>>,
+        entering: &mut Entering<'_, impl Source<'a> + Clone>,
     ) -> Outcome<bool> {
         match *applicator {
             Applicator::All(subschema) => self.gather(subschema, certainty, entering),
             Applicator::Not(_) => Ok(false),
             Applicator::If([condition, then, otherwise]) => {
-                let may_hold = !self.possible_among(&[condition], 0, entering)?.is_empty();
-                let (likely, other) = if may_hold { (then, otherwise) } else { (otherwise, then) };
+                let holds = fits(entering.source.clone(), self.shape, condition, self.budget)?;
                 self.gather(condition, Certainty::Incidental, entering)?;
-                self.gather(other, Certainty::Incidental, entering)?;
-                self.gather(likely, certainty, entering)
+                if holds.is_none() {
+                    self.gather(otherwise, Certainty::Incidental, entering)?;
+                }
+                self.gather(
+                    if holds == Some(false) { otherwise } else { then },
+                    certainty,
+                    entering,
+                )
             }
             Applicator::Union(ref union) => {
-                let branches = self.possible_among(&union.branches, 1, entering)?;
+                let branches = self.possible_among(&union.branches, entering)?;
                 let is_left_open = certainty == Certainty::Certain && branches.len() > 1;
                 self.open_unions += u32::from(is_left_open);
                 let (union, mut describes) = (self.open_unions, !branches.is_empty());

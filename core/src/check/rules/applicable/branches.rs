@@ -1,40 +1,54 @@
-//! Narrows a union or a condition by the value's type, and by members such as `"kind": "circle"`.
+//! Narrows a union to the branches that may apply to a container.
 
 use super::{Applicable, Branches, Entering, Outcome};
 use crate::budget::Budget;
+use crate::check::walk::fits;
 use crate::json::{Kind, Scratch, Source, Text, Value};
 use crate::schema::{Applicator, Choices, Kinds, Node, Subschema};
 
 impl Applicable<'_, '_> {
-    /// Those of `subschemas` that neither the container's type nor a tag in it rules out. A tag is a
-    /// member for which a subschema lists values. One that would leave under `fewest` is a mistake
-    /// of the caller's, and decides nothing.
+    /// The branches that the container may fit. If it fits none, those that its type and its tags
+    /// point to, so that the explanation does not call the keys of the intended branch unknown.
     pub(super) fn possible_among<'a>(
         &self,
-        subschemas: &[Subschema],
-        fewest: usize,
-        Entering { source, kind, .. }: &mut Entering<'_, impl Source<'a>>,
+        branches: &[Subschema],
+        Entering { source, kind, .. }: &mut Entering<'_, impl Source<'a> + Clone>,
     ) -> Outcome<Branches> {
-        self.budget.spend(subschemas.len())?;
+        self.budget.spend(branches.len())?;
         let takes_kind =
-            |subschema: &Subschema| self.shape.possible(*subschema).meets(Kinds::of_kind(*kind));
-        let mut possible: Branches = subschemas.iter().copied().filter(takes_kind).collect();
-        if *kind != Kind::Object || possible.len() <= fewest {
-            return Ok(possible);
+            |branch: &Subschema| self.shape.possible(*branch).meets(Kinds::of_kind(*kind));
+        let mut possible: Branches = branches.iter().copied().filter(takes_kind).collect();
+        if *kind == Kind::Object && possible.len() > 1 {
+            possible = self.narrowed_by_tags(possible, *source)?;
         }
+        let mut fitting = Branches::new();
+        for &branch in possible.iter().filter(|_| possible.len() > 1) {
+            let verdict = fits((*source).clone(), self.shape, branch, self.budget)?;
+            fitting.extend((verdict != Some(false)).then_some(branch));
+        }
+        Ok(if fitting.is_empty() { possible } else { fitting })
+    }
+
+    /// A tag is a member for which a branch lists values, such as `"kind": "circle"`. One that would
+    /// leave no branch is a mistake of the caller's, and decides nothing.
+    fn narrowed_by_tags<'a>(
+        &self,
+        mut possible: Branches,
+        source: &mut impl Source<'a>,
+    ) -> Outcome<Branches> {
         let (start, mut members) = (source.mark(), source.object()?);
-        while possible.len() > fewest
+        while possible.len() > 1
             && let Some(key) = source.next_key(&mut members)?
         {
             // Reading the value ends the loan of the key.
             let key = Scratch::from_slice(key.unescaped(&mut Scratch::new()).raw().as_bytes());
             let key = str::from_utf8(&key).unwrap_or_default();
-            let Some(tag) = self.scalar(*source)? else { continue };
+            let Some(tag) = self.scalar(source)? else { continue };
             let mut fitting = Branches::new();
             for &subschema in &possible {
                 fitting.extend((!self.forbids_member(subschema, key, &tag)?).then_some(subschema));
             }
-            if fitting.len() >= fewest {
+            if !fitting.is_empty() {
                 possible = fitting;
             }
         }
