@@ -35,7 +35,8 @@ pub(crate) struct Definition {
     pub(crate) origin: Origin,
     pub(crate) text: Box<str>,
     pub(crate) diagnostics: Box<[Diagnostic]>,
-    /// Whether it failed only for want of room for patterns, which another load may have.
+    /// Whether it was disabled only because its catalog's patterns had used up their memory. An update
+    /// compiles it again, since there may be room then.
     pub(super) was_crowded_out: bool,
     fingerprint: OnceLock<[u8; 32]>,
 }

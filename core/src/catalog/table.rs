@@ -181,8 +181,8 @@ fn by_appearance<'t>(
     ranks
 }
 
-/// Each name that is not ASCII and looks like another, with that other. An honest name is not
-/// disabled by its own imitations.
+/// Each name that is not ASCII and looks like another, with that other. A name in one script is not
+/// disabled by the names that imitate it.
 fn twins(tools: &[Tool]) -> Vec<(usize, usize)> {
     let foreign = tools.iter().filter(|tool| !tool.name().is_ascii());
     let suspects = by_appearance(foreign, |_| true);

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{Fault, Syntax};
 
-/// Returns the length. `out` is as long as `raw`.
+/// Writes `raw` without its escapes to `out`, and returns the length written. `out` is as long as `raw`.
 pub(super) fn unescape(raw: &[u8], out: &mut [u8]) -> usize {
     const STRIDE: usize = 64;
     let (mut done, mut length) = (0, 0);
     for_each_escape(raw, |place, character| {
         let (plain, room) = (&raw[done..place.start], &mut out[length..]);
-        // To copy too much, at a fixed length, takes no call.
+        // A copy of fixed length needs no call to `memcpy`, and the excess is overwritten later.
         match (raw[done..].first_chunk::<STRIDE>(), room.first_chunk_mut()) {
             (Some(stride), Some(room)) if plain.len() <= STRIDE => *room = *stride,
             _ => room[..plain.len()].copy_from_slice(plain),

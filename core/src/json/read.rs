@@ -22,7 +22,7 @@ impl Limits {
     /// The highest that `max_depth` can be set. Values are dropped and converted by recursion.
     pub const DEEPEST: usize = 256;
 
-    /// No limits but [`DEEPEST`](Self::DEEPEST), for text that has met its own.
+    /// No limits but [`DEEPEST`](Self::DEEPEST), for text that is trusted or already bounded.
     pub const NONE: Self =
         Self { max_bytes: usize::MAX, max_depth: Self::DEEPEST, max_values: usize::MAX };
 }

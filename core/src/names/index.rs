@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::likeness::{Query, Words};
 
-/// How many names the signatures put forward, and how many each ending does.
+/// How many candidates are taken by their signatures, and how many for each ending of the name.
 const NEAREST: usize = 12;
 const PER_ENDING: usize = 6;
 
@@ -38,7 +38,8 @@ impl Index {
         Self { signatures: signatures.into(), endings: endings.into() }
     }
 
-    /// The ranks to compare with `query`. Withheld tools take no part, not even by crowding out.
+    /// The ranks to compare with `query`. A withheld tool is skipped before the list is cut,
+    /// so that it cannot push another off it.
     pub(crate) fn candidates(
         &self,
         query: &Query<'_>,

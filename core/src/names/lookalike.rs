@@ -6,7 +6,7 @@ use unicode_security::{MixedScript, skeleton};
 
 use crate::text::{at_a_glance, is_invisible, quoted};
 
-/// The ways in which a name may be seen. Two names look alike if they share one.
+/// A name's confusable skeletons, each of which is a way that it may be read. Two names look alike if they share one.
 pub(crate) fn appearances(name: &str) -> Vec<String> {
     let mut appearances = vec![skeleton(name).collect::<String>()];
     if !name.is_ascii() {

@@ -77,7 +77,7 @@ fn hash(key: &[u8], ends: Ends, seed: u64, shared_seed: &SharedSeed) -> u64 {
         hasher.write(key);
         return hasher.finish();
     }
-    // The length turns the seed, as it does in foldhash: added in, a key's bytes could cancel it.
+    // The length rotates the seed, as in foldhash. If it were added, a key's bytes could cancel it.
     let mut hasher = FoldHasher::with_seed(seed.rotate_left(key.len() as u32), shared_seed);
     hasher.write_u128(ends.0);
     hasher.write_u128(ends.1);

@@ -58,7 +58,7 @@ impl<'s> Subject<'s> {
     }
 
     /// "The arguments for `tool`", then `predicate`. `verb` is given in the plural and the singular.
-    /// The hint is for whoever sent arguments; a result is not theirs to mend.
+    /// Only arguments get the hint, since a caller cannot fix a tool's result.
     fn sentence(
         self,
         reason: Reason,

@@ -14,7 +14,7 @@ impl Registry {
     /// What loading found, in the order of the tools' names. A view leaves out what it withholds.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut found = Vec::new();
-        // What is about no callable name cannot be matched against a filter.
+        // A finding that names no tool cannot be filtered, so a view that withholds tools hides it.
         if !self.withholds() {
             let nameless =
                 self.catalog.unlisted.iter().filter(|definition| definition.name.is_empty());

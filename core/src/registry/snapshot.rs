@@ -69,7 +69,7 @@ impl Registry {
         serde_json::to_string(&snapshot).expect("a snapshot is plain data")
     }
 
-    /// The withheld tools whose names shape the view's answers: those that the profile owns up to,
+    /// The withheld tools whose names shape the view's answers: those that the profile names as withheld,
     /// those that an offered name imitates, and those that a repair could take for an offered one.
     fn withheld_that_matter(&self) -> impl Iterator<Item = &Tool> {
         let table = &self.catalog.table;

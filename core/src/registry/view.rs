@@ -24,7 +24,7 @@ pub struct Filter {
     pub deny: Vec<String>,
     /// As `deny`, but profile `platform` says that these are for members.
     pub member_only: Vec<String>,
-    /// The view takes and speaks names that this provider accepts.
+    /// The view lists its tools, and resolves them, under names that this provider accepts.
     pub names: Option<Provider>,
     /// Whether a literal name may match no tool. By default it may not, so that a mistyped `deny`
     /// cannot leave a tool open.

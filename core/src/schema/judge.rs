@@ -18,7 +18,7 @@ use crate::schema::SchemaOptions;
 use crate::stack::{stack_for, with_stack};
 use crate::text::escaped;
 
-/// Where a dynamic reference leads is known only during a call, so the limit on hops cannot be
+/// Where a dynamic reference leads is known only during a call, so the limit on chains cannot be
 /// applied to it. The size of the whole schema is limited in its place.
 const MAX_OBJECTS_IF_DYNAMIC: usize = 1024;
 const MAX_IDS_IF_DYNAMIC: usize = 6;

@@ -10,7 +10,7 @@ const MAX_UNEVALUATED: usize = 4;
 /// What is known of a node once the subschemas that apply to its own value are.
 #[derive(Clone, Copy)]
 struct Facts {
-    /// The rule that stands for the node: its own, or its target's if it is a plain reference.
+    /// The subschema that stands for the node: its own, or its target's if it is a plain reference.
     subschema: Subschema,
     possible: Kinds,
     chain_length: usize,
@@ -31,7 +31,7 @@ struct Linker<'n, P> {
     place: P,
 }
 
-/// Links the nodes that `root` reaches, and returns the longest chain of hops among them.
+/// Links the nodes that `root` reaches, and returns the longest chain of applicators among them.
 pub(super) fn link(
     nodes: &mut [Node],
     root: &mut Subschema,
@@ -153,7 +153,7 @@ impl<P: Fn(usize) -> Option<String>> Linker<'_, P> {
         facts
     }
 
-    /// The types that a part accepts unread, and those that it does not rule out.
+    /// The types whose every value an applicator accepts, and those that it does not rule out.
     fn kinds(&self, applicator: &Applicator) -> (Kinds, Kinds) {
         match applicator {
             Applicator::All(subschema) => {

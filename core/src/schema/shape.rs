@@ -1,4 +1,4 @@
-//! The shape: a flat digest of a schema's structure.
+//! The shape: a schema compiled to flat nodes, one for each subschema that is more than a type.
 
 use std::sync::{Arc, LazyLock};
 
@@ -65,11 +65,12 @@ impl Shape {
     }
 }
 
-/// A subschema.
+/// A subschema: the index of its node, if it needs one, and the types that need no checking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Subschema {
     pub(crate) node: u32,
-    /// The types that it accepts whatever the value.
+    /// The types whose every value it accepts. For `{"type": "string"}` that is strings; with a
+    /// `minLength` too, it is none.
     pub(crate) unchecked: Kinds,
 }
 
@@ -97,9 +98,9 @@ impl Subschema {
 pub(crate) struct Node {
     /// What `type` allows.
     pub(crate) types: Kinds,
-    /// The types that the node's own keywords, which are all but `applicators`, accept unread.
+    /// The types whose every value passes the node's own keywords, which are all but `applicators`.
     pub(crate) own_unchecked: Kinds,
-    /// The types that neither its own keywords nor its parts rule out.
+    /// The types that neither its own keywords nor its applicators rule out.
     pub(crate) possible: Kinds,
     /// The types for which only the judge can give a yes.
     pub(crate) needs_judge: Kinds,
@@ -194,7 +195,7 @@ impl Default for Node {
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Object {
-    /// How many keys, from the first, need nothing but their own rule and a bit to mark them seen.
+    /// How many keys, from the first, need nothing but their own subschema and a bit to mark them seen.
     pub(crate) simple_keys: usize,
     /// The required keys among the first 64.
     pub(crate) required_mask: u64,

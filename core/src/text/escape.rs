@@ -39,7 +39,7 @@ pub(crate) fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
-/// Prose with all that is not ASCII escaped, for a name that is known to imitate another.
+/// Text with all that is not ASCII escaped, for a name that is known to imitate another.
 pub(crate) fn in_ascii(text: &str) -> String {
     let spell = |character: char| {
         if character.is_ascii() { character.into() } else { character.escape_unicode().to_string() }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::budget::{Budget, Exhausted};
 
-/// Longer text is prose, not a name: it has no near misses.
+/// Text that is longer than this is taken for a sentence, and has no near misses.
 const MAX_BYTES: usize = 256;
 /// Shorter keys differ by one letter on purpose, as `id` and `ip` do.
 const SHORTEST_WITH_TYPOS: usize = 4;
@@ -112,7 +112,7 @@ impl NearMisses {
     }
 
     /// Whether the key is `declared` in another style, or with one letter wrong. `line2` is not a
-    /// slip for `line1`, nor `_meta` for `meta`.
+    /// typo for `line1`, nor `_meta` for `meta`.
     pub(crate) fn has(&self, declared: &str, budget: &Budget) -> Result<bool, Exhausted> {
         let Some((sent, sent_alphabet)) = self.0.as_ref().filter(|_| declared.len() <= MAX_BYTES)
         else {
@@ -178,7 +178,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
     let sent = as_read(sent);
     let sent_alphabet = alphabet(&sent);
     let distance = |candidate: &str| {
-        // Most candidates have too many other letters to be a slip or a part.
+        // Most candidates have too many other letters to be a typo of it, or a part of it.
         let (ours, theirs) = (sent_alphabet, alphabet(candidate.as_bytes()));
         let (lacks, adds) = ((ours & !theirs).count_ones(), (theirs & !ours).count_ones());
         let most = most_typos(sent.len().max(candidate.len())) as u32;
@@ -194,7 +194,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
                 || short.len() >= 4
                     && long.windows(short.len()).any(|part| part[0] == short[0] && *part == **short)
         };
-        // "5 minutes" is no slip for "45 minutes".
+        // "5 minutes" is no typo for "45 minutes".
         let digits = |letters: &Letters| {
             letters.iter().copied().filter(u8::is_ascii_digit).collect::<Letters>()
         };
@@ -206,7 +206,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
         candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).collect();
     near.sort_unstable();
     near.dedup();
-    // A different style, or a slip, makes anything looser beside the point.
+    // If some candidate differs only by style or a typo, the looser matches are left out.
     let loosest = match near.first() {
         Some((0, _)) => 0,
         Some((1..=3, _)) => 3,

@@ -74,7 +74,8 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         if let Some(is_allowed) = object.allows_name(Text::new(key), self.shape, self.budget)? {
             return Ok(is_allowed);
         }
-        // The key is no value of the document, so it gets a search, and addresses, of its own.
+        // Trials are remembered by a value's address, and this value is temporary, so it gets a
+        // search of its own.
         let name = Value::from(key);
         let mut explainer = Explainer {
             path: SmallVec::new(),
@@ -190,7 +191,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             if outer.deferred.iter().any(evaluates_any) {
                 return Ok(None);
             }
-            // A subschema that fails evaluates nothing. But if the node's own parts fail, that has
+            // A subschema that fails evaluates nothing. But if the node's own applicators fail, that has
             // been reported, and its keys are not to be called unknown as well.
             let mut failing = HashSet::default();
             for applicator in &outer.applicators {

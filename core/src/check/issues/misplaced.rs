@@ -16,7 +16,7 @@ const MAX_DESCENT: usize = 3;
 const MAX_VISITS: usize = 20_000;
 const MAX_PLACES: usize = 3;
 const MAX_WRAPPED_KEYS: usize = 8;
-/// Longer text is prose, not a key that the schema declares.
+/// A longer key is not searched for, since no real schema declares one.
 const MAX_KEY_BYTES: usize = 256;
 /// Stands in a pointer for whichever item of an array is meant.
 const SOME_ITEM: &str = "/<index>";

@@ -108,7 +108,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 }
 
 impl KeyContext<'_, '_> {
-    /// The rule for a key that is escaped, undeclared, far down a long list, or tested itself.
+    /// The subschema for a key that the fast path cannot place: one that is escaped, is undeclared,
+    /// comes after the first 64, or must be tested by `patternProperties` or `propertyNames`.
     #[inline(never)]
     fn place(
         &mut self,

@@ -48,6 +48,7 @@ enum Stop {
     Exhausted,
 }
 
+/// The outcome of reading one value: `Ok` if the walk may go on.
 type Walked<T = ()> = Result<T, Stop>;
 
 impl From<Fault> for Stop {
@@ -80,7 +81,7 @@ pub(super) fn shallow<'a>(
 
 /// Walks a value that has been read already, on a stack that the caller has made large enough.
 pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
-    // Whether arguments are an object has been checked, so any kind will do, as for a result.
+    // The caller has checked that arguments are an object, so the walk need not.
     Walk::new(source, shape, Limits::NONE, usize::MAX).run(Role::Result)
 }
 
@@ -110,7 +111,7 @@ struct Walk<'s, S> {
     shape: &'s Shape,
     limits: Limits,
     progress: Progress,
-    /// How many more nodes with parts may be entered.
+    /// How many more nodes with applicators may be entered.
     applicators_left: usize,
     /// Whether some keyword has been left to the judge.
     undecided: bool,
@@ -238,7 +239,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
     }
 
-    /// Reads a value by the node's own keywords, which are all but its parts.
+    /// Reads a value by the node's own keywords, which are all but its applicators.
     #[inline(always)]
     fn own(&mut self, node: &'s Node, types: Kinds, kind: Kind) -> Walked {
         let kinds = Kinds::of_kind(kind);
@@ -276,7 +277,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 }
 
 impl Progress {
-    /// Reads a string and counts it, as every reading must: the limits and the allowance rest on that.
+    /// Reads a string and counts its bytes, which both `max_bytes` and the cap on rereading need.
     #[inline(always)]
     fn string<'t, 'a, S: Source<'a>>(
         &mut self,

@@ -36,7 +36,7 @@ pub struct Scanner<'a> {
     at: usize,
     /// The stretch that is known to be UTF-8. Nothing is checked until a byte is not ASCII.
     utf8: Range<usize>,
-    /// The stops that were last looked for.
+    /// The last block that was searched for the bytes that end a run of plain text in a string.
     block: Block,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    /// Names the habit behind an unexpected byte, where it shows one.
+    /// Names the likely mistake behind an unexpected byte, such as a single quote or a comment.
     #[cold]
     fn unexpected(&self, otherwise: Syntax) -> Fault {
         Fault::Syntax(match &self.bytes[self.at..] {

@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
         self.at = from;
         Err(match rest {
             _ if error.error_len().is_none() => Fault::Truncated,
-            // How a host whose strings may hold half of a pair hands it over.
+            // Python and Node hand over half of a surrogate pair as these bytes (WTF-8).
             [0xED, 0xA0..=0xBF, ..] => Fault::LoneSurrogate,
             _ => Fault::Syntax(Syntax::NotUtf8),
         })

@@ -168,7 +168,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
         Ok(Subschema::at(self.nodes.len() - 1))
     }
 
-    /// The commonest subschema by far: one type, and words for people.
+    /// The commonest subschema by far: one `type`, and annotations such as `description`.
     fn plain_type(&self, schema: &Value<'_>) -> Option<Kinds> {
         let mut kinds = None;
         for (keyword, value) in schema.members() {
@@ -214,7 +214,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
                 let pointer = percent_encoding::percent_decode_str(pointer).decode_utf8();
                 let pointer = pointer.map_err(|_| Halt::NotLocal)?;
                 let schema = follow(document, &pointer).ok_or(Halt::NotLocal)?;
-                // jsonschema has the last word on what a URI may hold.
+                // jsonschema decides which characters a URI may hold.
                 let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/$_.-".contains(&byte);
                 self.understood &= reference[1..].bytes().all(is_plain);
                 Ok(self.target(schema, self.draft, || pointer))
