@@ -61,7 +61,7 @@ impl Error {
         refusal.or_else(|| answered().map(Self::from)).ok_or(NO_REFUSAL)
     }
 
-    /// The refusal of a host's own that an error of this class stands for.
+    /// The refusal for an error that application code has made. Its class decides its code.
     pub(crate) fn of_class(class_name: &str, message: &str) -> Self {
         let kinds = [
             (Code::UnknownTool, Reason::NotFound),

@@ -1,7 +1,8 @@
 //! Every operation that is not on the accepting path, as a request and an answer, written once for
 //! the Python and Node packages. Each of them converts operands and answers, whatever the operation.
 //!
-//! To add an operation, add an arm to [`perform`], and call it by name from Python and JavaScript.
+//! To add an operation, add an arm to `describe`, or to [`perform`] if it makes a registry. Then
+//! call it by name from Python and JavaScript.
 //!
 //! ```
 //! use toolvet_host::{Answer, Operand, perform};

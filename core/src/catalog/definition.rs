@@ -9,7 +9,7 @@ use crate::catalog::Settings;
 use crate::check::SchemaText;
 use crate::json::{Limits, Value};
 use crate::names::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
-use crate::provider::{Format, Neutral, no_parameters};
+use crate::provider::{Format, Normalized, no_parameters};
 use crate::refusal::Reason;
 use crate::schema::{PatternPool, Role, Schema, Unusable, check_root, read_leniently};
 use crate::text::quoted;
@@ -68,11 +68,11 @@ impl Definition {
         text: &str,
         origin: Origin,
         (name, local_start): (&str, usize),
-        mut neutral: Neutral<'_>,
+        mut normalized: Normalized<'_>,
         settings: &Settings,
         patterns: &mut PatternPool,
     ) -> Self {
-        if let Some((reason, why)) = refuse(name, &neutral, settings) {
+        if let Some((reason, why)) = refuse(name, &normalized, settings) {
             let name = if name.len() > MAX_NAME_BYTES { "" } else { name };
             return Self::disabled(text, origin, name, local_start.min(name.len()), reason, why);
         }
@@ -83,7 +83,7 @@ impl Definition {
         }
         let mut compile = |role: Role, schema: &mut Value<'_>, code| {
             let place = |path: &str| format!("/{}{path}", role.key());
-            for rewrite in read_leniently(schema, neutral.is_gemini) {
+            for rewrite in read_leniently(schema, normalized.is_gemini) {
                 diagnostics.push(Diagnostic::warning(
                     Some(name),
                     "rewritten_schema",
@@ -99,9 +99,10 @@ impl Definition {
             };
             compiled.map_err(note).ok()
         };
-        let mut input = neutral.fields.remove(Role::Arguments.key()).unwrap_or_else(no_parameters);
+        let mut input =
+            normalized.fields.remove(Role::Arguments.key()).unwrap_or_else(no_parameters);
         let input = compile(Role::Arguments, &mut input, "bad_schema").ok_or(Reason::BadSchema);
-        let output = neutral.fields.get_mut(Role::Result.key());
+        let output = normalized.fields.get_mut(Role::Result.key());
         let output =
             output.map(|schema| compile(Role::Result, schema, "bad_output_schema").map(Box::new));
         Self {
@@ -122,16 +123,16 @@ impl Definition {
     }
 
     /// The definition as it came, but with MCP's keys and its whole name.
-    fn neutral(&self) -> Neutral<'_> {
+    fn normalized(&self) -> Normalized<'_> {
         let entry = Value::parse(self.text.as_bytes(), Limits::NONE).unwrap_or_default();
-        let mut neutral = Neutral::of(entry, self.origin.is_declaration);
-        neutral.fields.set("name", self.name.as_ref().into());
-        neutral
+        let mut normalized = Normalized::of(entry, self.origin.is_declaration);
+        normalized.fields.set("name", self.name.as_ref().into());
+        normalized
     }
 
     /// The definition in MCP's keys, with its schemas as they are read.
     pub(crate) fn fields(&self) -> Value<'_> {
-        let Neutral { mut fields, is_gemini, .. } = self.neutral();
+        let Normalized { mut fields, is_gemini, .. } = self.normalized();
         if fields.get(Role::Arguments.key()).is_none() {
             fields.set(Role::Arguments.key(), no_parameters());
         }
@@ -155,7 +156,7 @@ impl Definition {
     }
 
     pub(crate) fn fingerprint(&self) -> &[u8; 32] {
-        self.fingerprint.get_or_init(|| Sha256::digest(self.neutral().fields.canonical()).into())
+        self.fingerprint.get_or_init(|| Sha256::digest(self.normalized().fields.canonical()).into())
     }
 }
 
@@ -166,7 +167,11 @@ impl SchemaText for Definition {
 }
 
 /// Why a definition is disabled before its schemas are read, if it is.
-fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Reason, Diagnostic)> {
+fn refuse(
+    name: &str,
+    normalized: &Normalized<'_>,
+    settings: &Settings,
+) -> Option<(Reason, Diagnostic)> {
     let (reason, path, message) = if name.len() > MAX_NAME_BYTES {
         (
             Reason::BadName,
@@ -180,17 +185,17 @@ fn refuse(name: &str, neutral: &Neutral<'_>, settings: &Settings) -> Option<(Rea
         settings.prefixes.as_deref(),
     ) {
         (Reason::BadName, "/name".into(), rule)
-    } else if let Some(kind) = &neutral.built_in {
+    } else if let Some(kind) = &normalized.built_in {
         (
             Reason::BadSchema,
             "/type".into(),
             format!("a tool of type {} has no JSON Schema to check calls by", quoted(kind)),
         )
-    } else if let Some(key) = neutral.unread_parameters() {
+    } else if let Some(key) = normalized.unread_parameters() {
         let message = "this looks like the tool's parameters, which must be a JSON Schema under `inputSchema`".into();
         (Reason::BadSchema, crate::text::shown_step(key), message)
     } else {
-        let key = neutral.doubled?;
+        let key = normalized.doubled?;
         (
             Reason::BadSchema,
             format!("/{key}"),

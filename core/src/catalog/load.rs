@@ -9,7 +9,7 @@ use super::split::{LooseEntry, entries};
 use super::{Catalog, Definition, Diagnostic, FailedServer, Table};
 use crate::catalog::Settings;
 use crate::json::{Limits, Member, Value};
-use crate::provider::Neutral;
+use crate::provider::Normalized;
 use crate::refusal::{Reason, Refusal};
 use crate::schema::PatternPool;
 use crate::stack::with_load_stack;
@@ -181,11 +181,11 @@ impl<'l> Loader<'l> {
         place: &dyn Fn() -> String,
     ) -> Arc<Definition> {
         let is_object = matches!(entry, Value::Object(_));
-        let neutral = Neutral::of(entry, origin.is_declaration);
+        let normalized = Normalized::of(entry, origin.is_declaration);
         let Some(local) =
-            neutral.fields.get("name").and_then(Value::as_str).filter(|name| !name.is_empty())
+            normalized.fields.get("name").and_then(Value::as_str).filter(|name| !name.is_empty())
         else {
-            let why = nameless(&neutral, is_object, &place());
+            let why = nameless(&normalized, is_object, &place());
             return Arc::new(Definition::disabled(
                 text,
                 origin.clone(),
@@ -204,7 +204,7 @@ impl<'l> Loader<'l> {
             text,
             origin.clone(),
             (&name, local_start),
-            neutral,
+            normalized,
             self.settings,
             &mut self.patterns,
         ))
@@ -257,15 +257,15 @@ impl<'l> Loader<'l> {
 }
 
 /// What an entry is that has no name. `place` says which one it is.
-fn nameless(neutral: &Neutral<'_>, is_object: bool, place: &str) -> Diagnostic {
+fn nameless(normalized: &Normalized<'_>, is_object: bool, place: &str) -> Diagnostic {
     // Gemini's own tools are objects of objects, such as `{"googleSearch": {}}`.
     let is_geminis = |(key, value): &Member<'_>| {
         key != "inputSchema" && matches!(value, Value::Object(_)) && value.get("name").is_none()
     };
-    let (fields, kind) = (neutral.fields.members(), neutral.built_in.as_deref());
+    let (fields, kind) = (normalized.fields.members(), normalized.built_in.as_deref());
     let fault = if !is_object {
         "is not an object"
-    } else if kind == Some("object") || neutral.fields.get("properties").is_some() {
+    } else if kind == Some("object") || normalized.fields.get("properties").is_some() {
         "is a schema, not a definition. Put it under `inputSchema`, beside a `name`"
     } else if kind.is_some() || !fields.is_empty() && fields.iter().all(is_geminis) {
         let message = format!("{place} is a provider's own tool, not a function");

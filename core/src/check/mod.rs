@@ -47,7 +47,7 @@ pub(crate) enum Failure {
 }
 
 impl Check<'_> {
-    /// The accepting path, which allocates nothing.
+    /// The accepting path. It allocates only for long lists of unique items or undeclared keys.
     #[inline(always)]
     pub(crate) fn walk<'a>(&self, source: impl Source<'a>) -> Verdict {
         walk::shallow(source, &self.schema.shape, self.role, *self.limits)
@@ -64,7 +64,7 @@ impl Check<'_> {
             Verdict::KeysInDoubt => match has_undeclared_key(&self.schema.shape, source()) {
                 Ok(false) => return Ok(()),
                 Ok(true) => Verdict::Refuted,
-                Err(_) => Verdict::Unread,
+                Err(_) => Verdict::NeedsFullRead,
             },
             other => other,
         };
@@ -75,7 +75,7 @@ impl Check<'_> {
     pub(crate) fn parse<'a>(&self, source: impl Source<'a> + Clone) -> Result<Value<'a>, Failure> {
         let (arguments, verdict) = self.read_and_walk(source)?;
         self.decide(&arguments, verdict)?;
-        self.hand_on(arguments, verdict)
+        self.normalize_integers(arguments, verdict)
     }
 
     fn read<'a>(&self, source: impl Source<'a>) -> Result<Value<'a>, Failure> {
@@ -94,7 +94,7 @@ impl Check<'_> {
     }
 
     /// Takes arguments that fit, and writes `5` for `5.0` where only an integer is taken.
-    fn hand_on<'a>(
+    fn normalize_integers<'a>(
         &self,
         mut arguments: Value<'a>,
         verdict: Verdict,
@@ -131,7 +131,7 @@ impl Check<'_> {
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {
         let shape = &self.schema.shape;
         let stack = || stack_for(shape.chain_length, value);
-        if verdict == Verdict::Unread {
+        if verdict == Verdict::NeedsFullRead {
             verdict = with_stack(stack(), || walk::deep(Tree::checked(value), shape));
         }
         let document = || self.document.schema_text(self.role);
@@ -143,7 +143,7 @@ impl Check<'_> {
                 let search = || has_undeclared_key(shape, Tree::checked(value));
                 Ok(!with_stack(stack(), search).map_err(|_| Unjudged::Exhausted)?)
             }
-            Verdict::Unread | Verdict::Exhausted => Err(Unjudged::Exhausted),
+            Verdict::NeedsFullRead | Verdict::Exhausted => Err(Unjudged::Exhausted),
         }
     }
 }

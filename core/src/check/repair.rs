@@ -90,7 +90,7 @@ pub(crate) fn mend<'a>(
 ) -> Result<Value<'a>, Failure> {
     let (mut arguments, verdict) = check.read_and_walk(source)?;
     let Err(failure) = check.decide(&arguments, verdict) else {
-        return check.hand_on(arguments, verdict);
+        return check.normalize_integers(arguments, verdict);
     };
     let (budget, limits) = (Budget::new(), *check.limits);
     for _ in 0..MAX_ROUNDS {
@@ -114,8 +114,8 @@ pub(crate) fn mend<'a>(
         if check.read(Tree::new(&arguments)).is_err() {
             break;
         }
-        if check.fits(&arguments, Verdict::Unread).unwrap_or(false) {
-            return check.hand_on(arguments, Verdict::Unread);
+        if check.fits(&arguments, Verdict::NeedsFullRead).unwrap_or(false) {
+            return check.normalize_integers(arguments, Verdict::NeedsFullRead);
         }
     }
     Err(failure)

@@ -70,7 +70,8 @@ impl<'a> Call<'a> {
         call.fault.take().map_or(Ok(call), |(_, message)| Err(Refusal::bad_option(message)))
     }
 
-    /// The call that `json` is. It fails if `json` is anything else, and no client is to blame.
+    /// The call that `json` is. This fails if `json` is no call. Where a client writes the request,
+    /// as in MCP, a malformed one gives a call with `fault` set instead.
     #[doc(hidden)]
     pub fn one(format: Format, json: &'a [u8]) -> Result<Self, Refusal> {
         Self::read(format, Raw(json)).map_err(|not_call| match not_call {

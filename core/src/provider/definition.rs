@@ -20,7 +20,7 @@ pub(super) struct DefinitionSyntax {
 }
 
 /// A definition with MCP's keys, and whatever others it came with.
-pub(crate) struct Neutral<'a> {
+pub(crate) struct Normalized<'a> {
     pub(crate) fields: Value<'a>,
     /// Whether its schemas are known to be in Gemini's dialect.
     pub(crate) is_gemini: bool,
@@ -30,7 +30,7 @@ pub(crate) struct Neutral<'a> {
     pub(crate) doubled: Option<&'static str>,
 }
 
-impl<'a> Neutral<'a> {
+impl<'a> Normalized<'a> {
     /// The key of what look like parameters, in a definition that has no input schema. To ignore
     /// them would make it a tool of no arguments.
     pub(crate) fn unread_parameters(&self) -> Option<&str> {

@@ -30,7 +30,7 @@ pub(super) enum Field {
     Unfinished,
     /// The text that an SDK has made the arguments from.
     StreamedText,
-    // The rest are not read, but show that an object with a name is no call.
+    // The rest are no part of a call. They show that an object with a name is no call.
     Role,
     OfResult,
     OfDefinition,

@@ -19,7 +19,7 @@ use std::str::FromStr;
 use self::call::CallSyntax;
 pub use self::call::{Arguments, Call};
 use self::definition::DefinitionSyntax;
-pub(crate) use self::definition::{Neutral, no_parameters};
+pub(crate) use self::definition::{Normalized, no_parameters};
 pub(crate) use self::http::doc_url;
 pub use self::mcp::META_KEY;
 use self::response::Output;

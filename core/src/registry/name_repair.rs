@@ -65,7 +65,7 @@ fn pairs<'t, 'n>(
         .flat_map(move |table| names.into_iter().flatten().map(move |name| (table, name)))
 }
 
-/// `None` if there are no tools, and no rank if there are several.
+/// `None` if there is no tool, `Some(None)` if there are several, and otherwise the one tool's rank.
 fn only<'t>(mut tools: impl Iterator<Item = &'t Tool>) -> Option<Option<usize>> {
     let rank = tools.next()?.rank();
     Some(tools.all(|other| other.rank() == rank).then_some(rank))

@@ -26,7 +26,7 @@ pub struct Filter {
     pub member_only: Vec<String>,
     /// The view lists its tools, and resolves them, under names that this provider accepts.
     pub names: Option<Provider>,
-    /// Whether a literal name may match no tool. By default it may not, so that a mistyped `deny`
+    /// If true, a name without wildcards need not exist. By default it must, so that a mistyped `deny`
     /// cannot leave a tool open.
     pub missing_ok: bool,
 }

@@ -56,7 +56,7 @@ impl Unusable {
         Self { path: String::new(), cause: cause.into() }
     }
 
-    /// The same fault, seen from one step further out.
+    /// Puts `step` before the fault's path.
     pub(crate) fn under(mut self, step: &str) -> Self {
         self.path.insert_str(0, &crate::text::shown_step(step));
         self

@@ -286,7 +286,7 @@ pub(crate) struct Union {
     pub(crate) exclusive: bool,
     /// For each kind of value, the branch that may take it, where just one may.
     pub(crate) only: [Option<Subschema>; 6],
-    /// A key whose value leaves one branch for an object, and that branch for each value.
+    /// The discriminator key of a union of objects, and the branch for each of its values.
     pub(crate) tag: Option<(Box<str>, StringMap<Subschema>)>,
     /// The one branch for each string, where every branch that takes strings lists its own.
     pub(crate) strings: Option<StringMap<Subschema>>,

@@ -38,7 +38,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             let subschemas = smallvec![property.subschema];
             self.report(value, Problem::Missing { key, subschemas, object, because: None })?;
         }
-        self.count(value, Counted::StringMap, object.size, members.len())?;
+        self.count(value, Counted::Properties, object.size, members.len())?;
         for (index, (key, member)) in members.iter().enumerate() {
             let property = object.keys.get(key);
             let mut subschemas = super::Subschemas::new();

@@ -131,7 +131,7 @@ pub(super) enum Problem<'s, 'v> {
 #[derive(Clone, Copy)]
 pub(super) enum Counted {
     Items,
-    StringMap,
+    Properties,
     Matches(Subschema),
 }
 
@@ -188,7 +188,8 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         };
         let known: HashSet<_> =
             self.findings.iter().filter(is_about_key).map(Finding::route).collect();
-        for key in found.into_iter().filter(|key| !known.contains(&key.route)) {
+        let room = self.most - self.findings.len();
+        for key in found.into_iter().filter(|key| !known.contains(&key.route)).take(room) {
             let (mut path, mut siblings, mut value) = (Path::new(), root, root);
             for index in key.route {
                 let member = value.members().get(index);

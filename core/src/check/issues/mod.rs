@@ -76,7 +76,7 @@ pub(super) fn issue(check: &Check<'_>, root: &Value<'_>, finding: &Finding<'_, '
         Problem::Count(counted, allowed, place) => {
             let (keywords, unit) = match counted {
                 Counted::Items => (["minItems", "maxItems"], "item"),
-                Counted::StringMap => (["minProperties", "maxProperties"], "key"),
+                Counted::Properties => (["minProperties", "maxProperties"], "key"),
                 Counted::Matches(_) => (["contains", "maxContains"], "item"),
             };
             let mut wanted = range(*allowed, unit).unwrap_or_default();

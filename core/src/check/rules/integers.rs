@@ -1,7 +1,7 @@
 //! Hands on `5` for `5.0` where the schema takes only an integer. JSON Schema calls both integers,
 //! but a tool that indexes a list with the second would fail.
 
-use super::applicable::{Applicable, Given, Outcome};
+use super::applicable::{Applicable, ChildSubschemas, Outcome};
 use crate::budget::Budget;
 use crate::json::{Kind, Tree, Value};
 use crate::schema::{Kinds, Shape};
@@ -18,7 +18,7 @@ pub(in crate::check) fn write_integers_plainly(
 
 fn rewrite(
     applicable: &mut Applicable<'_, '_>,
-    given: &Given,
+    given: &ChildSubschemas,
     value: &mut Value<'_>,
 ) -> Outcome<bool> {
     let kind = value.kind();

@@ -1,4 +1,5 @@
-//! The rules that the walk and the explanation both follow, each written once.
+//! The rules for objects, arrays and unions, each written once for all that need it: the walk, the
+//! explanation and `parse`.
 
 mod applicable;
 mod integers;

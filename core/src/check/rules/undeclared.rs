@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::applicable::{Applicable, Container, Given, Interrupted, Outcome};
+use super::applicable::{Applicable, ChildSubschemas, Container, Interrupted, Outcome};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Kind, Limits, Scratch, Source, Tree, Value};
 use crate::schema::{Deferred, KeyPolicy, Node, Object, Shape, Undeclared};
@@ -115,7 +115,7 @@ struct Search<'s, 'b, S> {
 }
 
 impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
-    fn value(&mut self, given: &Given) -> Outcome {
+    fn value(&mut self, given: &ChildSubschemas) -> Outcome {
         let kind = self.source.kind()?;
         if !matches!(kind, Kind::Array | Kind::Object)
             || self.applicable.is_unconstrained(given)
@@ -198,7 +198,7 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
         Ok(source.next_key(&mut members)?.is_some())
     }
 
-    fn descend(&mut self, index: usize, given: &Given) -> Outcome {
+    fn descend(&mut self, index: usize, given: &ChildSubschemas) -> Outcome {
         self.route.push(index);
         self.value(given)?;
         self.route.pop();

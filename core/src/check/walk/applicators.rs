@@ -43,7 +43,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     pub(super) fn with_applicators(&mut self, node: &'s Node, kind: Kind) -> Walked {
         let kinds = Kinds::of_kind(kind);
         require(node.possible.meets(kinds))?;
-        self.applicators_left = self.applicators_left.checked_sub(1).ok_or(Stop::Unread)?;
+        self.applicators_left = self.applicators_left.checked_sub(1).ok_or(Stop::NeedsFullRead)?;
         let result = match &node.applicators[..] {
             [Applicator::Union(union)] if node.own_unchecked.contains(kinds) => {
                 match self.choose(union, kind) {
@@ -93,7 +93,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     ) -> Walked<Holds> {
         match applicator {
             Applicator::All(subschema) => self.holds(*subschema, passes),
-            // What `not` holds declares no keys, but if it holds the value is refuted anyway.
+            // Keys that are declared under `not` must not count. They are noted only if its
+            // subschema holds, and that refutes the value anyway.
             Applicator::Not(subschema) => Ok(self.holds(*subschema, passes)?.map(|holds| !holds)),
             Applicator::If([condition, then, otherwise]) => match self.holds(*condition, passes)? {
                 Some(true) => self.holds(*then, passes),

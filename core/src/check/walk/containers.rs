@@ -34,7 +34,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             let subschema = match object.keys.find(key) {
                 Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
                     if !seen.insert_early(index) {
-                        return Err(Stop::Unread);
+                        return Err(Stop::NeedsFullRead);
                     }
                     property.subschema
                 }
@@ -58,7 +58,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
         self.progress.depth_left += 1;
         if others.as_mut().is_some_and(|others| !others.all_differ()) {
-            return Err(Stop::Unread);
+            return Err(Stop::NeedsFullRead);
         }
         require(seen.has_all_required(object) & object.size.place(count).is_eq())
     }
@@ -122,7 +122,7 @@ impl KeyContext<'_, '_> {
         let found = object.keys.find(key);
         match found {
             Some((index, property)) if !self.seen.insert(index, property) => {
-                return Err(Stop::Unread);
+                return Err(Stop::NeedsFullRead);
             }
             Some(_) => {}
             None => self.undeclared(key.raw())?,

@@ -29,7 +29,7 @@ pub(crate) enum Verdict {
     /// Strict JSON within the limits, with nothing wrong that the shape knows of.
     Undecided,
     /// The walk gave up: the value may not be strict JSON, or is near a limit, or is deep.
-    Unread,
+    NeedsFullRead,
     Exhausted,
 }
 
@@ -44,7 +44,7 @@ struct Notes {
 #[derive(Clone, Copy)]
 enum Stop {
     Refuted,
-    Unread,
+    NeedsFullRead,
     Exhausted,
 }
 
@@ -54,7 +54,7 @@ type Walked<T = ()> = Result<T, Stop>;
 impl From<Fault> for Stop {
     #[inline(always)]
     fn from(_: Fault) -> Self {
-        Self::Unread
+        Self::NeedsFullRead
     }
 }
 
@@ -160,7 +160,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             Ok(()) if self.notes.integer_as_float => Verdict::IntegerAsFloat,
             Ok(()) => Verdict::Proved,
             Err(Stop::Refuted) => Verdict::Refuted,
-            Err(Stop::Unread) => Verdict::Unread,
+            Err(Stop::NeedsFullRead) => Verdict::NeedsFullRead,
             Err(Stop::Exhausted) => Verdict::Exhausted,
         }
     }
@@ -169,11 +169,13 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn document(&mut self, role: Role) -> Walked {
         let max_bytes = self.limits.max_bytes;
         if self.source.text().is_some_and(|(text, _)| text.len() > max_bytes) {
-            return Err(Stop::Unread);
+            return Err(Stop::NeedsFullRead);
         }
         let (kind, shape) = (self.next_value()?, self.shape);
         match &shape.root_node {
-            _ if role == Role::Arguments && kind != Kind::Object => return Err(Stop::Unread),
+            _ if role == Role::Arguments && kind != Kind::Object => {
+                return Err(Stop::NeedsFullRead);
+            }
             _ if !shape.trusted => self.apply(Subschema::ANY, kind)?,
             Some(node) if kind == Kind::Object && node.is_plain_object => {
                 self.object(&node.object)?
@@ -182,7 +184,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         }
         self.source.finish()?;
         if !S::IS_TEXT && longest_text(self.progress.values, self.progress.bytes) > max_bytes {
-            return Err(Stop::Unread);
+            return Err(Stop::NeedsFullRead);
         }
         Ok(())
     }
@@ -192,7 +194,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     fn next_value(&mut self) -> Walked<Kind> {
         self.progress.values += 1;
         if self.progress.values > self.limits.max_values {
-            return Err(Stop::Unread);
+            return Err(Stop::NeedsFullRead);
         }
         Ok(self.source.kind()?)
     }
@@ -293,7 +295,7 @@ impl Progress {
         if !S::IS_TEXT {
             self.bytes += bytes;
             if self.bytes > limits.max_bytes {
-                return Err(Stop::Unread);
+                return Err(Stop::NeedsFullRead);
             }
         }
         Ok(())
@@ -301,7 +303,7 @@ impl Progress {
 
     #[inline(always)]
     fn descend(&mut self) -> Walked {
-        self.depth_left = self.depth_left.checked_sub(1).ok_or(Stop::Unread)?;
+        self.depth_left = self.depth_left.checked_sub(1).ok_or(Stop::NeedsFullRead)?;
         Ok(())
     }
 }

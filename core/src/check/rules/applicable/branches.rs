@@ -40,7 +40,7 @@ impl Applicable<'_, '_> {
         while possible.len() > 1
             && let Some(key) = source.next_key(&mut members)?
         {
-            // Reading the value ends the loan of the key.
+            // The key is copied, because reading the value ends its borrow.
             let key = Scratch::from_slice(key.unescaped(&mut Scratch::new()).raw().as_bytes());
             let key = str::from_utf8(&key).unwrap_or_default();
             let Some(tag) = self.scalar(source)? else { continue };

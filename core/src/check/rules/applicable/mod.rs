@@ -58,7 +58,7 @@ struct Entry {
 }
 
 /// The subschemas that a value's parent gives for it, as a range of the stack.
-pub(super) struct Given(Range<usize>);
+pub(super) struct ChildSubschemas(Range<usize>);
 
 /// All the subschemas that may apply to one array or object.
 pub(super) struct Container {
@@ -87,10 +87,10 @@ struct Entering<'c, S> {
 type Branches = SmallVec<[Subschema; 64]>;
 
 impl<'s, 'b> Applicable<'s, 'b> {
-    pub(super) fn at_root(shape: &'s Shape, budget: &'b Budget) -> (Self, Given) {
+    pub(super) fn at_root(shape: &'s Shape, budget: &'b Budget) -> (Self, ChildSubschemas) {
         let mut applicable = Self { shape, budget, stack: SmallVec::new(), open_unions: 0 };
         applicable.push(shape.root, Certainty::Certain);
-        (applicable, Given(0..1))
+        (applicable, ChildSubschemas(0..1))
     }
 
     fn push(&mut self, subschema: Subschema, certainty: Certainty) {
@@ -104,12 +104,12 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// Whether the schema says nothing of a value but perhaps its type.
-    pub(super) fn is_unconstrained(&self, given: &Given) -> bool {
+    pub(super) fn is_unconstrained(&self, given: &ChildSubschemas) -> bool {
         self.stack[given.0.clone()].iter().all(|entry| entry.subschema.is_leaf())
     }
 
     /// Whether the schema takes no number but an integer here.
-    pub(super) fn takes_only_integers(&mut self, given: &Given) -> Outcome<bool> {
+    pub(super) fn takes_only_integers(&mut self, given: &ChildSubschemas) -> Outcome<bool> {
         self.holds_in_every_branch(given, Kind::Number, |this, entry| {
             Ok(!this.shape.possible(entry.subschema).meets(Kinds::FRACTION))
         })
@@ -118,7 +118,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     /// Gathers the subschemas of the array or object at the cursor, and leaves the cursor there.
     pub(super) fn enter<'a>(
         &mut self,
-        given: &Given,
+        given: &ChildSubschemas,
         source: &mut (impl Source<'a> + Clone),
         kind: Kind,
     ) -> Outcome<Container> {
@@ -133,7 +133,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     /// Whether `test` holds for a subschema that is certain, or for one in each branch of a union.
     fn holds_in_every_branch(
         &mut self,
-        given: &Given,
+        given: &ChildSubschemas,
         kind: Kind,
         mut test: impl FnMut(&mut Self, Entry) -> Outcome<bool>,
     ) -> Outcome<bool> {
@@ -233,7 +233,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// The subschemas of one member. They take the place of those of the member before it.
-    pub(super) fn member(&mut self, object: &Container, key: &str) -> Outcome<Given> {
+    pub(super) fn member(&mut self, object: &Container, key: &str) -> Outcome<ChildSubschemas> {
         let budget = self.budget;
         let is_named = self.nodes(object).any(|node| node.object.keys.get(key).is_some());
         self.child(object, |node, push| {
@@ -256,7 +256,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// [`member`](Self::member) for an item.
-    pub(super) fn item(&mut self, array: &Container, index: usize) -> Outcome<Given> {
+    pub(super) fn item(&mut self, array: &Container, index: usize) -> Outcome<ChildSubschemas> {
         let is_evaluated = |node: &Node| node.array.has_items || index < node.array.prefix.len();
         let is_unevaluated = !self.nodes(array).any(is_evaluated);
         self.child(array, |node, push| {
@@ -280,7 +280,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
         &mut self,
         parent: &Container,
         subschemas_of: impl Fn(&Node, &mut dyn FnMut(Subschema, Certainty)) -> Outcome,
-    ) -> Outcome<Given> {
+    ) -> Outcome<ChildSubschemas> {
         self.budget.spend(Budget::STEP * (1 + parent.entries.len()))?;
         self.stack.truncate(parent.entries.end);
         let push_those_of = |this: &mut Self, entry: Entry| match this.shape.node(entry.subschema) {
@@ -303,13 +303,14 @@ impl<'s, 'b> Applicable<'s, 'b> {
         for branch in in_branches.chunk_by(|left, right| left.certainty == right.certainty) {
             let (before, certainty) = (self.stack.len(), branch[0].certainty);
             branch.iter().try_for_each(|&entry| push_those_of(self, entry))?;
-            // A branch that says nothing of the child takes anything there, if it takes the child.
+            // A branch with no subschema for this child accepts any value there, if the branch is a
+            // map or a subschema outside the union covers the child.
             let is_map =
                 !parent.is_described && !branch.iter().any(|entry| entry.describes_contents);
             if !has(&self.stack[before..], certainty) && (is_map || is_in_every_branch) {
                 self.push(Subschema::ANY, certainty);
             }
         }
-        Ok(Given(parent.entries.end..self.stack.len()))
+        Ok(ChildSubschemas(parent.entries.end..self.stack.len()))
     }
 }
