@@ -175,3 +175,37 @@ def test_memory_is_flat_over_a_million_calls_and_ten_thousand_loads(root, peak_m
     with subprocess.Popen(command, **pipes) as process:
         before, after = peak_after(10_000, 100), peak_after(1_000_000, 10_000)
     assert after < before * 1.05
+
+
+def test_a_host_can_render_a_refusal_of_its_own():
+    class PastDateError(toolvet.InvalidArgumentsError):
+        pass
+
+    error = PastDateError("The date is in the past.")
+    assert (error.code, error.status) == ("invalid_arguments", 400)
+    assert error.render("anthropic", "toolu_1")["content"] == "The date is in the past."
+    unknown = pickle.loads(pickle.dumps(toolvet.UnknownToolError("Not today.")))
+    assert unknown.render("mcp", 1)["error"]["code"] == -32602
+    assert not hasattr(error, "missing")
+
+
+@pytest.mark.parametrize("reply", [TimeoutError("slow"), None, b"\xff", [{"name": {1, 2}}], "<p>"])
+def test_a_failed_reply_disables_only_its_server(reply):
+    with pytest.warns(toolvet.DisabledToolWarning, match="1 server is disabled"):
+        registry = toolvet.Registry.from_servers({"git": reply, "web": [{"name": "search"}]})
+    copy = pickle.loads(pickle.dumps(registry))
+    assert [tool.name for tool in copy] == ["web__search"]
+    assert copy.diagnose("git__push", {}).code == "tool_unavailable"
+    healthy = copy.updated([{"name": "push"}], server="git")
+    assert (len(healthy), healthy.diagnostics) == (2, [])
+    with pytest.warns(toolvet.DisabledToolWarning):
+        assert len(healthy.updated(reply, server="git")) == 1
+
+
+def test_a_batch_of_embeddings_is_no_large_result():
+    vectors = {"type": "array", "items": {"type": "array", "items": {"type": "number"}}}
+    schema = {"type": "object", "properties": {"vectors": vectors}}
+    registry = toolvet.Registry([{"name": "embed", "outputSchema": schema}])
+    assert registry.check_result("embed", {"vectors": [[0.25] * 1536] * 500}).name == "embed"
+    with pytest.raises(toolvet.InvalidResultError, match="/vectors/500/0"):
+        registry.check_result("embed", {"vectors": [[0.25] * 1536] * 500 + [["a"]]})
