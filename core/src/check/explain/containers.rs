@@ -28,11 +28,9 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let members = value.members();
         self.budget.spend(object.keys.len() + Budget::STEP * members.len())?;
         let mut seen = SeenKeys::default();
-        for (index, property) in
-            members.iter().filter_map(|(key, _)| object.keys.find(Text::new(key)))
-        {
-            seen.insert(index, property);
-        }
+        let indexes =
+            members.iter().filter_map(|(key, _)| Some(object.keys.find(Text::new(key))?.0));
+        indexes.filter(|&index| index < SeenKeys::BITS).for_each(|index| seen.insert(index));
         let sent = LazyCell::new(|| members.iter().map(|(key, _)| &**key).collect::<HashSet<_>>());
         for (key, property) in seen.missing(object, |key| sent.contains(key)) {
             let subschemas = smallvec![property.subschema];

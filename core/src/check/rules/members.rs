@@ -43,41 +43,28 @@ impl Object {
     }
 }
 
-/// Which of the keys in [`Object::keys`] an object has been seen to hold, for `required`.
+/// Which of the first 64 keys of [`Object::keys`] an object holds, one bit each.
 #[derive(Clone, Copy, Default)]
-pub(in crate::check) struct SeenKeys {
-    /// One bit for each of the first 64.
-    first: u64,
-    /// How many of the later ones were required.
-    later_required: usize,
-}
+pub(in crate::check) struct SeenKeys(u64);
 
 impl SeenKeys {
-    /// How many keys have a bit of their own.
     pub(in crate::check) const BITS: usize = u64::BITS as usize;
 
-    /// Notes the key at `index`. Returns false if it has a bit, and has been seen before.
     #[inline(always)]
-    pub(in crate::check) fn insert(&mut self, index: usize, property: &Property) -> bool {
-        if index < Self::BITS {
-            return self.insert_early(index);
-        }
-        self.later_required += usize::from(property.required);
-        true
-    }
-
-    /// [`insert`](Self::insert) for a key that is known to have a bit.
-    #[inline(always)]
-    pub(in crate::check) fn insert_early(&mut self, index: usize) -> bool {
-        let is_new = self.first >> index & 1 == 0;
-        self.first |= 1 << index;
-        is_new
+    pub(in crate::check) fn has(self, index: usize) -> bool {
+        self.0 >> index & 1 == 1
     }
 
     #[inline(always)]
-    pub(in crate::check) fn has_all_required(self, object: &Object) -> bool {
-        (self.first & object.required_mask == object.required_mask)
-            & (self.later_required == object.required_beyond_mask)
+    pub(in crate::check) fn insert(&mut self, index: usize) {
+        self.0 |= 1 << index;
+    }
+
+    /// `required`, for an object that also holds `later` required keys which have no bit.
+    #[inline(always)]
+    pub(in crate::check) fn has_all_required(self, object: &Object, later: usize) -> bool {
+        self.0 & object.required_mask == object.required_mask
+            && later == object.required_beyond_mask
     }
 
     /// The required keys that are missing. `holds` is asked about those that have no bit.
@@ -86,11 +73,10 @@ impl SeenKeys {
         object: &Object,
         holds: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = (&str, &Property)> {
-        let suspects = if self.has_all_required(object) { 0 } else { object.keys.len() };
+        let suspects = if self.has_all_required(object, 0) { 0 } else { object.keys.len() };
         let keys = object.keys.iter().take(suspects).enumerate();
         keys.filter_map(move |(index, (key, property))| {
-            let is_held =
-                || if index < Self::BITS { self.first >> index & 1 == 1 } else { holds(key) };
+            let is_held = || if index < Self::BITS { self.has(index) } else { holds(key) };
             (property.required && !is_held()).then_some((key, property))
         })
     }

@@ -9,6 +9,15 @@ use crate::schema::{Array, Kinds, Object, Shape, Subschema};
 /// Numbers are read a block at a time only in an array that has more than this.
 const FEW_ITEMS: usize = 4;
 
+/// What is kept of the keys that have no bit in [`SeenKeys`].
+#[derive(Default)]
+struct OtherKeys {
+    /// To find a key that is there twice.
+    digests: Digests,
+    /// How many of them are required.
+    required: usize,
+}
+
 /// What the walk of one object needs in order to place a key.
 struct KeyContext<'w, 's> {
     object: &'s Object,
@@ -26,16 +35,16 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
         let (mut seen, mut count) = (SeenKeys::default(), 0);
-        // The keys that have no bit in `seen`, to find one that is there twice.
         let mut others = None;
         while let Some(key) = self.source.next_key(&mut cursor)? {
             self.progress.count::<S>(key.raw().len(), &self.limits)?;
             count += 1;
             let subschema = match object.keys.find(key) {
                 Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
-                    if !seen.insert_early(index) {
+                    if seen.has(index) {
                         return Err(Stop::NeedsFullRead);
                     }
+                    seen.insert(index);
                     property.subschema
                 }
                 _ => {
@@ -57,10 +66,11 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             self.value(subschema)?;
         }
         self.progress.depth_left += 1;
-        if others.as_mut().is_some_and(|others| !others.all_differ()) {
-            return Err(Stop::NeedsFullRead);
+        require(object.size.place(count).is_eq())?;
+        match &mut others {
+            None => require(seen.has_all_required(object, 0)),
+            Some(others) => others.finish(object, seen),
         }
-        require(seen.has_all_required(object) & object.size.place(count).is_eq())
     }
 
     pub(super) fn array(&mut self, array: &'s Array) -> Walked {
@@ -114,21 +124,24 @@ impl KeyContext<'_, '_> {
     fn place(
         &mut self,
         key: Text<'_>,
-        others: &mut Option<Digests>,
+        others: &mut Option<OtherKeys>,
         unique_keys: bool,
     ) -> Walked<Subschema> {
         let (object, mut scratch) = (self.object, Scratch::new());
         let key = key.unescaped(&mut scratch);
         let found = object.keys.find(key);
         match found {
-            Some((index, property)) if !self.seen.insert(index, property) => {
+            Some((index @ ..SeenKeys::BITS, _)) if self.seen.has(index) => {
                 return Err(Stop::NeedsFullRead);
             }
-            Some(_) => {}
+            Some((index @ ..SeenKeys::BITS, _)) => self.seen.insert(index),
+            Some((_, property)) => {
+                others.get_or_insert_default().required += usize::from(property.required)
+            }
             None => self.undeclared(key.raw())?,
         }
         if !unique_keys && found.is_none_or(|(index, _)| index >= SeenKeys::BITS) {
-            others.get_or_insert_default().push_text(key.raw());
+            others.get_or_insert_default().digests.push_text(key.raw());
         }
         let is_allowed = object.allows_name(key, self.shape, self.budget)?;
         *self.undecided |= is_allowed.is_none();
@@ -157,5 +170,15 @@ impl KeyContext<'_, '_> {
             Some(_) => *self.keys_in_doubt = true,
         })?;
         require(!is_refused)
+    }
+}
+
+impl OtherKeys {
+    #[inline(never)]
+    fn finish(&mut self, object: &Object, seen: SeenKeys) -> Walked {
+        if !self.digests.all_differ() {
+            return Err(Stop::NeedsFullRead);
+        }
+        require(seen.has_all_required(object, self.required))
     }
 }
