@@ -12,7 +12,9 @@ export type JsonObject = { [key: string]: Json };
 /** A list of definitions, `{ tools }`, a whole `tools/list` reply, or the JSON text of one. */
 export type Catalog = Text | object;
 /** Each server's catalog under its name, or the JSON text of that. */
-export type Servers = Text | Readonly<Record<string, Catalog>> | ReadonlyMap<string, Catalog>;
+export type Servers = Text | Readonly<Record<string, Reply>> | ReadonlyMap<string, Reply>;
+/** One server's catalog, or what came instead. Anything but a catalog disables that server. */
+export type Reply = Catalog | Error | null | undefined;
 
 export type Profile = "mcp" | "platform" | "actions";
 export type Api =
@@ -65,7 +67,7 @@ export type Filter = {
   deny: List<string>;
   /** These are not offered, and profile `platform` says that they are for members. */
   memberOnly: List<string>;
-  /** The view takes and speaks names that this provider accepts. */
+  /** The view lists its tools, and resolves them, under names that this provider accepts. */
   names: Api | "portable";
   /** Whether a literal name may match no tool. By default that is an error. */
   missingOk: boolean;
@@ -125,7 +127,7 @@ export class Registry implements Iterable<Tool> {
   /** A registry of a newer catalog, with this one's options and filters. */
   updated(tools: Catalog | Servers): Registry;
   /** The same, where `tools` replaces the catalog of one joined server and the others stay. */
-  updated(tools: Catalog, options?: string | Optional<{ server: string }>): Registry;
+  updated(tools: Reply, options?: string | Optional<{ server: string }>): Registry;
   /** What has changed from this registry to `newer`. */
   diff(newer: Registry): Diff;
   /** `diagnostics`, and the names and misspelt keywords that invite trouble. */

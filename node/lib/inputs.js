@@ -1,7 +1,7 @@
 // Catalogs, options and filters as the JSON text that the engine takes.
 "use strict";
 
-const { isMap, isSet, isUint8Array } = require("node:util/types");
+const { isMap, isNativeError, isSet, isUint8Array } = require("node:util/types");
 const { badArgument, badCatalog, badOption } = require("./errors.js");
 const { isPlain, isText, write } = require("./json.js");
 
@@ -10,6 +10,27 @@ const { isPlain, isText, write } = require("./json.js");
 /** @type {(catalog: unknown) => Text} */
 function catalogText(catalog) {
   return isText(catalog) ? catalog : write(withTexts(plain(catalog)), badCatalog);
+}
+
+/** @type {(servers: unknown) => Text} */
+function serversText(servers) {
+  const record = plain(servers);
+  if (!isRecord(record)) return catalogText(record);
+  const replies = Object.entries(record).map(([name, reply]) => [name, replyText(reply)]);
+  return JSON.stringify(Object.fromEntries(replies));
+}
+
+/**
+ * One server's catalog. An error, or data with no JSON form, becomes an error reply.
+ * @type {(reply: unknown) => Text}
+ */
+function replyText(reply) {
+  try {
+    if (!isNativeError(reply)) return catalogText(decoded(reply ?? null));
+  } catch (error) {
+    reply = error;
+  }
+  return JSON.stringify({ error: String(reply) });
 }
 
 /**
@@ -72,4 +93,4 @@ function isRecord(value) {
   return typeof value === "object" && value !== null && isPlain(value);
 }
 
-module.exports = { catalogText, kindsText, optionsText };
+module.exports = { catalogText, kindsText, optionsText, replyText, serversText };

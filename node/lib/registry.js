@@ -12,7 +12,7 @@ const {
   soleOption,
   unwrap,
 } = require("./errors.js");
-const { catalogText, kindsText, optionsText } = require("./inputs.js");
+const { catalogText, kindsText, optionsText, replyText, serversText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
 const { native } = require("./native.js");
 const { Recorder } = require("./recorder.js");
@@ -45,9 +45,9 @@ function load(operation, catalog, options) {
   return new Loaded(perform(operation, catalogText(catalog), optionsJson));
 }
 
-/** @type {(handle: Handle) => Limits} */
-function limitsOf(handle) {
-  const limits = perform("limits", handle);
+/** @type {(handle: Handle, operation?: "limits" | "result_limits") => Limits} */
+function limitsOf(handle, operation = "limits") {
+  const limits = perform(operation, handle);
   return { maxBytes: limits.max_bytes, maxDepth: limits.max_depth, maxValues: limits.max_values };
 }
 
@@ -55,6 +55,8 @@ function limitsOf(handle) {
 class Registry {
   #handle;
   #limits;
+  /** @type {Limits | undefined} */
+  #knownResultLimits;
   /** Each `Tool` by its rank (its index in the catalog). Made on first use, and then reused. */
   #tools;
 
@@ -78,7 +80,7 @@ class Registry {
 
   /** @type {(servers: Api.Servers, options?: Api.Options) => Registry} */
   static fromServers(servers, options) {
-    return new Registry(load("load_servers", servers, options)).#warn();
+    return new Registry(load("load_servers", serversText(servers), options)).#warn();
   }
 
   /** @param {Text} name */
@@ -165,13 +167,18 @@ class Registry {
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    const strings = Recorder.record(value, this.#limits);
+    const strings = Recorder.record(value, this.#resultLimits());
     return this.#tool(native.checkResult(this.#handle, name, null, strings), name);
   }
 
   /** @type {Api.Registry["checkResultJson"]} */
   checkResultJson(name, text) {
-    return this.#tool(native.checkResult(this.#handle, name, this.#truncated(text)), name);
+    const result = this.#truncated(text, this.#resultLimits());
+    return this.#tool(native.checkResult(this.#handle, name, result), name);
+  }
+
+  #resultLimits() {
+    return (this.#knownResultLimits ??= limitsOf(this.#handle, "result_limits"));
   }
 
   /** @type {(filter?: Api.Filter) => Registry} */
@@ -191,7 +198,8 @@ class Registry {
   updated(catalog, options) {
     const server = soleOption(options, "server") ?? undefined;
     if (server !== undefined && !isText(server)) throw badOption("`server` must be a string.");
-    const loaded = new Loaded(perform("updated", this.#handle, catalogText(catalog), server));
+    const text = server === undefined ? catalogText(catalog) : replyText(catalog);
+    const loaded = new Loaded(perform("updated", this.#handle, text, server));
     return new Registry(loaded).#warn(this.#describe("load_warning"));
   }
 
@@ -251,10 +259,9 @@ class Registry {
   /**
    * Shortens a string that is over the size limit, so that the addon need not copy all of it. The
    * answer stays the same: the result is over the limit too, and is blank only if `text` is.
-   * @type {<T extends Text>(text: T) => T | string}
+   * @type {<T extends Text>(text: T, limits?: Limits) => T | string}
    */
-  #truncated(text) {
-    const { maxBytes } = this.#limits;
+  #truncated(text, { maxBytes } = this.#limits) {
     if (typeof text !== "string" || text.length <= maxBytes) return text;
     const start = Math.max(0, text.search(/[^ \t\r\n]/) - maxBytes);
     return text.slice(start, start + maxBytes + 1);

@@ -178,3 +178,21 @@ test("a bound of 2^53 is worded as in every language", () => {
   const error = new Registry([{ name: "t", inputSchema }]).diagnose("t", { n: 2 ** 54 });
   assert.match(error.issues[0].message, /at most 9007199254740992\.$/);
 });
+
+test("a failed reply disables only its server", () => {
+  for (const git of [new Error("slow"), undefined, new Uint8Array([255]), [{ name: () => 1 }]]) {
+    const registry = Registry.fromServers({ git, web: [{ name: "search" }] });
+    assert.equal(registry.diagnostics[0].code, "bad_server");
+    assert.equal(registry.diagnose("git__push", {}).code, "tool_unavailable");
+    const healthy = registry.updated([{ name: "push" }], { server: "git" });
+    assert.equal(healthy.size, 2);
+    assert.equal(healthy.updated(git, { server: "git" }).size, 1);
+  }
+});
+
+test("a batch of embeddings is no large result", () => {
+  const registry = new Registry([{ name: "embed" }], { maxBytes: 100 });
+  const result = { vectors: Array(500).fill(Array(1536).fill(0.25)) };
+  assert.equal(registry.checkResult("embed", result).name, "embed");
+  assert.equal(registry.checkResultJson("embed", JSON.stringify(result)).name, "embed");
+});

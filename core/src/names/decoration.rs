@@ -35,6 +35,9 @@ impl<'n> Undecorated<'n> {
 }
 
 pub(crate) fn undecorated(sent: &str) -> Undecorated<'_> {
+    if plain_length(sent) == sent.len() {
+        return Undecorated { name: sent, had_token: false, had_extras: false, is_certain: true };
+    }
     let end = sure_arguments_start(sent).unwrap_or(sent.len());
     let (mut name, mut had_token, mut is_certain) = ("", false, true);
     let mut rest = Some(&sent[..end]);
@@ -85,9 +88,7 @@ fn sure_arguments_start(sent: &str) -> Option<usize> {
 /// Where something that may be arguments begins, and its first character: as in `find(q=1)`,
 /// `find?q=1`, `find q=1`, `find: secret` and `find[ARGS]secret`.
 fn arguments_start(sent: &str) -> Option<(usize, char)> {
-    // Most names are plain throughout, and the loop below would only step over them.
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let mut at = sent.bytes().take_while(is_plain).count();
+    let mut at = plain_length(sent);
     let (mut has_name, mut follows_token) = (at > 0, false);
     while let Some(character) = sent[at..].chars().next() {
         let rest = &sent[at..];
@@ -123,6 +124,12 @@ fn arguments_start(sent: &str) -> Option<(usize, char)> {
         at += character.len_utf8();
     }
     None
+}
+
+/// How many bytes at the start are letters, digits, `_`, `-` or `.`. In most names, all are.
+fn plain_length(sent: &str) -> usize {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    sent.bytes().take_while(is_plain).count()
 }
 
 /// The text before the first token and, if there is one, the text after it.
