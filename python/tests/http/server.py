@@ -11,7 +11,7 @@ import toolvet
 import uvicorn
 from toolvet.http import create_app
 
-TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
+TEXT = {"type": "object", "properties": {"text": {"type": "string"}, "n": {"type": "integer"}}}
 ITEM = {"type": "object", "properties": {"amount": {"type": "integer"}}, "required": ["amount"]}
 ITEMS = {"type": "object", "properties": {"items": {"type": "array", "items": ITEM}}}
 MAX_BYTES = 100_000
