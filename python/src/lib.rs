@@ -1,7 +1,7 @@
 //! `toolvet._native`: converts between Python's types and the engine's, and does nothing else.
 //!
 //! The methods that check calls are here, for speed. The others are in `toolvet/_methods.py`, and
-//! reach the engine through [`host::perform`].
+//! reach the engine through `host::perform`.
 
 mod dumps;
 mod errors;
