@@ -38,7 +38,7 @@ pub(crate) struct Loading {
     /// Let --allow and --deny name a tool that is absent
     #[arg(long)]
     missing_ok: bool,
-    /// Use names that this provider accepts: openai, anthropic, gemini, mcp or portable
+    /// Use names that this provider accepts: openai, anthropic, gemini, bedrock, mcp or portable
     #[arg(long, value_name = "PROVIDER")]
     names: Option<Provider>,
     /// A further view, as a JSON object of the library's filters; may be repeated

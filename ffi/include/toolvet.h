@@ -299,7 +299,8 @@ const char *toolvet_registry_fingerprint(const toolvet_registry *registry, size_
 const char *toolvet_registry_load_warning(const toolvet_registry *registry, size_t *len);
 
 // The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
-// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
+// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions`, `bedrock` or `http`;
+// NULL means `mcp`.
 TOOLVET_MUST_USE
 toolvet_status toolvet_registry_list_tools(const toolvet_registry *registry,
                                            const char *format,
@@ -412,7 +413,7 @@ const char *toolvet_error_reply(const toolvet_error *error,
                                 size_t *len);
 
 // `refusal` as the JSON that one protocol sends back. `format` is `mcp`, `openai`,
-// `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`. `id` is the id of
+// `openai_responses`, `anthropic`, `gemini`, `gemini_interactions`, `bedrock` or `http`. `id` is the id of
 // the call or the request as JSON text, so a string has its quotes; or NULL.
 //
 // An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.

@@ -88,7 +88,8 @@ pub extern "C" fn toolvet_registry_load_warning(
 }
 
 /// The callable tools as a JSON array, in the order of their real names. `format` is `mcp`,
-/// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`; NULL means `mcp`.
+/// `openai`, `openai_responses`, `anthropic`, `gemini`, `gemini_interactions`, `bedrock` or `http`;
+/// NULL means `mcp`.
 #[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_list_tools(

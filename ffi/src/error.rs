@@ -207,7 +207,7 @@ pub extern "C" fn toolvet_error_reply(
 }
 
 /// `refusal` as the JSON that one protocol sends back. `format` is `mcp`, `openai`,
-/// `openai_responses`, `anthropic`, `gemini`, `gemini_interactions` or `http`. `id` is the id of
+/// `openai_responses`, `anthropic`, `gemini`, `gemini_interactions`, `bedrock` or `http`. `id` is the id of
 /// the call or the request as JSON text, so a string has its quotes; or NULL.
 ///
 /// An `internal_error` is no refusal: rendering it gives `TOOLVET_INTERNAL_ERROR` again.

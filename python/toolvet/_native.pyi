@@ -30,7 +30,7 @@ VERSION: str
 
 _Text: TypeAlias = str | bytes
 _Api: TypeAlias = Literal[
-    "mcp", "openai", "openai_responses", "anthropic", "gemini", "gemini_interactions"
+    "mcp", "openai", "openai_responses", "anthropic", "gemini", "gemini_interactions", "bedrock"
 ]
 _Format: TypeAlias = _Api | Literal["http"]
 _Profile: TypeAlias = Literal["mcp", "platform", "actions"]

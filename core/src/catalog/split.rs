@@ -108,7 +108,7 @@ fn unreadable(text: &str, if_json: &str) -> Refusal {
 #[derive(Deserialize, Default)]
 pub(super) struct LooseEntry<'a> {
     pub(super) name: Option<String>,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "toolSpec")]
     pub(super) function: Option<Box<LooseEntry<'a>>>,
     #[serde(rename = "type")]
     kind: Option<String>,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{APIS, Format, gemini, openai};
+use super::{APIS, Format, bedrock, gemini, openai};
 use crate::json::{Member, Value};
 use crate::text::unstyled;
 
@@ -52,6 +52,8 @@ impl<'a> Normalized<'a> {
                 );
             }
             entry = inner;
+        } else if let Some(spec) = bedrock::take_tool_spec(&mut entry) {
+            entry = spec;
         }
         let mut members = if let Value::Object(members) = entry { members } else { Vec::new() };
         // SDKs write every unset field as null.

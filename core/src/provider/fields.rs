@@ -170,7 +170,7 @@ impl<'a> Fields<'a> {
         let is_message = self
             .get(Field::Role)
             .is_some_and(|role| arguments.is_none() || !role.is_any(&["assistant", "model"]));
-        match self.get(Field::Type) {
+        match self.get(Field::Type).or(inner.get(Field::Type)) {
             _ if is_message && self.get(Field::Name).is_none() => Some(NOT_ALONE.into()),
             Some(kind) if !is_call_type(kind) => Some(format!(
                 "This is of the type {}, which is not a call for you to run.",

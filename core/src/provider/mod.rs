@@ -4,6 +4,7 @@
 //! restricts the names of tools, add its [`NameRules`] to `providers!` too.
 
 mod anthropic;
+mod bedrock;
 mod call;
 mod definition;
 mod fields;
@@ -67,6 +68,8 @@ formats! {
     Gemini => gemini::GENERATE_CONTENT,
     /// Gemini's Interactions.
     GeminiInteractions => gemini::INTERACTIONS,
+    /// Amazon Bedrock's Converse.
+    Bedrock => bedrock::API,
     /// The list of profile `platform`, and `{"status", "body"}` as the registry's profile has them.
     Http => http::API,
 }
@@ -96,6 +99,8 @@ providers! {
     /// Up to 128 letters, digits, `_`, `-`, `.` and `:`, the first a letter or `_`.
     #[serde(alias = "gemini_interactions")]
     Gemini => gemini::NAMES,
+    /// Up to 64 letters, digits, `_` and `-`.
+    Bedrock => bedrock::NAMES,
     /// What all of the others accept.
     Portable => safe_names::PORTABLE,
 }

@@ -61,7 +61,7 @@ impl<'a> Call<'a> {
 fn is_cut_off_in_langchain(message: &RawMembers<'_>) -> bool {
     let reasons = ["length", "content_filter", "max_tokens", "MAX_TOKENS", "incomplete"];
     message.get("response_metadata").and_then(Raw::members).is_some_and(|metadata| {
-        ["finish_reason", "stop_reason", "done_reason", "status"]
+        ["finish_reason", "stop_reason", "stopReason", "done_reason", "status"]
             .iter()
             .any(|key| metadata.says(key, &reasons))
     })

@@ -100,7 +100,7 @@ fn a_bad_entry_spoils_no_other_unless_the_load_is_strict() {
         r#"{"name": "bad", "inputSchema": {}, "parameters": {}}"#,
         r#"{"name": "bad", "type": "bash_20250124"}"#,
         r#"{"name": "bad", "args_schema": {"type": "object"}}"#,
-        r#"{"toolSpec": {"name": "other"}}"#,
+        r#"{"systemTool": {"name": "other"}}"#,
         &format!(r#"{{"name": "{}"}}"#, "n".repeat(201)),
         &deep,
     ] {

@@ -1,0 +1,77 @@
+//! Amazon Bedrock's Converse API.
+
+use super::definition::DefinitionSyntax;
+use super::fields::Field;
+use super::{Api, CallSyntax, NameRules, Output, id_as_string};
+use crate::json::{Member, Raw, RawMembers, Value};
+
+pub(super) const API: Api = Api {
+    name: "bedrock",
+    definitions: DefinitionSyntax {
+        input_schema: &["inputSchema"],
+        output_schema: &[],
+        other_keys: Some(&["strict"]),
+        finish: tool_spec,
+    },
+    calls: CallSyntax {
+        keys: &[("toolUse", Field::Wrapper), ("toolUseId", Field::Id)],
+        ..CallSyntax::PLAIN
+    },
+    output,
+    // It has no `"status": "error"`, since only Nova and Claude models accept that key.
+    reply: |refusal, id| {
+        let text = Value::object([("text", refusal.to_string().into())]);
+        let result = [("toolUseId", id_as_string(id)), ("content", Value::Array(vec![text]))];
+        Value::object([("toolResult", Value::object(result))])
+    },
+};
+
+pub(super) const NAMES: NameRules = NameRules {
+    spellings: &["bedrock"],
+    // The rules are OpenAI's, so a second warning would say nothing new.
+    rejected_by: None,
+    max_length: 64,
+    punctuation: "_-",
+    starts_like_identifier: false,
+};
+
+const WRAPPER: &str = "toolSpec";
+
+/// What `{"toolSpec": ...}` holds, with its schema taken out of `{"json": ...}`.
+pub(super) fn take_tool_spec<'a>(entry: &mut Value<'a>) -> Option<Value<'a>> {
+    matches!(entry.get(WRAPPER)?, Value::Object(_)).then_some(())?;
+    let mut spec = entry.remove(WRAPPER)?;
+    if let Some(schema) = spec.get_mut("inputSchema")
+        && let Some(json) = schema.remove("json")
+    {
+        *schema = json;
+    }
+    Some(spec)
+}
+
+fn tool_spec(mut members: Vec<Member<'_>>) -> Value<'_> {
+    // The API rejects an empty description.
+    members.retain(|(key, value)| key != "description" || value.as_str() != Some(""));
+    let mut spec = Value::Object(members);
+    if let Some(schema) = spec.get_mut("inputSchema") {
+        *schema = Value::object([("json", std::mem::take(schema))]);
+    }
+    Value::object([(WRAPPER, spec)])
+}
+
+/// Reads a response, its `output`, or the message in that.
+fn output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
+    let output = response.get("output").and_then(Raw::members);
+    let inner = output.as_ref().unwrap_or(response).get("message").and_then(Raw::members);
+    let message = inner.as_ref().unwrap_or(response);
+    message.says("role", &["assistant"]).then_some(())?;
+    let items = message.get("content")?.items()?;
+    // Blocks that have a `type` are Anthropic's.
+    items
+        .iter()
+        .all(|block| block.members().is_none_or(|block| !block.has("type")))
+        .then_some(())?;
+    let reason = response.get("stopReason");
+    let is_finished = |reason: Raw<'_>| reason.is_any(&["tool_use", "end_turn", "stop_sequence"]);
+    Some(Output { items, is_cut_off: !reason.is_none_or(is_finished) })
+}
