@@ -18,7 +18,13 @@ export type Reply = Catalog | Error | null | undefined;
 
 export type Profile = "mcp" | "platform" | "actions";
 export type Api =
-  "mcp" | "openai" | "openai_responses" | "anthropic" | "gemini" | "gemini_interactions" | "bedrock";
+  | "mcp"
+  | "openai"
+  | "openai_responses"
+  | "anthropic"
+  | "gemini"
+  | "gemini_interactions"
+  | "bedrock";
 /** A shape of tool definitions, of calls, and of the replies to them. */
 export type Format = Api | "http";
 export type Envelope = Format;
