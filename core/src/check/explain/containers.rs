@@ -39,6 +39,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         self.count(value, Counted::Properties, object.size, members.len())?;
         for (index, (key, member)) in members.iter().enumerate() {
             let property = object.keys.get(key);
+            self.has_met_unknown_key |= property.is_none();
             let mut subschemas = super::Subschemas::new();
             object.for_each_subschema(key, property, self.budget, |subschema| {
                 subschemas.push(subschema)

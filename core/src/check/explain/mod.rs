@@ -38,6 +38,7 @@ pub(super) fn find<'s, 'v>(
         trial: None,
         verdicts: HashMap::default(),
         is_guess: false,
+        has_met_unknown_key: false,
     };
     with_stack(stack_for(shape.chain_length, value), || {
         _ = explainer.value(shape.root, value);
@@ -174,12 +175,16 @@ struct Explainer<'s, 'v, 'b> {
     /// Trials by node and by the value's address, so that nested unions take polynomial time.
     verdicts: HashMap<(u32, usize), Tally>,
     is_guess: bool,
+    /// Whether some object has had a key that the subschema at hand does not declare.
+    has_met_unknown_key: bool,
 }
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
     /// Adds the keys that the `undeclared` rule refuses, but for those that the schema itself does.
     fn add_undeclared_keys(&mut self, root: &'v Value<'v>) {
-        if self.findings.len() >= self.most {
+        // Most refused calls have only declared keys, and are spared this second pass.
+        let is_explained = !self.findings.is_empty() && !self.has_met_unknown_key;
+        if is_explained || self.findings.len() >= self.most {
             return;
         }
         let found = undeclared_keys(self.shape, root, self.most, self.budget);
