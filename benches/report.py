@@ -37,7 +37,7 @@ def amount(value, unit):
         return ""
     *smaller, largest = UNITS.get(unit, [unit])
     for name in smaller:
-        if value < 999.5:
+        if abs(value) < 999.5:
             return f"{value:.3g} {name}"
         value /= 1000
     return f"{value:.3g} {largest}" if value < 999.5 else f"{value:,.0f} {largest}"
