@@ -4,7 +4,7 @@
 use std::fmt;
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Code, Format, Issue, META_KEY, Profile, Reason, Refusal, escaped_up_to};
+use toolvet::{Code, Format, Issue, META_KEY, Profile, Reason, Refusal, Registry, escaped_up_to};
 
 /// The code of an answer that is not in the API's form.
 const UNEXPECTED: &str = "unexpected_answer";
@@ -47,7 +47,21 @@ pub fn read_answer<'a>(
         },
         Value::into_owned,
     );
-    Err(ErrorAnswer { status, tool: tool.map(str::to_owned), error })
+    let mut answer = ErrorAnswer { status, tool: tool.map(str::to_owned), error };
+    if answer.kind() == Some(Code::UnknownTool) {
+        answer.tool = tool.map(|name| without_values(name, &answer.error).unwrap_or(name.into()));
+    }
+    Err(answer)
+}
+
+/// An unknown name as the server repeats it, without any values that are stuck to it. A registry of
+/// the tools that the server has suggested cuts the name where the server's own does.
+fn without_values(name: &str, error: &Value<'_>) -> Option<String> {
+    let suggested = suggestions(error);
+    let tools =
+        suggested.items().iter().take(3).map(|name| Value::object([("name", name.clone())]));
+    let registry = Registry::from_json(Value::from_iter(tools).to_json()).ok()?;
+    registry.resolve(name).err()?.explain().tool().map(str::to_owned)
 }
 
 /// An error that a server has answered with. Unlike a [`Refusal`], it may have any code.

@@ -55,6 +55,7 @@ def test_args_may_be_left_out(actions):
 @pytest.mark.parametrize("name", ["fake.ecko", "nobody.echo", "echo", "a b", "a" * 200, LOOK_ALIKE])
 def test_an_unknown_name_is_refused_and_recorded(actions, ledger, name):
     error = error_of(call(actions, name), 404, "tool_unknown")
+    name = name.replace(" b", " ...")  # What follows a blank may be a value.
     shown = name.replace("\u043e", r"\u{43e}")
     assert error["message"] == (
         f'No tool named "{shown}". Tools look like "connector.tool", for example "fake.echo".'
@@ -169,7 +170,7 @@ def test_pages(actions):
 def test_arguments_never_reach_the_ledger(api, sample, location, tmp_path, command):
     with toolvet.Ledger(location, digest_key=b"k" * 16) as ledger:
         actions = api(sample.ACTIONS, ledger=ledger, run=lambda *_: None)
-        arguments = {"text": "swordfish", "a": 1}
+        arguments = {"text": "swordfish", "n": 1}
         answers = [call(actions, name, arguments).text for name in ["fake.echo", "fake.ecko"]]
         digest = ledger.digest(json.dumps(arguments, sort_keys=True, indent=2))
         assert [action.digest for action in ledger.actions()] == [digest, digest]
