@@ -94,7 +94,6 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
 
         // About errors. All but the first always fail, with the error that the binding wants.
         "render" => Error::from_snapshot(next.text()?)?.render(next.word()?, next.json()?),
-        "restore" => Err(Error::from_snapshot(next.text()?)?)?,
         "restore_json" => Err(Error::from_json(next.text()?)?)?,
         "own_error" => Err(Error::of_class(&next.string()?, &next.string()?))?,
         "bad_catalog" => Err(Refusal::bad_catalog(Reason::NotJson, next.string()?))?,
