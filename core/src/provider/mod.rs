@@ -14,17 +14,18 @@ mod mcp;
 mod openai;
 mod response;
 mod safe_names;
+mod target;
 
 use std::str::FromStr;
 
 use self::call::CallSyntax;
 pub use self::call::{Arguments, Call};
-use self::definition::DefinitionSyntax;
-pub(crate) use self::definition::{Normalized, no_parameters};
+pub(crate) use self::definition::*;
 pub(crate) use self::http::doc_url;
 pub use self::mcp::META_KEY;
 use self::response::Output;
 pub(crate) use self::safe_names::NameRules;
+pub use self::target::*;
 use crate::json::{RawMembers, Value};
 use crate::refusal::{Refusal, choose};
 
@@ -74,37 +75,6 @@ formats! {
     Http => http::API,
 }
 
-macro_rules! providers {
-    ($($(#[$attribute:meta])* $variant:ident => $rules:path,)*) => {
-        /// Whose rules the names in a view keep to.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        #[serde(rename_all = "snake_case")]
-        #[non_exhaustive]
-        pub enum Provider {
-            $($(#[$attribute])* $variant,)*
-        }
-
-        pub(crate) const PROVIDERS: &[(Provider, &NameRules)] = &[$((Provider::$variant, &$rules),)*];
-    };
-}
-
-providers! {
-    /// Up to 128 letters, digits, `_`, `-` and `.`.
-    Mcp => mcp::NAMES,
-    /// Up to 64 letters, digits, `_` and `-`, for both of OpenAI's APIs.
-    #[serde(alias = "openai_responses")]
-    Openai => openai::NAMES,
-    /// Up to 128 letters, digits, `_` and `-`.
-    Anthropic => anthropic::NAMES,
-    /// Up to 128 letters, digits, `_`, `-`, `.` and `:`, the first a letter or `_`.
-    #[serde(alias = "gemini_interactions")]
-    Gemini => gemini::NAMES,
-    /// Up to 64 letters, digits, `_` and `-`.
-    Bedrock => bedrock::NAMES,
-    /// What all of the others accept.
-    Portable => safe_names::PORTABLE,
-}
-
 /// [`Format`], where it stands for calls and replies.
 pub type Envelope = Format;
 
@@ -114,28 +84,11 @@ impl Format {
     }
 }
 
-impl Provider {
-    pub(crate) fn names(self) -> &'static NameRules {
-        PROVIDERS[self as usize].1
-    }
-}
-
 impl FromStr for Format {
     type Err = Refusal;
 
     fn from_str(name: &str) -> Result<Self, Refusal> {
         choose("format", name, APIS.iter().map(|&(format, api)| (api.name, format)))
-    }
-}
-
-impl FromStr for Provider {
-    type Err = Refusal;
-
-    fn from_str(name: &str) -> Result<Self, Refusal> {
-        let spellings = PROVIDERS.iter().flat_map(|&(provider, rules)| {
-            rules.spellings.iter().map(move |&spelling| (spelling, provider))
-        });
-        choose("provider", name, spellings)
     }
 }
 

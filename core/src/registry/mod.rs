@@ -6,6 +6,7 @@ mod findings;
 mod loading;
 mod miss;
 mod name_repair;
+mod repair;
 mod snapshot;
 mod vet;
 mod view;
@@ -13,10 +14,11 @@ mod view;
 use std::fmt;
 use std::sync::Arc;
 
-pub use calls::{Parsed, Repaired};
-pub use compare::Diff;
+pub use calls::Parsed;
+pub use compare::*;
 pub use miss::Miss;
-pub use vet::Vetted;
+pub use repair::Repaired;
+pub use vet::*;
 pub use view::Filter;
 
 use self::view::{Access, View};

@@ -26,6 +26,10 @@ pub struct Filter {
     pub member_only: Vec<String>,
     /// The view lists its tools, and resolves them, under names that this provider accepts.
     pub names: Option<Provider>,
+    /// As `names`, and the view also lists each schema in this provider's dialect, and takes calls
+    /// in that form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<Provider>,
     /// If true, a name without wildcards need not exist. By default it must, so that a mistyped `deny`
     /// cannot leave a tool open.
     pub missing_ok: bool,
@@ -41,6 +45,9 @@ impl Filter {
             ("member_only", |to, given| given.strings().map(|names| to.member_only = names)),
             ("names", |to, given| {
                 given.string()?.parse().map(|provider| to.names = Some(provider))
+            }),
+            ("provider", |to, given| {
+                given.string()?.parse().map(|provider| to.provider = Some(provider))
             }),
             ("missing_ok", |to, given| given.boolean().map(|flag| to.missing_ok = flag)),
         ];
@@ -161,7 +168,8 @@ impl Registry {
         }
         Self {
             table: filter
-                .names
+                .provider
+                .or(filter.names)
                 .map_or(&self.table, |provider| self.catalog.table_for(provider))
                 .clone(),
             catalog: self.catalog.clone(),

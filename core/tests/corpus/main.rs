@@ -8,6 +8,7 @@ mod catalogs;
 mod common;
 mod files;
 mod names;
+mod repairs;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -1,0 +1,1 @@
+//! Damaged calls, and what a repair gives back.

@@ -1,0 +1,1 @@
+//! Providers' dialects, and the way back.
