@@ -8,9 +8,22 @@ use toolvet::{Filter, Options, Provider, Registry};
 
 use crate::Failure;
 
+// The flags of a command that sees a catalog as one provider does.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Loading")]
 pub(crate) struct Loading {
+    #[command(flatten)]
+    pub(crate) base: BaseLoading,
+    /// Use this provider's names and schema dialect: openai, openai_strict, anthropic,
+    /// anthropic_strict, gemini, gemini_openapi, bedrock, portable or mcp
+    #[arg(long, conflicts_with = "names")]
+    provider: Option<Provider>,
+}
+
+// The flags of `Loading` without `--provider`, for a command that gives it another meaning.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Loading")]
+pub(crate) struct BaseLoading {
     /// The grammar of names and the spelling of codes [default: mcp]
     #[arg(long, value_parser = PossibleValuesParser::new(["mcp", "platform", "actions"]))]
     profile: Option<String>,
@@ -48,25 +61,43 @@ pub(crate) struct Loading {
 
 impl Loading {
     pub(crate) fn load(&self, path: &Path) -> Result<Registry, Failure> {
+        narrowed(self.base.load(path)?, self.provider_filter())
+    }
+
+    fn provider_filter(&self) -> Option<Filter> {
+        self.provider.map(|provider| Filter { provider: Some(provider), ..Filter::default() })
+    }
+}
+
+impl BaseLoading {
+    pub(crate) fn load(&self, path: &Path) -> Result<Registry, Failure> {
+        narrowed(self.load_whole(path)?, self.filters()?)
+    }
+
+    /// The catalog under the options alone, with no view.
+    pub(crate) fn load_whole(&self, path: &Path) -> Result<Registry, Failure> {
         let options = self.options()?;
         let catalog = std::fs::read(path).map_err(|error| Failure::about(path, error))?;
         let registry =
             if self.servers { options.load_servers_json(&catalog) } else { options.load(&catalog) };
-        let mut registry = registry.map_err(|refusal| Failure::about(path, refusal))?;
+        registry.map_err(|refusal| Failure::about(path, refusal))
+    }
+
+    fn filters(&self) -> Result<Vec<Filter>, Failure> {
+        let mut filters = Vec::new();
         if self.allow.is_some() || !self.deny.is_empty() || self.names.is_some() {
-            let filter = Filter {
+            filters.push(Filter {
                 allow: self.allow.clone(),
                 deny: self.deny.clone(),
                 names: self.names,
                 missing_ok: self.missing_ok,
                 ..Filter::default()
-            };
-            registry = registry.view(filter)?;
+            });
         }
         for filter in &self.view {
-            registry = registry.view(Filter::from_json(filter.as_bytes())?)?;
+            filters.push(Filter::from_json(filter.as_bytes())?);
         }
-        Ok(registry)
+        Ok(filters)
     }
 
     fn options(&self) -> Result<Options, Failure> {
@@ -84,4 +115,11 @@ impl Loading {
         }
         Ok(Options::from_json(options.to_json().as_bytes())?)
     }
+}
+
+fn narrowed(
+    registry: Registry,
+    filters: impl IntoIterator<Item = Filter>,
+) -> Result<Registry, Failure> {
+    Ok(filters.into_iter().try_fold(registry, |registry, filter| registry.view(filter))?)
 }
