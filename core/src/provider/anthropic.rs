@@ -2,8 +2,10 @@
 
 use super::definition::{DefinitionSyntax, bare};
 use super::fields::Field;
-use super::{Api, CallSyntax, NameRules, Output, id_as_string};
-use crate::json::{RawMembers, Value};
+use super::response::is_blank;
+use super::stream::{Collector, index_in};
+use super::{Api, CallSyntax, NameRules, Output, id_as_string, rename_callers};
+use crate::json::{Raw, RawMembers, Value};
 
 pub(super) const API: Api = Api {
     name: "anthropic",
@@ -18,7 +20,12 @@ pub(super) const API: Api = Api {
             "allowed_callers",
             "eager_input_streaming",
         ]),
-        finish: bare,
+        finish: |mut members| {
+            rename_callers(&mut members, |caller| {
+                (caller == "programmatic").then_some(CODE_CALLER)
+            });
+            bare(members)
+        },
     },
     calls: CallSyntax {
         keys: &[
@@ -29,9 +36,11 @@ pub(super) const API: Api = Api {
             ("partial_json", Field::StreamedText),
         ],
         types: &["tool_use"],
+        repeated_key: Some("toolset_name"),
         ..CallSyntax::PLAIN
     },
     output,
+    events: Some(event),
     reply: |refusal, id| {
         Value::object([
             ("type", "tool_result".into()),
@@ -50,6 +59,13 @@ pub(super) const NAMES: NameRules = NameRules {
     starts_like_identifier: false,
 };
 
+/// The values of `stop_reason` that mean an early stop.
+const CUT_OFF: &[&str] =
+    &["max_tokens", "model_context_window_exceeded", "refusal", "schema_enforcement_failed"];
+
+/// The first version of the caller that stands for code which the model writes.
+const CODE_CALLER: &str = "code_execution_20250825";
+
 fn output<'a>(message: &RawMembers<'a>) -> Option<Output<'a>> {
     (message.says("role", &["assistant"]) || message.has("stop_reason")).then_some(())?;
     let content = message.get("content")?;
@@ -57,8 +73,35 @@ fn output<'a>(message: &RawMembers<'a>) -> Option<Output<'a>> {
     // Blocks without a `type`, such as Bedrock's, are another API's, and may hold calls.
     items.iter().all(|block| block.members().is_none_or(|block| block.has("type"))).then_some(())?;
     // A stream that has broken off leaves the reason null.
-    let is_cut_off = message
-        .says("stop_reason", &["max_tokens", "model_context_window_exceeded", "refusal"])
+    let is_cut_off = message.says("stop_reason", CUT_OFF)
         || message.has("stop_reason") && message.get("stop_reason").is_none();
     Some(Output { items, is_cut_off })
+}
+
+fn event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    let index = index_in(event, "index").unwrap_or(0);
+    let inner = |key| event.get(key).and_then(Raw::members);
+    let stop = |message: &RawMembers<'_>, stream: &mut Collector| {
+        message.get("stop_reason").inspect(|reason| stream.stop(reason.is_any(CUT_OFF)));
+    };
+    match &*event.get("type")?.string()? {
+        // A call from the model's own code comes whole, in this event.
+        b"message_start" => {
+            stream.begin();
+            let message = inner("message")?;
+            stream.restate_all(&message.get("content").and_then(Raw::items).unwrap_or_default());
+            stop(&message, stream);
+        }
+        b"content_block_start" => stream.start(index, event.get("content_block")?),
+        b"content_block_delta" => match inner("delta")?.get("partial_json") {
+            Some(piece) => stream.append(index, piece),
+            None if is_blank(event.get("delta")?) => {}
+            None => stream.note_output((index, 0)),
+        },
+        b"content_block_stop" => stream.close(index),
+        b"message_delta" => stop(&inner("delta")?, stream),
+        b"message_stop" | b"ping" => {}
+        _ => return None,
+    }
+    Some(())
 }

@@ -2,6 +2,8 @@
 
 use super::definition::DefinitionSyntax;
 use super::fields::Field;
+use super::response::is_blank;
+use super::stream::{Collector, index_in};
 use super::{Api, CallSyntax, NameRules, Output, id_as_string};
 use crate::json::{Member, Raw, RawMembers, Value};
 
@@ -18,6 +20,7 @@ pub(super) const API: Api = Api {
         ..CallSyntax::PLAIN
     },
     output,
+    events: Some(event),
     // It has no `"status": "error"`, since only Nova and Claude models accept that key.
     reply: |refusal, id| {
         let text = Value::object([("text", refusal.to_string().into())]);
@@ -72,6 +75,28 @@ fn output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
         .all(|block| block.members().is_none_or(|block| !block.has("type")))
         .then_some(())?;
     let reason = response.get("stopReason");
-    let is_finished = |reason: Raw<'_>| reason.is_any(&["tool_use", "end_turn", "stop_sequence"]);
-    Some(Output { items, is_cut_off: !reason.is_none_or(is_finished) })
+    Some(Output { items, is_cut_off: reason.is_some_and(is_cut_off) })
+}
+
+fn is_cut_off(reason: Raw<'_>) -> bool {
+    !reason.is_any(&["tool_use", "end_turn", "stop_sequence"])
+}
+
+/// Reads an event as the SDKs give it: under one key, which is its type.
+fn event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    let (kind, body) = event.iter().find_map(|(kind, body)| Some((kind, body.members()?)))?;
+    let index = index_in(&body, "contentBlockIndex").unwrap_or(0);
+    match &*kind {
+        b"messageStart" => stream.begin(),
+        b"contentBlockStart" => stream.start(index, body.get("start")?),
+        b"contentBlockDelta" => match body.get("delta")?.members()?.get("toolUse") {
+            Some(call) => stream.append(index, call.members()?.get("input")?),
+            None if is_blank(body.get("delta")?) => {}
+            None => stream.note_output((index, 0)),
+        },
+        b"contentBlockStop" => stream.close(index),
+        b"messageStop" => stream.stop(is_cut_off(body.get("stopReason")?)),
+        _ => kind.ends_with(b"Exception").then_some(())?,
+    }
+    Some(())
 }

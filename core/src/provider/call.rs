@@ -15,6 +15,8 @@ pub(super) struct CallSyntax {
     pub(super) keys: &'static [(&'static str, Field)],
     /// The values of `type` that mark a call for the host to run.
     pub(super) types: &'static [&'static str],
+    /// A key of a call that the reply must have too, with the same value.
+    pub(super) repeated_key: Option<&'static str>,
     /// Whether a string under `arguments` holds the arguments as JSON text.
     pub(super) arguments_are_text: bool,
     /// Whether a client writes the whole request, so that a malformed one is the client's fault.
@@ -22,20 +24,28 @@ pub(super) struct CallSyntax {
 }
 
 impl CallSyntax {
-    pub(super) const PLAIN: Self =
-        Self { keys: &[], types: &[], arguments_are_text: false, comes_from_client: false };
+    pub(super) const PLAIN: Self = Self {
+        keys: &[],
+        types: &[],
+        repeated_key: None,
+        arguments_are_text: false,
+        comes_from_client: false,
+    };
 }
 
 /// A name and its arguments, found in the JSON around them but not yet checked.
 #[derive(Debug, Default)]
 pub struct Call<'a> {
-    name: Cow<'a, [u8]>,
-    namespace: Option<Cow<'a, [u8]>>,
+    pub(super) name: Cow<'a, [u8]>,
+    pub(super) namespace: Option<Cow<'a, [u8]>>,
     /// The arguments as they stand in the call.
-    written: &'a [u8],
+    pub(super) written: Cow<'a, [u8]>,
     /// The text in them, if they are a string that holds JSON text.
-    unquoted: Option<Cow<'a, [u8]>>,
-    id: Option<Raw<'a>>,
+    pub(super) unquoted: Option<Cow<'a, [u8]>>,
+    /// The id, as JSON text.
+    pub(super) id: Option<Cow<'a, [u8]>>,
+    /// The value of the API's `repeated_key`, as JSON text.
+    pub(super) repeated: Option<Cow<'a, [u8]>>,
     pub(crate) streamed_text: Option<Cow<'a, [u8]>>,
     /// The unknown keys beside the name, in a call that has no arguments. They may be its arguments.
     pub(crate) loose_keys: Vec<Cow<'a, [u8]>>,
@@ -112,10 +122,14 @@ impl<'a> Call<'a> {
             is_unfinished: outer.is_unfinished() || inner.is_unfinished(),
             name: name.clone().unwrap_or_default(),
             namespace: inner.get(Field::Namespace).and_then(Raw::string),
-            written: arguments.map_or(&[], |arguments| arguments.0),
+            written: arguments.map(|arguments| arguments.0.into()).unwrap_or_default(),
             unquoted: text.and_then(Raw::string),
             loose_keys: if arguments.is_none() { inner.unknown_keys.clone() } else { Vec::new() },
-            id: id.filter(|&id| is_id(id)),
+            id: id.filter(|&id| is_id(id)).map(|id| id.0.into()),
+            repeated: syntax
+                .repeated_key
+                .and_then(|key| members.get(key))
+                .map(|value| value.0.into()),
             streamed_text: inner.get(Field::StreamedText).and_then(Raw::string),
         };
         let is_meant_as_call =
@@ -144,16 +158,56 @@ impl<'a> Call<'a> {
 
     /// The arguments as JSON text. A string under `arguments` is taken to hold that text.
     pub fn arguments(&self) -> &[u8] {
-        self.unquoted.as_deref().unwrap_or(self.written)
+        self.unquoted.as_deref().unwrap_or(&self.written)
     }
 
     pub(crate) fn arguments_as_sent(&self) -> Arguments<'_> {
-        self.unquoted.as_deref().map_or(Arguments::Inline(self.written), Arguments::InString)
+        self.unquoted.as_deref().map_or(Arguments::Inline(&self.written), Arguments::InString)
     }
 
     /// The id to answer with; `null` if the call has none.
     pub(crate) fn id(&self) -> Value<'static> {
-        let id = self.id.and_then(|id| Value::parse(id.0, Limits::NONE).ok());
-        id.map_or(Value::Null, Value::into_owned)
+        value_of(self.id.as_deref()).unwrap_or_default()
     }
+
+    /// `refusal` as the answer to this call.
+    pub(crate) fn reply(&self, format: Format, refusal: &Refusal) -> Value<'static> {
+        let mut reply = refusal.render(format, self.id()).into_owned();
+        let key = format.api().calls.repeated_key;
+        if let Some((key, value)) = key.zip(value_of(self.repeated.as_deref())) {
+            reply.set(key, value);
+        }
+        reply
+    }
+
+    pub(crate) fn lacks_name(&self) -> bool {
+        self.name.is_empty()
+    }
+
+    /// The memory that all but the arguments take.
+    pub(super) fn envelope_bytes(&self) -> usize {
+        let optional = [&self.namespace, &self.id, &self.repeated, &self.streamed_text];
+        let parts = optional.into_iter().flatten().chain(&self.loose_keys).chain([&self.name]);
+        parts.map(|part| part.len() + size_of_val(part)).sum()
+    }
+
+    pub(super) fn into_owned(self) -> Call<'static> {
+        let own = |bytes: Cow<'_, [u8]>| Cow::Owned(bytes.into_owned());
+        Call {
+            name: own(self.name),
+            namespace: self.namespace.map(own),
+            written: if self.unquoted.is_some() { Cow::default() } else { own(self.written) },
+            unquoted: self.unquoted.map(own),
+            id: self.id.map(own),
+            repeated: self.repeated.map(own),
+            streamed_text: self.streamed_text.map(own),
+            loose_keys: self.loose_keys.into_iter().map(own).collect(),
+            is_unfinished: self.is_unfinished,
+            fault: self.fault,
+        }
+    }
+}
+
+fn value_of(json: Option<&[u8]>) -> Option<Value<'static>> {
+    Value::parse(json?, Limits::NONE).ok().map(Value::into_owned)
 }

@@ -2,7 +2,9 @@
 
 use super::definition::{DefinitionSyntax, bare, typed};
 use super::fields::Field;
-use super::{Api, CallSyntax, NameRules, Output, id_as_string};
+use super::response::is_blank;
+use super::stream::{Collector, Draft, first_alternative, index_in, is_true};
+use super::{Api, CallSyntax, NameRules, Output, id_as_string, is_missing};
 use crate::json::{Raw, RawMembers, Value};
 use crate::refusal::Refusal;
 
@@ -27,8 +29,9 @@ pub(super) const GENERATE_CONTENT: Api = Api {
         ..CallSyntax::PLAIN
     },
     output: content_output,
+    events: Some(content_event),
     reply: |refusal, id| {
-        let id = (id != Value::Null).then(|| ("id", id_as_string(id)));
+        let id = (!is_missing(&id)).then(|| ("id", id_as_string(id)));
         let response = Value::object([("error", refusal.to_string().into())]);
         Value::object(id.into_iter().chain([name_of(refusal), ("response", response)]))
     },
@@ -44,6 +47,7 @@ pub(super) const INTERACTIONS: Api = Api {
     },
     calls: CallSyntax { types: &["function_call"], ..CallSyntax::PLAIN },
     output: interaction_output,
+    events: Some(interaction_event),
     reply: |refusal, id| {
         Value::object([
             ("type", "function_result".into()),
@@ -67,27 +71,84 @@ pub(super) const NAMES: NameRules = NameRules {
 pub(super) const OPENAPI_INPUT: &str = "parameters";
 pub(super) const OPENAPI_OUTPUT: &str = "response";
 
+/// The values of an interaction's `status` that say that the model has finished.
+const FINISHED: &[&str] = &["completed", "requires_action"];
+
 fn name_of(refusal: &Refusal) -> (&str, Value<'_>) {
     ("name", refusal.tool().unwrap_or("unknown").into())
 }
 
 /// Reads a response, one of its candidates, or the content of one.
 fn content_output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
-    let is_response =
-        ["candidates", "promptFeedback", "prompt_feedback"].iter().any(|key| response.has(key));
     // Several candidates are alternatives, of which only one can continue the conversation.
     let candidates = response.get("candidates").map_or(Some(Vec::new()), Raw::items)?;
     let first = candidates.first().and_then(|candidate| candidate.members());
     let candidate = first.as_ref().unwrap_or(response);
-    let reason = candidate.get("finishReason").or_else(|| candidate.get("finish_reason"));
+    let reason = finish_reason(candidate);
     let inner = candidate.get("content").and_then(Raw::members);
     let content = inner.as_ref().unwrap_or(candidate);
-    (is_response || reason.is_some() || content.has("parts")).then_some(())?;
+    (is_response(response) || reason.is_some() || content.has("parts")).then_some(())?;
     Some(Output {
         items: content.get("parts").map_or(Some(Vec::new()), Raw::items)?,
-        is_cut_off: reason
-            .is_some_and(|reason| !reason.is_any(&["STOP", "FINISH_REASON_UNSPECIFIED"])),
+        is_cut_off: reason.is_some_and(|reason| !reason.is_any(&["STOP"])),
     })
+}
+
+fn is_response(response: &RawMembers<'_>) -> bool {
+    ["candidates", "promptFeedback", "prompt_feedback"].iter().any(|key| response.has(key))
+}
+
+fn finish_reason<'a>(candidate: &RawMembers<'a>) -> Option<Raw<'a>> {
+    let reason = candidate.get("finishReason").or_else(|| candidate.get("finish_reason"));
+    reason.filter(|reason| !reason.is_any(&["FINISH_REASON_UNSPECIFIED"]))
+}
+
+/// Reads one chunk, which is written as a response is.
+fn content_event(chunk: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    if let Some(candidate) = chunk.get("candidates").and_then(first_alternative) {
+        let parts = candidate.get("content").and_then(|content| content.members()?.get("parts"));
+        parts.and_then(Raw::items).into_iter().flatten().for_each(|part| read_part(part, stream));
+        finish_reason(&candidate).inspect(|reason| stream.stop(!reason.is_any(&["STOP"])));
+    }
+    is_response(chunk).then_some(())
+}
+
+/// Reads a part of a chunk: a whole call, a piece of one, or something else.
+fn read_part(part: Raw<'_>, stream: &mut Collector) {
+    let call = part
+        .members()
+        .and_then(|part| part.get("functionCall").or_else(|| part.get("function_call"))?.members());
+    let Some(call) = call else {
+        if !is_blank(part) {
+            stream.note_output((stream.next_index(), 0));
+        }
+        return;
+    };
+    let get = |camel, snake| call.get(camel).or_else(|| call.get(snake));
+    let will_continue = get("willContinue", "will_continue").is_some_and(is_true);
+    let values = get("partialArgs", "partial_args").and_then(Raw::items).unwrap_or_default();
+    let (id, name) = (call.get("id").map(|id| id.0), call.get("name").and_then(Raw::string));
+    let is_continued = |draft: &Draft| {
+        let name = name.as_ref().filter(|name| !name.is_empty());
+        draft.awaits_partial_args()
+            && (id.is_none() || draft.call.id.is_none() || draft.has_id(id))
+            && name.is_none_or(|name| *name == draft.call.name)
+    };
+    let position = match stream.find_call(is_continued) {
+        Some(position) => position,
+        None if values.is_empty() && !will_continue => {
+            return stream.restate(stream.next_index(), part);
+        }
+        None => stream.start_at(stream.next_index(), part),
+    };
+    stream.edit(position, |draft| {
+        draft.append_values(&values, will_continue);
+        match call.get("args").filter(|arguments| arguments.0 != b"{}") {
+            Some(arguments) if !will_continue => draft.restate_arguments(arguments.0),
+            None if !will_continue => draft.close(),
+            _ => {}
+        }
+    });
 }
 
 fn interaction_output<'a>(interaction: &RawMembers<'a>) -> Option<Output<'a>> {
@@ -102,6 +163,36 @@ fn interaction_output<'a>(interaction: &RawMembers<'a>) -> Option<Output<'a>> {
     };
     items.drain(..items.iter().rposition(is_input).unwrap_or(0));
     let status = interaction.get("status");
-    let is_cut_off = status.is_some_and(|status| !status.is_any(&["completed", "requires_action"]));
+    let is_cut_off = status.is_some_and(|status| !status.is_any(FINISHED));
     Some(Output { items, is_cut_off })
+}
+
+fn interaction_event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    let index = index_in(event, "index").unwrap_or(0);
+    let inner = |key| event.get(key).and_then(Raw::members);
+    let stop = |status: Raw<'_>, stream: &mut Collector| {
+        if !status.is_any(&["in_progress", "queued"]) {
+            stream.stop(!status.is_any(FINISHED));
+        }
+    };
+    match &*event.get("event_type")?.string()? {
+        b"interaction.created" => stream.begin(),
+        b"step.start" => stream.start(index, event.get("step")?),
+        b"step.delta" => match inner("delta")? {
+            delta if delta.says("type", &["arguments_delta"]) => {
+                stream.append(index, delta.get("arguments")?)
+            }
+            _ if is_blank(event.get("delta")?) => {}
+            _ => stream.note_output((index, 0)),
+        },
+        b"step.stop" => stream.close(index),
+        b"interaction.status_update" => stop(event.get("status")?, stream),
+        b"interaction.completed" => {
+            let interaction = inner("interaction")?;
+            stream.restate_all(&interaction_output(&interaction).unwrap_or_default().items);
+            stop(interaction.get("status")?, stream);
+        }
+        _ => {}
+    }
+    Some(())
 }

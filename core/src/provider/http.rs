@@ -16,6 +16,7 @@ pub(super) const API: Api = Api {
     },
     calls: CallSyntax { keys: &[("tool", Field::Name)], ..CallSyntax::PLAIN },
     output: |_| None,
+    events: None,
     reply,
 };
 

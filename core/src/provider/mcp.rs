@@ -20,6 +20,7 @@ pub(super) const API: Api = Api {
         ..CallSyntax::PLAIN
     },
     output: |_| None,
+    events: None,
     reply,
 };
 

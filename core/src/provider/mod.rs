@@ -1,4 +1,5 @@
-//! What each API calls things: its tool definitions, its calls, its responses and its replies.
+//! What each API calls things: its tool definitions, its calls, its responses and their
+//! streams, and its replies.
 //!
 //! To add an API, write one file with an [`Api`] in it and add its row to `formats!` below. If it
 //! restricts the names of tools, add its [`NameRules`] to `providers!` too.
@@ -14,6 +15,7 @@ mod mcp;
 mod openai;
 mod response;
 mod safe_names;
+mod stream;
 mod target;
 
 use std::str::FromStr;
@@ -25,8 +27,10 @@ pub(crate) use self::http::doc_url;
 pub use self::mcp::META_KEY;
 use self::response::Output;
 pub(crate) use self::safe_names::NameRules;
+use self::stream::ReadEvent;
+pub(crate) use self::stream::{Collector, Draft, Ending};
 pub use self::target::*;
-use crate::json::{RawMembers, Value};
+use crate::json::{Member, RawMembers, Value};
 use crate::refusal::{Refusal, choose};
 
 /// All that toolvet knows of one API.
@@ -37,6 +41,8 @@ struct Api {
     calls: CallSyntax,
     /// What a response, or the assistant's message in one, holds. `None` if the object is neither.
     output: for<'a> fn(&RawMembers<'a>) -> Option<Output<'a>>,
+    /// Reads one event of a streamed response, if the API has streams.
+    events: Option<ReadEvent>,
     /// A refusal as the answer to the call that has this id.
     reply: for<'a> fn(&'a Refusal, Value<'a>) -> Value<'a>,
 }
@@ -107,11 +113,32 @@ impl Refusal {
     }
 }
 
+/// What a reply has in place of an id that the call lacked. Providers reject an empty id, and Mistral
+/// takes only nine letters or digits.
+const MISSING_ID: &str = "missingid";
+
+fn is_missing(id: &Value<'_>) -> bool {
+    *id == Value::Null || id.as_str() == Some("")
+}
+
 /// An id for the model providers, whose messages are malformed unless it is a string.
 fn id_as_string(id: Value<'_>) -> Value<'_> {
     match id {
-        Value::Null => "".into(),
+        _ if is_missing(&id) => MISSING_ID.into(),
         Value::String(_) => id,
         other => other.to_json().into(),
     }
+}
+
+/// Rewrites each of a definition's `allowed_callers`, since the APIs have their own words for code
+/// that the model writes.
+fn rename_callers(members: &mut [Member<'_>], rename: fn(&str) -> Option<&'static str>) {
+    let callers = members.iter_mut().find(|(key, _)| key == "allowed_callers");
+    let Some((_, Value::Array(callers))) = callers else { return };
+    for caller in callers.iter_mut() {
+        if let Some(renamed) = caller.as_str().and_then(rename) {
+            *caller = renamed.into();
+        }
+    }
+    callers.dedup();
 }

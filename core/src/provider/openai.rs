@@ -2,7 +2,9 @@
 
 use super::definition::{DefinitionSyntax, typed};
 use super::fields::Field;
-use super::{Api, Call, CallSyntax, NameRules, Output, id_as_string};
+use super::fields::is_id;
+use super::stream::{Collector, Draft, first_alternative, index_in, text_of};
+use super::{Api, Call, CallSyntax, NameRules, Output, id_as_string, rename_callers};
 use crate::json::{Member, Raw, RawMembers, Value};
 
 pub(super) const CHAT: Api = Api {
@@ -22,6 +24,7 @@ pub(super) const CHAT: Api = Api {
         ..CallSyntax::PLAIN
     },
     output: chat_output,
+    events: Some(chat_event),
     reply: |refusal, id| {
         Value::object([
             ("role", "tool".into()),
@@ -36,8 +39,13 @@ pub(super) const RESPONSES: Api = Api {
     definitions: DefinitionSyntax {
         input_schema: &["parameters"],
         output_schema: &["output_schema"],
-        other_keys: Some(&["strict", "defer_loading"]),
-        finish: not_strict_by_default,
+        other_keys: Some(&["strict", "defer_loading", "allowed_callers", "async"]),
+        finish: |mut members| {
+            rename_callers(&mut members, |caller| {
+                caller.starts_with("code_execution").then_some("programmatic")
+            });
+            not_strict_by_default(members)
+        },
     },
     calls: CallSyntax {
         keys: &[
@@ -46,6 +54,7 @@ pub(super) const RESPONSES: Api = Api {
             ("status", Field::Status),
         ],
         types: &["function_call"],
+        repeated_key: Some("caller"),
         arguments_are_text: true,
         ..CallSyntax::PLAIN
     },
@@ -54,6 +63,7 @@ pub(super) const RESPONSES: Api = Api {
             response.get("status").is_some_and(|status| !status.is_any(&["completed"]));
         Some(Output { items: response.get("output")?.items()?, is_cut_off })
     },
+    events: Some(responses_event),
     reply: |refusal, id| {
         Value::object([
             ("type", "function_call_output".into()),
@@ -121,4 +131,81 @@ fn chat_output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
         None => choice.has("finish_reason") && items.last().is_some_and(has_not_begun),
     };
     Some(Output { items, is_cut_off })
+}
+
+/// Reads a chunk, or the event in which the SDK's stream helper wraps one.
+fn chat_event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    let wrapped = event.get("chunk").and_then(Raw::members);
+    let chunk = wrapped.as_ref().unwrap_or(event);
+    if let Some(choice) = chunk.get("choices").and_then(first_alternative) {
+        // Some servers answer a request for a stream with one whole completion.
+        let delta = choice.get("delta").or_else(|| choice.get("message"));
+        if let Some(delta) = delta.and_then(Raw::members) {
+            let pieces = delta.get("tool_calls").and_then(Raw::items).unwrap_or_default();
+            let legacy = delta.get("function_call").filter(|_| pieces.is_empty());
+            for piece in pieces.into_iter().chain(legacy).filter_map(Raw::members) {
+                read_piece(&piece, stream);
+            }
+        }
+        let reason = choice.get("finish_reason").filter(|reason| !reason.is_any(&[""]));
+        reason.inspect(|reason| stream.stop(reason.is_any(CUT_OFF)));
+    }
+    chunk.has("choices").then_some(())
+}
+
+/// Reads a piece of a call. OpenAI gives each call its own index, but servers that copy its API
+/// leave the index out or give all calls the same. Then a name with a new id begins a new call.
+fn read_piece(piece: &RawMembers<'_>, stream: &mut Collector) {
+    let wrapped = piece.get(WRAPPER).and_then(Raw::members);
+    let function = wrapped.as_ref().unwrap_or(piece);
+    let (name, arguments) = (text_of(function.get("name")), text_of(function.get("arguments")));
+    let id = piece.get("id").filter(|id| is_id(*id) && !id.is_any(&[""]));
+    let (index, id_text) = (index_in(piece, "index"), id.map(|id| id.0));
+    let latest = match index {
+        Some(index) => stream.find(index),
+        None => stream.find_call(|_| true),
+    };
+    let same_id = |index| {
+        stream
+            .find_call(|draft| draft.has_id(id_text))
+            .filter(|(own, _)| Some(*own) == index || index.is_none())
+    };
+    let begins_another = |draft: &Draft| match id {
+        _ if name.is_empty() || draft.call.lacks_name() => false,
+        Some(_) => draft.call.id.is_some(),
+        None => index.is_none() && draft.has_begun(),
+    };
+    let known = id.and_then(|_| same_id(index)).or_else(|| {
+        latest.filter(|&at| stream.draft(at).is_none_or(|draft| !begins_another(draft)))
+    });
+    let position = known.unwrap_or_else(|| {
+        let is_call = piece.get("type").is_none_or(|kind| kind.is_any(&["function", ""]));
+        stream.add(index.unwrap_or(stream.next_index()), is_call)
+    });
+    stream.edit(position, |draft| {
+        draft.name(id, &name, arguments.is_empty());
+        draft.append(&arguments);
+    });
+}
+
+fn responses_event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
+    let index = index_in(event, "output_index").unwrap_or(0);
+    match event.get("type")?.string()?.strip_prefix(b"response.")? {
+        b"created" => stream.begin(),
+        b"output_item.added" => stream.start(index, event.get("item")?),
+        b"function_call_arguments.delta" => stream.append(index, event.get("delta")?),
+        b"function_call_arguments.done" => {
+            let arguments = text_of(event.get("arguments"));
+            stream.edit(stream.find(index)?, |draft| draft.restate_arguments(&arguments));
+        }
+        b"output_item.done" => stream.restate(index, event.get("item")?),
+        ending @ (b"completed" | b"incomplete" | b"failed") => {
+            let response = event.get("response").and_then(Raw::members);
+            let output = response.as_ref().and_then(RESPONSES.output).unwrap_or_default();
+            stream.restate_all(&output.items);
+            stream.stop(output.is_cut_off || ending != b"completed");
+        }
+        _ => {}
+    }
+    Some(())
 }

@@ -85,7 +85,10 @@ impl<'a> Output<'a> {
                 Err(NotCall::Nameless(call)) => *call,
                 Err(NotCall::Other(_)) => return None,
             };
-            call.is_unfinished |= self.is_cut_off && Some(index) == last;
+            // Parallel calls can be written in turns, so an earlier one may not have begun.
+            let has_not_begun =
+                call.unquoted.as_ref().is_some_and(|text| text.trim_ascii().is_empty());
+            call.is_unfinished |= self.is_cut_off && (Some(index) == last || has_not_begun);
             Some(call)
         };
         self.items.iter().enumerate().filter_map(read).collect()
@@ -93,7 +96,7 @@ impl<'a> Output<'a> {
 }
 
 /// Whether an item holds no output, as an empty text does. It cannot show that a call was finished.
-fn is_blank(item: Raw<'_>) -> bool {
+pub(super) fn is_blank(item: Raw<'_>) -> bool {
     let is_empty = |(key, value): (Cow<'_, [u8]>, Raw<'_>)| {
         *key == *b"type"
             || key.starts_with(b"thought")

@@ -3,6 +3,7 @@
 
 mod applicators;
 mod containers;
+mod prefix;
 
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Fault, Kind, Limits, Source, Text, Value, longest_text};

@@ -1,5 +1,9 @@
 //! One step of a hand-written agent loop: a provider's tool calls in, the things to do out.
 
+mod early;
+mod stream;
+
+pub use self::stream::Stream;
 use super::{Registry, Repaired};
 use crate::check::RepairKind;
 use crate::json::{Scanner, Value, read};
@@ -30,6 +34,10 @@ impl Vetted<'_> {
     pub fn id(&self) -> &Value<'static> {
         let (Self::Run(Repaired { id, .. }) | Self::Refuse { id, .. }) = self;
         id
+    }
+
+    fn refuse(format: Format, call: &Call<'_>, refusal: Refusal) -> Self {
+        Self::Refuse { reply: call.reply(format, &refusal), id: call.id(), refusal }
     }
 }
 
@@ -98,14 +106,10 @@ impl Registry {
         call: &Call<'_>,
         repair: impl FnOnce(&[u8], Arguments<'_>) -> Result<Repaired<'r, 'static>, Refusal>,
     ) -> Vetted<'r> {
-        let id = call.id();
         let name = call.name(self.separator());
         match self.check_envelope(call).and_then(|()| repair(&name, call.arguments_as_sent())) {
-            Ok(repaired) => Vetted::Run(Repaired { id, ..repaired }),
-            Err(refusal) => {
-                let reply = refusal.render(format, id.clone()).into_owned();
-                Vetted::Refuse { refusal, reply, id }
-            }
+            Ok(repaired) => Vetted::Run(Repaired { id: call.id(), ..repaired }),
+            Err(refusal) => Vetted::refuse(format, call, refusal),
         }
     }
 

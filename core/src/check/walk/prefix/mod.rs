@@ -1,0 +1,155 @@
+//! Finds the faults that the start of a call's arguments already shows, whatever may follow.
+
+mod cures;
+mod cursor;
+
+use std::cmp::Ordering;
+
+use self::cursor::Prefix;
+use super::{SHALLOW, Verdict, Walk};
+use crate::budget::Budget;
+use crate::check::explain::{self, Counted, Finding, Problem};
+use crate::check::rules::Selector;
+use crate::check::{Check, Failure, MAX_ISSUES, RepairKind, issues};
+use crate::json::{Scanner, Value, read};
+use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Violation};
+
+/// How many findings are searched for one that is certain.
+const MAX_FINDINGS: usize = 256;
+
+/// How much of a call's arguments has come, if some continuation of it may pass.
+pub(crate) struct Viable {
+    /// Whether the text is a whole object, so that nothing which follows can improve it.
+    pub(crate) is_whole: bool,
+}
+
+const OPEN: Result<Viable, Failure> = Ok(Viable { is_whole: false });
+
+impl Check<'_> {
+    /// Fails if no arguments that begin with `text` can pass, as they are or after `repairs`. Once
+    /// `budget` is spent, it finds only faults of the JSON itself.
+    pub(crate) fn prefix(
+        &self,
+        text: &[u8],
+        repairs: &[RepairKind],
+        budget: &Budget,
+    ) -> Result<Viable, Failure> {
+        let Some(mut cursor) = Prefix::new(text) else { return OPEN };
+        let value = match read(&mut cursor, *self.limits) {
+            Ok(value) => value,
+            Err(error) if cures::may_cure_text(repairs, error.fault) => return OPEN,
+            Err(error) => return Err(Failure::Unreadable(error)),
+        };
+        match &value {
+            Value::Object(_) if cursor.open_values == 0 => return Ok(Viable { is_whole: true }),
+            Value::Object(_) => {}
+            // The advice for a string depends on all that it holds.
+            Value::Array(_) if !cures::changes_arguments(repairs) => {
+                let (kind, is_object_in_string) = (value.kind(), false);
+                return Err(Failure::NotObject { kind, is_object_in_string });
+            }
+            _ => return OPEN,
+        }
+        let shape = &self.schema.shape;
+        let mut findings = explain::find(shape, &value, MAX_FINDINGS, budget);
+        let is_open = |finding: &Finding<'_, '_>| is_open(&value, cursor.open_values, finding);
+        findings.retain(|finding| !is_open(finding) || outlasts_growth(finding));
+        let has_repairs = cures::changes_arguments(repairs);
+        if has_repairs || findings.is_empty() || !self.refutes(text, budget) {
+            findings.retain(|finding| {
+                is_unconditional(shape, &value, finding, has_repairs)
+                    && !cures::may_cure(self, repairs, finding, is_open(finding))
+            });
+        }
+        if findings.is_empty() || budget.spend(0).is_err() {
+            return OPEN;
+        }
+        let shown = findings.iter().take(MAX_ISSUES + 1);
+        Err(Failure::Invalid(shown.map(|one| issues::issue(self, &value, one)).collect()))
+    }
+
+    /// Whether the walk stops at a fault before it reaches the end of `text`. It would take the
+    /// same steps on any longer text.
+    fn refutes(&self, text: &[u8], budget: &Budget) -> bool {
+        // The `1` at the end of a text may become `15`.
+        let in_numeral =
+            |byte: &&u8| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E');
+        let settled = &text[..text.len() - text.iter().rev().take_while(in_numeral).count()];
+        let mut walk = Walk::new(Scanner::new(settled), &self.schema.shape, *self.limits, SHALLOW);
+        let verdict = walk.run(self.role);
+        _ = budget.spend(usize::try_from(walk.budget.spent()).unwrap_or(usize::MAX));
+        verdict == Verdict::Refuted
+    }
+}
+
+/// Whether the finding is about one of the `open_values` that the text ends inside: the root, its
+/// last member, that one's last, and so on.
+fn is_open(root: &Value<'_>, open_values: usize, finding: &Finding<'_, '_>) -> bool {
+    fn last<'v, 'a>(value: &&'v Value<'a>) -> Option<&'v Value<'a>> {
+        value.items().last().or(value.members().last().map(|(_, member)| member))
+    }
+    let mut open = std::iter::successors(Some(root), last).take(open_values);
+    open.any(|value| std::ptr::addr_eq(value, finding.value))
+}
+
+/// Whether a finding about an open value holds for all that the value can grow into.
+fn outlasts_growth(finding: &Finding<'_, '_>) -> bool {
+    matches!(
+        finding.problem,
+        Problem::Type(_)
+            | Problem::Unknown { .. }
+            | Problem::Name(_)
+            | Problem::Count(Counted::Items | Counted::Properties, _, Ordering::Greater)
+            | Problem::Scalar(Violation::Length(_, Ordering::Greater))
+    )
+}
+
+/// Whether just one subschema applies at each step to the finding, whatever the rest of the
+/// arguments holds. A repair may rename a key that is not declared, and so change that subschema.
+fn is_unconditional(
+    shape: &Shape,
+    root: &Value<'_>,
+    finding: &Finding<'_, '_>,
+    has_repairs: bool,
+) -> bool {
+    let is_about_key = matches!(finding.problem, Problem::Unknown { .. } | Problem::Name(_));
+    let (mut subschema, mut value) = (shape.root, root);
+    for (depth, step) in finding.path.iter().enumerate() {
+        let Some(node) = sole_node(shape, subschema, value) else { return false };
+        let object = &node.object;
+        (subschema, value) = match step.key.map(|key| object.keys.get(key)) {
+            None => (node.array.subschema(step.index), &value.items()[step.index]),
+            Some(_) if !object.patterns.is_empty() => return false,
+            Some(_) if is_about_key && depth + 1 == finding.path.len() => return shape.trusted,
+            Some(None) if has_repairs && !object.keys.is_empty() => return false,
+            Some(property) => (
+                property.map_or(object.additional, |property| property.subschema),
+                &value.members()[step.index].1,
+            ),
+        };
+    }
+    let is_wrong_type = !shape.possible(subschema).meets(Kinds::of_kind(value.kind()));
+    shape.trusted && (is_wrong_type || sole_node(shape, subschema, value).is_some())
+}
+
+/// The one node that has all that `subschema` asks of a value of this type, if there is one.
+fn sole_node<'s>(
+    shape: &'s Shape,
+    mut subschema: Subschema,
+    value: &Value<'_>,
+) -> Option<&'s Node> {
+    loop {
+        let node = shape.node(subschema).unwrap_or(Node::any());
+        node.deferred.is_empty().then_some(())?;
+        subschema = match &node.applicators[..] {
+            [] => return Some(node),
+            _ if !node.own_unchecked.contains(Kinds::of_kind(value.kind())) => return None,
+            [Applicator::All(inner)] => *inner,
+            [Applicator::Union(union)] => match union.selector(value.kind()) {
+                Selector::Type(branch) => branch,
+                _ => union.only[value.kind() as usize]?,
+            },
+            _ => return None,
+        };
+    }
+}

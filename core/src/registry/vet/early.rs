@@ -1,0 +1,58 @@
+//! What can be said of a call before all of it has come. A refusal here must be certain: where a
+//! continuation or a repair might still make the call pass, these functions say nothing.
+
+use crate::budget::Budget;
+use crate::catalog::Tool;
+use crate::check::RepairKind;
+use crate::names::MAX_NAME_BYTES;
+use crate::refusal::Refusal;
+use crate::registry::{Miss, Registry};
+use crate::schema::Role;
+
+/// The letters of the prefixes that the repair of names takes off.
+const PREFIXES: [&str; 2] = ["functions", "defaultapi"];
+
+impl Registry {
+    /// The refusal of all arguments that begin with `start`, if none of them can pass or be repaired.
+    pub(super) fn early_refusal(
+        &self,
+        tool: &Tool,
+        start: &[u8],
+        repairs: &[RepairKind],
+        budget: &Budget,
+    ) -> Option<Refusal> {
+        match self.arguments_of(tool).prefix(start, repairs, budget) {
+            Ok(text) if !text.is_whole => None,
+            Ok(_) => self.repair(tool.listed_name(), start, repairs).err(),
+            Err(failure) => Some(self.failed(tool, Role::Arguments, failure)),
+        }
+    }
+
+    /// The tool that a name stands for, as it is or after a repair.
+    pub(super) fn tool_for<'n>(
+        &self,
+        name: &'n [u8],
+        repairs: &[RepairKind],
+    ) -> Result<&Tool, Miss<'_, 'n>> {
+        let repaired = || repairs.contains(&RepairKind::Name).then(|| self.repair_name(name))?;
+        self.resolve(name).or_else(|miss| repaired().ok_or(miss))
+    }
+
+    /// Whether a longer name that begins with `start` might stand for a tool.
+    pub(super) fn may_begin_name(&self, start: &[u8], repairs: &[RepairKind]) -> bool {
+        let mut names = self.tools().map(|tool| tool.listed_name().as_bytes());
+        if start.len() > MAX_NAME_BYTES || !repairs.contains(&RepairKind::Name) {
+            return names.any(|name| name.starts_with(start));
+        }
+        let letters = |name: &[u8]| -> String {
+            let letters = name.iter().filter(|byte| byte.is_ascii_alphanumeric());
+            letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
+        };
+        let sent = letters(start);
+        let unprefixed = PREFIXES.iter().find_map(|prefix| sent.strip_prefix(prefix));
+        let may_have_token = start.iter().any(|byte| matches!(byte, b'<' | b'['));
+        may_have_token
+            || PREFIXES.iter().any(|prefix| prefix.starts_with(&sent))
+            || names.any(|name| letters(name).contains(unprefixed.unwrap_or(&sent)))
+    }
+}
