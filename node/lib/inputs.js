@@ -1,23 +1,23 @@
 // Catalogs, options and filters as the JSON text that the engine takes.
 "use strict";
 
-const { isMap, isNativeError, isSet, isUint8Array } = require("node:util/types");
+const { isRecord, mapSchemas } = require("./definitions.js");
 const { badArgument, badCatalog, badOption } = require("./errors.js");
-const { isPlain, isText, write } = require("./json.js");
+const { isText, quoted, write } = require("./json.js");
+const { toJsonSchema } = require("./standard-schema.js");
 
 /** @import { Text } from "./native.js" */
 
 /** @type {(catalog: unknown) => Text} */
 function catalogText(catalog) {
-  return isText(catalog) ? catalog : write(withTexts(plain(catalog)), badCatalog);
+  return isText(catalog) ? catalog : write(asData(catalog), badCatalog);
 }
 
 /** @type {(servers: unknown) => Text} */
 function serversText(servers) {
   const record = plain(servers);
   if (!isRecord(record)) return catalogText(record);
-  const replies = Object.entries(record).map(([name, reply]) => [name, replyText(reply)]);
-  return JSON.stringify(Object.fromEntries(replies));
+  return JSON.stringify(mapValues(record, replyText));
 }
 
 /**
@@ -26,7 +26,8 @@ function serversText(servers) {
  */
 function replyText(reply) {
   try {
-    if (!isNativeError(reply)) return catalogText(decoded(reply ?? null));
+    if (!(reply instanceof Error || isA("Error", reply)))
+      return catalogText(decoded(reply ?? null));
   } catch (error) {
     reply = error;
   }
@@ -34,17 +35,38 @@ function replyText(reply) {
 }
 
 /**
- * An object of servers may hold each one's catalog as bytes.
+ * A catalog as JSON data. `updated` also takes an object of servers, so each member is converted as
+ * if it were a catalog, which may be given as bytes.
  * @type {(catalog: unknown) => unknown}
  */
-function withTexts(catalog) {
-  if (!isRecord(catalog)) return catalog;
-  return Object.fromEntries(Object.entries(catalog).map(([key, value]) => [key, decoded(value)]));
+function asData(catalog) {
+  const given = plain(catalog);
+  if (!isRecord(given)) return withJsonSchemas(given);
+  return mapValues(given, (member) => withJsonSchemas(plain(decoded(member))));
+}
+
+/** @type {(catalog: unknown) => unknown} */
+function withJsonSchemas(catalog) {
+  return mapSchemas(catalog, (schema, { role, name }) =>
+    toJsonSchema(schema, role, (problem) =>
+      badCatalog(`cannot be loaded: the ${role} schema of ${quoted(name)} ${problem}`),
+    ),
+  );
+}
+
+/** @type {(resources: unknown) => unknown} */
+function withJsonResources(resources) {
+  if (!isRecord(resources)) return resources;
+  return mapValues(resources, (schema, uri) =>
+    toJsonSchema(schema, "input", (problem) =>
+      badOption(`The resource ${quoted(uri)} ${problem}.`),
+    ),
+  );
 }
 
 /** @type {(value: unknown) => unknown} */
 function decoded(value) {
-  if (!isUint8Array(value)) return value;
+  if (!isText(value) || typeof value === "string") return value;
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(value);
   } catch {
@@ -64,7 +86,8 @@ function optionsText(options) {
   );
   const written = given.map(([key, value = null]) => {
     const spelt = key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-    return `${JSON.stringify(spelt)}:${write(plain(value), badArgument)}`;
+    const data = key === "resources" ? withJsonResources(plain(value)) : plain(value);
+    return `${JSON.stringify(spelt)}:${write(data, badArgument)}`;
   });
   return `{${written.join(",")}}`;
 }
@@ -80,17 +103,25 @@ function kindsText(kinds, option) {
 
 /**
  * Where a list or a mapping is asked for, a `Set` or a `Map` will do.
- * @type {(value: unknown) => unknown}
+ * @type {(value: any) => unknown}
  */
 function plain(value) {
   if (typeof value !== "object" || Array.isArray(value)) return value;
-  if (isSet(value)) return [...value];
-  return isMap(value) ? Object.fromEntries(value) : value;
+  if (isA("Set", value)) return [...value];
+  return isA("Map", value) ? Object.fromEntries(value) : value;
 }
 
-/** @type {(value: unknown) => value is Record<string, unknown>} */
-function isRecord(value) {
-  return typeof value === "object" && value !== null && isPlain(value);
+/**
+ * Unlike `instanceof`, this holds for an object of another realm.
+ * @type {(builtIn: string, value: unknown) => boolean}
+ */
+function isA(builtIn, value) {
+  return Object.prototype.toString.call(value) === `[object ${builtIn}]`;
 }
 
-module.exports = { catalogText, kindsText, optionsText, replyText, serversText };
+/** @type {(record: object, change: (value: unknown, key: string) => unknown) => object} */
+function mapValues(record, change) {
+  return Object.fromEntries(Object.entries(record).map(([key, it]) => [key, change(it, key)]));
+}
+
+module.exports = { catalogText, kindsText, optionsText, plain, replyText, serversText };
