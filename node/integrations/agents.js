@@ -1,20 +1,34 @@
 // The OpenAI Agents SDK: `run(agent, prompt, guard(agent))`.
 //
 // The SDK keeps each tool's parser in a table of its own module, and its ES and CommonJS builds are
-// different modules. So each of the two entry points hands in the build that it has loaded.
+// different modules. So each of the two entry points hands in a loader of its own build. An older
+// SDK lacks the modules, and a static import would fail before its version could be named.
 "use strict";
 
-const { isDeepStrictEqual } = require("node:util");
 const { OptionError } = require("../index.js");
 const { quoted } = require("../lib/json.js");
 const { Turn, turns } = require("./agents-turn.js");
+const { keyOf } = require("./cache.js");
 const { Guard } = require("./guard.js");
+const { installedVersion, requireVersion, unsupported } = require("./versions.js");
 
 /**
  * @import { Agent, AgentInputItem, CallModelInputFilter } from "@openai/agents-core"
  * @import { Sdk } from "./agents-turn.js"
  * @typedef {Agent<any, any>} AnyAgent
+ * @typedef {() => Promise<Sdk>} LoadSdk
  */
+
+const PACKAGE = "@openai/agents-core";
+const OLDEST = "0.19";
+const INSTALLED = installedVersion(PACKAGE);
+/** @type {(keyof Sdk)[]} */
+const NEEDED = [
+  "getFunctionToolDisplayName",
+  "hasDynamicFunctionToolApprovalPolicy",
+  "hasInspectableFunctionToolArguments",
+  "prepareFunctionToolInput",
+];
 
 /** How the SDK's answer to text that is not JSON begins. No hook sees such a call. */
 const UNPARSED = "An error occurred while parsing tool arguments.";
@@ -23,11 +37,15 @@ const UNPARSED = "An error occurred while parsing tool arguments.";
 const installed = new WeakMap();
 
 /**
- * @param {Sdk} sdk
+ * @param {LoadSdk} load
  * @returns {typeof import("./types/openai-agents.js").guard}
  */
-function guardFor(sdk) {
+function guardFor(load) {
+  /** @type {Promise<Sdk> | undefined} */
+  let loading;
+  const sdk = () => (loading ??= complete(load));
   return (agent, { toolErrorFormatter, callModelInputFilter: theirs, ...options } = {}) => {
+    requireVersion(PACKAGE, OLDEST, INSTALLED);
     install(sdk, agent, new Guard(options));
     /** @type {CallModelInputFilter} */
     const filter = (request) => {
@@ -49,15 +67,30 @@ function guardFor(sdk) {
   };
 }
 
-/** @param {Sdk} sdk @param {AnyAgent} agent @param {Guard} checker */
+/**
+ * The SDK's helpers, if it has them all. A bundle hides the version, and a later one may move them.
+ * @param {LoadSdk} load
+ */
+async function complete(load) {
+  const found = `found ${INSTALLED ?? "a version"}`;
+  const sdk = await load().catch((cause) => {
+    throw unsupported(
+      PACKAGE,
+      OLDEST,
+      `${INSTALLED ? `${found}, whose` : "its"} \`utils\` cannot be loaded`,
+      cause,
+    );
+  });
+  const missing = NEEDED.find((name) => !sdk[name]);
+  if (missing) throw unsupported(PACKAGE, OLDEST, `${found} without \`${missing}\``);
+  return sdk;
+}
+
+/** @param {LoadSdk} sdk @param {AnyAgent} agent @param {Guard} checker */
 function install(sdk, agent, checker, isClone = false) {
   const earlier = installed.get(agent);
   // Other runs may be using the agent, and must not get another caller's view.
-  if (
-    earlier &&
-    !earlier.isClone &&
-    !isDeepStrictEqual(earlier.checker.viewOption, checker.viewOption)
-  ) {
+  if (earlier && !earlier.isClone && viewKey(earlier.checker) !== viewKey(checker)) {
     throw new OptionError(
       `The agent ${quoted(agent.name)} is already guarded with another \`view\`. Guard it once, ` +
         "with a function from the run's context to the view.",
@@ -74,7 +107,7 @@ function install(sdk, agent, checker, isClone = false) {
     async getAllTools(context, ...rest) {
       installInHandoffs(sdk, agent, current());
       const tools = await getAllTools.call(agent, context, ...rest);
-      return new Turn(sdk, current(), agent).offer(tools, context);
+      return new Turn(await sdk(), current(), agent).offer(tools, context);
     },
     clone(config) {
       const copy = clone.call(agent, config);
@@ -88,8 +121,23 @@ function install(sdk, agent, checker, isClone = false) {
 }
 
 /**
+ * What two guards share if they have the same view: its function, or its keywords in any order.
+ * @param {Guard} checker
+ */
+function viewKey({ viewOption }) {
+  if (typeof viewOption !== "object") return viewOption;
+  /** @param {any} value */
+  const sorted = (value) => (value && typeof value === "object" ? [...value].sort() : value);
+  return keyOf(
+    Object.keys(viewOption)
+      .sort()
+      .map((key) => [key, sorted(viewOption[key])]),
+  );
+}
+
+/**
  * An agent that has a guard keeps it, unless that would leave this guard's view unapplied.
- * @param {Sdk} sdk @param {AnyAgent} agent @param {Guard} checker
+ * @param {LoadSdk} sdk @param {AnyAgent} agent @param {Guard} checker
  */
 function installInHandoffs(sdk, agent, checker) {
   for (const each of agent.handoffs) {

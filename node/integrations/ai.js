@@ -2,10 +2,12 @@
 "use strict";
 
 const { TypeValidationError, asSchema, jsonSchema } = require("ai");
+const { version } = require("ai/package.json");
 const { screened } = require("./ai-model.js");
 const { CUT_OFF, Guard, textFault } = require("./guard.js");
 const { parsed } = require("./validator.js");
 const { textOf } = require("./verdict.js");
+const { requireVersion } = require("./versions.js");
 
 /**
  * @import { Schema, Tool, ToolCallRepairFunction, ToolSet } from "ai"
@@ -25,6 +27,7 @@ const verdicts = new WeakMap();
 
 /** @type {(tools: ToolSet, options?: import("./types/ai.js").AiGuardOptions) => object} */
 function guard(tools, { model, repairToolCall, ...options } = {}) {
+  requireVersion("ai", "6.0", version);
   const checks = new Checks(tools, new Guard(options));
   /** @type {RepairHook} */
   const hook = (failure) => checks.repair(failure, repairToolCall);

@@ -5,6 +5,7 @@
 "use strict";
 
 const { OptionError, Registry, ToolvetError } = require("../index.js");
+const { optionsText } = require("../lib/inputs.js");
 const { Cache, keyOf } = require("./cache.js");
 const { authorMessages, losesKey, outcomeOf, parsed } = require("./validator.js");
 const { reporter } = require("./verdict.js");
@@ -47,7 +48,7 @@ class Guard {
       throw new OptionError('`mode` must be "enforce" or "observe".');
     }
     this.#options = options;
-    this.#optionsKey = keyOf(options);
+    this.#optionsKey = optionsText(options);
     this.#kinds = repair ?? [];
     // A bad option should fail here, and not on some later call.
     this.#names([]);

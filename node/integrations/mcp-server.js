@@ -4,6 +4,8 @@
 // this reaches for the private members in `Protocol` below. The tests hold them to both versions.
 "use strict";
 
+const { installedVersion } = require("./versions.js");
+
 /**
  * @import { AnyServer } from "./types/mcp.js"
  * @import { Validator } from "./validator.js"
@@ -22,6 +24,7 @@
  * }} Protocol
  */
 
+const OLDEST = { "@modelcontextprotocol/sdk": "1.0", "@modelcontextprotocol/server": "2.0" };
 const LIST = "tools/list";
 const MARKER = "(toolvet)";
 
@@ -37,7 +40,8 @@ class Host {
 
   /** @param {AnyServer} server @param {boolean | undefined} listPerCall */
   constructor(server, listPerCall) {
-    this.#protocol = /** @type {Protocol} */ ("server" in server ? server.server : server);
+    this.#protocol = /** @type {Protocol} */ (Object(server).server ?? server);
+    requireServer(this.#protocol);
     this.#registered = Reflect.get(server, "_registeredTools");
     this.#listPerCall = listPerCall;
     for (const each of new Set([server, this.#protocol])) {
@@ -102,6 +106,23 @@ class Host {
     const standard = this.#registered?.[name]?.inputSchema?.["~standard"];
     return standard && standard.vendor !== "mcp" ? (input) => standard.validate(input) : undefined;
   }
+}
+
+/**
+ * Throws unless `protocol` has what the adapter uses. A server does not say which SDK has made it.
+ * @param {Partial<Protocol> | undefined} protocol
+ */
+function requireServer(protocol) {
+  if (protocol?._requestHandlers instanceof Map && protocol.sendToolListChanged) return;
+  const installed = Object.keys(OLDEST).flatMap((name) => {
+    const version = installedVersion(name);
+    return version ? `\`${name}\` ${version}` : [];
+  });
+  const needed = Object.entries(OLDEST).map(([name, version]) => `\`${name}\` ${version} or later`);
+  throw new TypeError(
+    `toolvet's adapter needs an \`McpServer\` or a \`Server\` of ${needed.join(", or of ")}. ` +
+      `This is neither${installed.length ? `; found ${installed.join(" and ")}` : ""}.`,
+  );
 }
 
 /**

@@ -149,12 +149,11 @@ function malformed(message) {
  */
 function answer(error, text) {
   activeSpan()?.setAttributes({ "toolvet.code": error.code, "toolvet.reason": error.reason });
-  /** @type {{ error?: { message: string }, result: { resultType?: string } }} */
   const response = error.render("mcp");
   if (response.error) throw Object.assign(new Error(), response.error);
-  // The SDK adds it for the revisions that have it.
-  delete response.result.resultType;
-  return { ...response.result, content: [{ type: "text", text }] };
+  // The SDK adds `resultType` for the revisions that have it.
+  const { isError, _meta } = response.result;
+  return { content: [{ type: "text", text }], isError, _meta };
 }
 
 /** The active span, read where OpenTelemetry's API keeps it, so that it is no dependency. */

@@ -1,6 +1,7 @@
 // The entry point for `import`. See agents.js.
-import * as internals from "@openai/agents-core/utils/internal";
-import * as utils from "@openai/agents-core/utils";
 import { guardFor } from "./agents.js";
 
-export const guard = guardFor({ ...utils, ...internals });
+export const guard = guardFor(async () => ({
+  ...(await import("@openai/agents-core/utils")),
+  ...(await import("@openai/agents-core/utils/internal")),
+}));

@@ -1,7 +1,6 @@
 // What an adapter has decided about one call, and how the host learns of it.
 "use strict";
 
-const { debuglog } = require("node:util");
 const { OptionError } = require("../index.js");
 const { quoted } = require("../lib/json.js");
 
@@ -17,7 +16,14 @@ const { quoted } = require("../lib/json.js");
  *   the caller gets them.
  */
 
-const debug = debuglog("toolvet");
+/** Absent in a browser, and partial in a worker. */
+const runtime = /** @type {Partial<NodeJS.Process> | undefined} */ (globalThis.process);
+const isDebugging = /(^|[\s,])(toolvet|\*)($|[\s,])/i.test(runtime?.env?.NODE_DEBUG ?? "");
+
+/** @param {string} line */
+function debug(line) {
+  if (isDebugging) console.error("TOOLVET %s: %s", runtime?.pid, line);
+}
 
 /**
  * The refusal, as the caller reads it.
@@ -52,7 +58,7 @@ function eventOf({ name, error, changes }) {
  * @param {Pick<GuardOptions, "log" | "onEvent">} options @param {boolean} observes
  * @returns {(verdict: Verdict) => void}
  */
-function reporter({ onEvent, log = (line) => debug("%s", line) }, observes) {
+function reporter({ onEvent, log = debug }, observes) {
   if (onEvent != null && typeof onEvent !== "function") {
     throw new OptionError("`onEvent` must be a function.");
   }
@@ -63,7 +69,9 @@ function reporter({ onEvent, log = (line) => debug("%s", line) }, observes) {
       await onEvent?.(eventOf(verdict));
     } catch (fault) {
       // Watching must not break a tool. The fault's message could hold values.
-      process.emitWarning(`onEvent threw ${Object(fault).constructor?.name}`, "ToolvetWarning");
+      const warning = `onEvent threw ${Object(fault).constructor?.name}`;
+      if (runtime?.emitWarning) runtime.emitWarning(warning, "ToolvetWarning");
+      else console.warn(warning);
     }
   };
   return (verdict) => {

@@ -94,11 +94,13 @@ export type DefinitionOf<F extends Format, Own = never> = [Own] extends [never]
 
 /** The reply in format `F`, unless the caller names a type of its `Own`. */
 export type ReplyOf<F extends Format, Own = never> = [Own] extends [never]
-  ? // eslint-disable-next-line @typescript-eslint/no-explicit-any -- only the caller knows the format
-    Format extends F
-    ? any
+  ? Format extends F
+    ? AnyReply
     : Replies[F]
   : NoInfer<Own>;
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- only the caller knows the format
+type AnyReply = any;
 
 /** TypeScript infers no format once the caller names a type, so any format must then do. */
 export type DefaultFormat<Own> = [Own] extends [never] ? "mcp" : Format;

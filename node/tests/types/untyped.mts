@@ -64,15 +64,20 @@ registry.view({ deny: ["a"], alow: ["b"] });
 // @ts-expect-error: there is no such provider.
 registry.view({ provider: "openai_lax" });
 registry.view({ provider: "gemini_openapi" }).lint({ providers: ["openai_strict", "bedrock"] });
+is<boolean>()(registry.diff(registry).details[0].breaking);
 registry.repair("a", "{}", ["syntax", "shape", "drop_null", "drop_unknown"]);
 
 // A catalog without a library's schema gives the plain `Registry`, however it is written.
-let plain = new Registry([{ name: "a", inputSchema: { type: "object" } }]);
-plain = plain.view({ names: "openai" }).updated([{ name: "b" }]);
-plain = Registry.fromServers({ a: [{ name: "b" }], c: new Error(), d: "[]" }, { separator: "." });
-plain = plain.updated([{ name: "c" }], { server: "a" }).updated({ a: [] });
-plain = new Registry(JSON.parse("[]"));
-plain = Registry.fromFile("tools.json");
+const plain = new Registry([{ name: "a", inputSchema: { type: "object" } }]);
+const joined = Registry.fromServers(
+  { a: [{ name: "b" }], c: new Error(), d: "[]" },
+  { separator: "." },
+);
+is<Registry>()(plain);
+is<Registry>()(plain.view({ names: "openai" }).updated([{ name: "b" }]));
+is<Registry>()(joined.updated([{ name: "c" }], { server: "a" }).updated({ a: [] }));
+is<Registry>()(new Registry(JSON.parse("[]")));
+is<Registry>()(Registry.fromFile("tools.json"));
 const converted = z.toJSONSchema(z.object({ city: z.string() }), { io: "input" });
 for (const each of [plain, new Registry([{ name: "a", inputSchema: converted }])]) {
   const call = each.parse("a", "{}");
