@@ -1,8 +1,10 @@
 //! Checks one value against one schema. The walk goes first. If it cannot tell, the judge decides.
 //! If the answer is no, the explanation finds what is wrong, and `issues` puts that into words.
 
+mod edits;
 mod explain;
 mod issues;
+mod readings;
 mod repair;
 mod rules;
 mod walk;
@@ -13,7 +15,6 @@ pub(crate) use self::repair::mend;
 pub use self::repair::{Change, RepairKind};
 use self::rules::{has_undeclared_key, write_integers_plainly};
 pub(crate) use self::walk::Verdict;
-use crate::budget::Budget;
 use crate::json::{self, Limits, Source, Tree, Value};
 use crate::schema::{Role, Schema, SchemaOptions, Unjudged};
 use crate::stack::{stack_for, with_stack};
@@ -78,6 +79,11 @@ impl Check<'_> {
         self.normalize_integers(arguments, verdict)
     }
 
+    /// Whether the schema declares `key` at the root, in any style and in any branch.
+    pub(crate) fn declares(&self, key: &str) -> bool {
+        readings::is_root_key(&self.schema.shape, key)
+    }
+
     fn read<'a>(&self, source: impl Source<'a>) -> Result<Value<'a>, Failure> {
         Value::read(source, *self.limits).map_err(Failure::Unreadable)
     }
@@ -114,18 +120,26 @@ impl Check<'_> {
     }
 
     fn decide(&self, value: &Value<'_>, verdict: Verdict) -> Result<(), Failure> {
-        if self.role == Role::Arguments && !matches!(value, Value::Object(_)) {
-            let inner = explain::unquote(value, *self.limits);
+        if self.passes(value, verdict)? { Ok(()) } else { Err(self.failure(value)) }
+    }
+
+    fn passes(&self, value: &Value<'_>, verdict: Verdict) -> Result<bool, Failure> {
+        Ok(!self.lacks_object(value) && self.fits(value, verdict).map_err(Failure::Unjudged)?)
+    }
+
+    /// Whether the value is a call's arguments, and is not the object that those must be.
+    fn lacks_object(&self, value: &Value<'_>) -> bool {
+        self.role == Role::Arguments && !matches!(value, Value::Object(_))
+    }
+
+    /// What is wrong with a value that does not pass.
+    fn failure(&self, value: &Value<'_>) -> Failure {
+        if self.lacks_object(value) {
+            let inner = readings::unquote(value, *self.limits);
             let is_object_in_string = matches!(inner, Some(Value::Object(_)));
-            return Err(Failure::NotObject { kind: value.kind(), is_object_in_string });
+            return Failure::NotObject { kind: value.kind(), is_object_in_string };
         }
-        if self.fits(value, verdict).map_err(Failure::Unjudged)? {
-            return Ok(());
-        }
-        let findings = explain::find(&self.schema.shape, value, MAX_ISSUES + 1, &Budget::new());
-        Err(Failure::Invalid(
-            findings.iter().map(|finding| issues::issue(self, value, finding)).collect(),
-        ))
+        Failure::Invalid(issues::issues(self, value))
     }
 
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {

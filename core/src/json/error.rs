@@ -143,6 +143,10 @@ impl Syntax {
             }
             Self::SingleQuote => ("a single quote", "Put keys and strings in double quotes."),
             Self::Comment => ("a comment", "JSON has no comments. Leave it out."),
+            Self::Backslash => (
+                "a backslash outside any string",
+                r"Escapes belong only inside strings. Leave out each \n or \t between values, and any backslash before the quotes around a key or a string.",
+            ),
             Self::ExpectedValue => (
                 "expected a value",
                 "Put text in double quotes. The only bare words are true, false and null, in lower case; there is no NaN or Infinity.",

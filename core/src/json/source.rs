@@ -66,6 +66,7 @@ pub enum Syntax {
     CodeFence,
     SingleQuote,
     Comment,
+    Backslash,
     ExpectedValue,
     ExpectedKey,
     ExpectedColon,

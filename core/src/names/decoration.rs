@@ -4,64 +4,134 @@
 use std::borrow::Cow;
 
 /// Each token's opening and closing.
-const TOKENS: [(&str, &str); 6] = [
+const TOKENS: [(&str, &str); 9] = [
     ("<|", "|>"),
     ("<｜", "｜>"),
     ("<tool_call", ">"),
+    ("<tool_sep", ">"),
+    ("<think", ">"),
+    ("<function", "="),
     ("</", ">"),
     ("[TOOL_CALLS", "]"),
     ("[ARGS", "]"),
 ];
+/// The tokens after which the Harmony format has a word of its own, which models often garble.
+const LABEL_TOKENS: [&str; 2] = ["<|channel|>", "<|constrain|>"];
 /// What follows a token in the Harmony format and is no part of the name.
 const CHANNELS: [&str; 5] = ["commentary", "analysis", "final", "json", "assistant"];
-const PREFIXES: [&str; 3] = ["functions.", "default_api.", "default_api:"];
+/// What templates put before the token that comes before a name.
+const ROLES: [&str; 3] = ["assistant", "functions", "function"];
+const PREFIXES: [&str; 5] =
+    ["functions.", "functions/", "functions:", "default_api.", "default_api:"];
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Undecorated<'n> {
     /// The name without what is around it, but for a prefix.
     pub(crate) name: &'n str,
     pub(crate) had_token: bool,
     /// Whether quotes, brackets or arguments were stuck to it.
     pub(crate) had_extras: bool,
-    /// Whether what was cut off is surely neither another name nor a part of the call.
+    /// Whether what was cut off is surely no part of the call, nor another name unless `label` is.
     pub(crate) is_certain: bool,
+    /// A word that stood where the template has a role or a channel, but may be a tool's name.
+    pub(crate) label: Option<&'n str>,
 }
 
 impl<'n> Undecorated<'n> {
     /// The name without a prefix that models are known to add, if it has one.
     pub(crate) fn unprefixed(self) -> Option<&'n str> {
-        PREFIXES.iter().find_map(|prefix| self.name.strip_prefix(prefix))
+        unprefixed(self.name)
+    }
+
+    /// The name without a prefix, and without what the template has left stuck to its end, as in
+    /// `searchjson<|channel|>` or `search?<|channel|>`. `None` if nothing is stuck there.
+    pub(crate) fn stem(self) -> Option<&'n str> {
+        let name = self.unprefixed().unwrap_or(self.name);
+        let mut stem = if self.had_token { name.trim_end_matches(is_stray_mark) } else { name };
+        while let Some(rest) = stem.strip_suffix("json").or_else(|| stem.strip_suffix("commentary"))
+        {
+            stem = rest.trim_end_matches(is_stray_mark);
+        }
+        // With no other sign of a template, `readjson` may be a tool that reads JSON.
+        let is_sure = self.had_token || name.contains("commentary") || stem.contains(['_', '-']);
+        (is_sure && stem.len() < name.len() && !stem.ends_with(['_', '-'])).then_some(stem)
+    }
+
+    /// Takes in the text between two tokens. `token` is all that was sent from the first of them on.
+    fn read_piece(&mut self, piece: &'n str, token: &str, is_last: bool) {
+        // Harmony addresses a call as `commentary to=functions.search`.
+        let addressed = piece.split_once("to=").filter(|(before, _)| is_filler(before));
+        let piece = addressed.map_or(piece, |(_, name)| name).trim_ascii();
+        let is_label = addressed.is_none() && LABEL_TOKENS.iter().any(|own| token.starts_with(own));
+        self.had_token |= addressed.is_some();
+        if self.name.is_empty() {
+            if !is_last && ROLES.contains(&piece) {
+                self.label = Some(piece);
+            } else if !(is_label && is_filler(piece)) {
+                self.name = piece;
+            }
+            return;
+        }
+        let local = |name| unprefixed(name).unwrap_or(name);
+        if is_filler(piece) || ROLES.contains(&piece) || local(piece) == local(self.name) {
+            return;
+        }
+        let word = piece.trim_matches(is_stray_mark);
+        let is_word = word.chars().all(|letter| letter.is_alphabetic() || letter == '_');
+        self.is_certain &= is_label && is_word && self.label.replace(word).is_none();
+    }
+}
+
+fn unprefixed(name: &str) -> Option<&str> {
+    PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))
+}
+
+fn is_stray_mark(character: char) -> bool {
+    character == ' ' || character.is_ascii_punctuation() && !matches!(character, '_' | '-')
+}
+
+/// Whether the text is nothing but marks and the names of channels, as `commentaryjson` is.
+fn is_filler(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start_matches(|c: char| c.is_ascii_punctuation() || c.is_whitespace());
+        let begins =
+            |word: &&&str| text.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
+        match CHANNELS.iter().find(begins) {
+            Some(word) => text = &text[word.len()..],
+            None => return text.is_empty(),
+        }
     }
 }
 
 pub(crate) fn undecorated(sent: &str) -> Undecorated<'_> {
+    let mut bare = Undecorated { is_certain: true, ..Undecorated::default() };
     if plain_length(sent) == sent.len() {
-        return Undecorated { name: sent, had_token: false, had_extras: false, is_certain: true };
+        return Undecorated { name: sent, ..bare };
     }
-    let end = sure_arguments_start(sent).unwrap_or(sent.len());
-    let (mut name, mut had_token, mut is_certain) = ("", false, true);
-    let mut rest = Some(&sent[..end]);
+    let (mut rest, mut token) = (Some(sent), "");
     while let Some(text) = rest {
-        let (before, after) = split_at_token(text);
-        match before.trim_ascii() {
-            piece if name.is_empty() => name = piece,
-            piece => {
-                is_certain &= piece.split_ascii_whitespace().all(|word| CHANNELS.contains(&word))
-            }
-        }
-        had_token |= after.is_some();
-        rest = after;
+        let (piece, after) = split_at_token(text);
+        bare.read_piece(piece, token, after.is_none());
+        bare.had_token |= after.is_some();
+        (rest, token) = (after, &text[piece.len()..]);
     }
+    if bare.name.is_empty() {
+        bare.name = bare.label.take().unwrap_or_default();
+    }
+    let whole = bare.name;
+    let (mut name, arguments) = whole.split_at(sure_arguments_start(whole).unwrap_or(whole.len()));
     // Kimi's template numbers each call, as in `functions.search:0`.
     if let Some((start, number)) = name.rsplit_once(':')
-        && start.starts_with("functions.")
+        && (bare.had_token || start.starts_with("functions."))
         && number.parse::<u32>().is_ok()
     {
-        (name, had_token) = (start, true);
+        (name, bare.had_token) = (start, true);
     }
-    let unquoted = name.trim_matches(['`', '"', '\'']);
-    let had_extras = end < sent.len() || unquoted != name;
-    Undecorated { name: unquoted, had_token, had_extras, is_certain: is_certain && !had_extras }
+    bare.name = name.trim_ascii().trim_matches(['`', '"', '\'']);
+    let has_marks = !arguments.is_empty() || bare.name != name;
+    bare.had_extras = if bare.had_token { !is_filler(arguments) } else { has_marks };
+    bare.is_certain &= !bare.had_extras;
+    bare
 }
 
 /// The name as it may be repeated: without the values of any arguments that are stuck to it.

@@ -7,18 +7,19 @@ use smallvec::SmallVec;
 
 use crate::text::edits;
 
-/// Verbs, in groups that mean much the same.
-const VERBS: [&[&str]; 6] = [
-    &[
-        "get", "fetch", "read", "retrieve", "show", "view", "display", "check", "load", "describe",
-        "query", "list", "find", "search", "lookup",
-    ],
+/// Verbs, in groups that mean much the same. The groups that only read come first, and then those
+/// that change things.
+const VERBS: [&[&str]; 7] = [
+    &["get", "fetch", "read", "retrieve", "show", "view", "display", "check", "load", "describe"],
+    &["query", "list", "find", "search", "lookup"],
     &["create", "add", "new", "make", "insert", "write", "post", "generate", "save"],
     &["delete", "remove", "drop", "cancel", "clear", "destroy", "erase", "purge"],
     &["update", "edit", "set", "modify", "change", "patch", "put", "adjust"],
     &["run", "execute", "exec", "start", "launch", "invoke", "call"],
     &["calculate", "calc", "compute", "estimate"],
 ];
+const READING: Range<usize> = 0..2;
+const CHANGING: Range<usize> = 2..5;
 const FILLERS: [&str; 12] =
     ["a", "all", "and", "api", "by", "for", "from", "of", "the", "to", "tool", "with"];
 
@@ -84,6 +85,11 @@ impl Words {
         self.starts.iter().rposition(|start| start.after_namespace).unwrap_or(0)..self.starts.len()
     }
 
+    /// The place and the group of the first verb after the last namespace.
+    fn verb(&self) -> Option<(usize, usize)> {
+        self.local().find_map(|word| Some((word, verb_group(self.word(word))?)))
+    }
+
     /// The later word from which on these words spell all of `other`.
     fn ending_in(&self, other: &Self) -> Option<Start> {
         let word = self.all().skip(1).find(|&word| *self.tail(word) == *other.letters)?;
@@ -116,6 +122,8 @@ pub(crate) enum Likeness {
     SharedWords,
     OtherVerb,
     FewerWords,
+    /// The name that was sent only reads, and the tool changes things.
+    OtherEffect,
 }
 
 impl Likeness {
@@ -125,6 +133,7 @@ impl Likeness {
             Self::Same | Self::Renamed | Self::Style => self,
             Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
             Self::OneTypo | Self::Reordered | Self::WrongNamespace => Self::TwoTypos,
+            Self::OtherEffect => self,
             _ => Self::FewerWords,
         }
     }
@@ -143,7 +152,21 @@ impl<'n> Query<'n> {
 
     /// How the names are alike, if they are, and a distance that orders names of one likeness.
     pub(crate) fn compare(&self, name: &str) -> Option<(Likeness, usize)> {
-        let (sent, real) = (&self.words, &Words::of(name));
+        let real = Words::of(name);
+        let (likeness, distance) = self.compare_words(name, &real)?;
+        // `set_mode` is one letter from `get_mode`, but no caller that wants to read means it.
+        let has_verb_in = |words: &Words, groups: Range<usize>| {
+            words.verb().is_some_and(|(_, group)| groups.contains(&group))
+        };
+        let is_other_effect = likeness >= Likeness::OneTypo
+            && likeness != Likeness::Reordered
+            && has_verb_in(&self.words, READING)
+            && has_verb_in(&real, CHANGING);
+        Some((if is_other_effect { Likeness::OtherEffect } else { likeness }, distance))
+    }
+
+    fn compare_words(&self, name: &str, real: &Words) -> Option<(Likeness, usize)> {
+        let sent = &self.words;
         let as_typed = || edits(self.name.as_bytes(), name.as_bytes(), 8).unwrap_or(9);
         let gap = sent.letters.len().abs_diff(real.letters.len());
         let longer = sent.letters.len().max(real.letters.len());
@@ -206,7 +229,7 @@ fn is_same_word(left: &[u8], right: &[u8]) -> bool {
     long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || short.len() >= 4 || rest == b"s")
 }
 
-fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
+fn by_words<'w>(sent: &'w Words, real: &'w Words) -> Option<(Likeness, usize)> {
     // A namespace that only one of the names has says nothing against the match.
     let both_have_one = sent.local().start > 0 && real.local().start > 0;
     let (ours, theirs) = (sent.list(sent.local()), real.list(real.local()));
@@ -231,6 +254,15 @@ fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
     let has_subject =
         shared.iter().any(|word| weight(word) == 4 && (has(&theirs, word) || !both_have_one));
 
+    // The verbs are compared wherever they stand, so that `issue_read` is a kin of `get_issue`.
+    let verb_first = |words: &[&'w [u8]], all: &Words| {
+        let mut words = SmallVec::<[&[u8]; 12]>::from_slice(words);
+        if let Some((at, _)) = all.verb().filter(|_| sent.verb().and(real.verb()).is_some()) {
+            words[..=at - all.local().start].rotate_right(1);
+        }
+        words
+    };
+    let (ours, theirs) = (verb_first(&ours, sent), verb_first(&theirs, real));
     let mut differing = ours
         .iter()
         .zip(&theirs)
@@ -245,6 +277,9 @@ fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
         match (verb_group(verb), verb_group(other)) {
             (Some(group), Some(other)) if group == other => {
                 return Some((Likeness::KindredVerb, distance));
+            }
+            (Some(group), Some(other)) if READING.contains(&group) && READING.contains(&other) => {
+                return Some((Likeness::KindredVerb, distance + 1));
             }
             (verb, other) if at == 0 || verb.is_some() && other.is_some() => {
                 return Some((Likeness::OtherVerb, distance));

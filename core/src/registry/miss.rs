@@ -107,7 +107,13 @@ impl Miss<'_, '_> {
 
     fn unknown(&self, name: &str) -> Refusal {
         let registry = self.registry;
-        let bare = undecorated(name);
+        let mut bare = undecorated(name);
+        // The advice names the tool that a repair would, if the template has run into its name.
+        if let Some(stem) = bare.stem().filter(|stem| registry.contains(stem))
+            && !registry.contains(bare.unprefixed().unwrap_or(bare.name))
+        {
+            (bare.name, bare.had_token) = (stem, true);
+        }
         let near = registry.suggestions(bare);
         let refusal = |reason, hint: String| {
             // In `get weather` the blank is known to be a separator, so no value follows it.
@@ -280,6 +286,9 @@ fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
         Likeness::Reordered => "The words are in another order.",
         Likeness::KindredVerb | Likeness::OtherVerb => {
             "The verb differs, so check that it does what you want. Do not repeat the name that you sent."
+        }
+        Likeness::OtherEffect => {
+            "By its verb it changes things, and the name that you sent only reads, so check that it does what you want. Do not repeat that name."
         }
         Likeness::SharedWords | Likeness::FewerWords => {
             "Only some words are the same, so check that it does what you want. Do not repeat the name that you sent."

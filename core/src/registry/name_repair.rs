@@ -20,13 +20,19 @@ impl Registry {
         };
         let readings = [Some(bare.name), bare.unprefixed()];
         let restyled = || {
-            only(pairs(tables, readings).flat_map(|(table, name)| {
+            let names = pairs(tables, readings).chain(pairs(tables, [bare.stem(), None]));
+            only(names.flat_map(|(table, name)| {
                 let tools = table.index().restyled(name).map(|rank| table.at(rank));
                 tools.filter(move |tool| self.may_stand_for(name, tool))
             }))
         };
         let rank = exact([Some(sent), None]).or_else(|| exact(readings)).or_else(restyled)??;
-        Some(self.table.at(rank)).filter(|tool| self.offers(tool))
+        // Only an offered tool counts here, or any name could be tested for being a withheld one's.
+        let names_another = bare.label.is_some_and(|label| {
+            let tools = self.table.index().restyled(label).map(|rank| self.table.at(rank));
+            tools.filter(|tool| tool.rank() != rank).any(|tool| self.offers(tool))
+        });
+        Some(self.table.at(rank)).filter(|tool| self.offers(tool) && !names_another)
     }
 
     /// Whether `sent` is the tool's name in another style, perhaps without its server.

@@ -5,9 +5,14 @@ use std::str::FromStr;
 use super::Registry;
 use crate::catalog::Tool;
 use crate::check::{Change, RepairKind};
-use crate::json::{Scanner, Source, Value};
-use crate::refusal::{Refusal, choose};
-use crate::text::quoted;
+use crate::json::{Scanner, Source, Tree, Value, respell};
+use crate::names::undecorated;
+use crate::refusal::{Reason, Refusal, choose};
+use crate::text::{quoted, same_but_for_style};
+
+/// The keys of a whole call, as models copy it into its own arguments.
+const NAME_KEYS: [&str; 4] = ["name", "tool", "tool_name", "function"];
+const ARGUMENT_KEYS: [&str; 5] = ["arguments", "parameters", "args", "params", "input"];
 
 /// A call that passes `check`, and what was changed to make it so.
 #[derive(Debug)]
@@ -93,7 +98,78 @@ impl Registry {
             changes.push(Change { kind: RepairKind::Name, path: None, message });
             Ok::<_, Refusal>(tool)
         })?;
-        let arguments = self.mend_arguments(tool, arguments, kinds, &mut changes)?;
+        let arguments = self.mend_contents(tool, arguments.clone(), kinds, &mut changes).or_else(
+            |refusal| {
+                let text = arguments.text().filter(|_| refusal.reason() == Reason::Syntax);
+                text.and_then(|(text, _)| self.mend_syntax(tool, text, kinds, &mut changes))
+                    .ok_or(refusal)
+            },
+        )?;
         Ok(Repaired { tool, arguments, changes, id: Value::Null })
+    }
+
+    /// The arguments in text that is not JSON as it stands, if it is once it has been respelt.
+    #[cold]
+    fn mend_syntax(
+        &self,
+        tool: &Tool,
+        text: &[u8],
+        kinds: &[RepairKind],
+        changes: &mut Vec<Change>,
+    ) -> Option<Value<'static>> {
+        let (json, made) = kinds.contains(&RepairKind::Syntax).then(|| respell(text))??;
+        let messages = [
+            (made.fence, "Took the JSON out of its Markdown fence."),
+            (made.python, "Read the Python literal as JSON."),
+            (made.raw_blank, "Escaped a raw line break or tab in a string."),
+            (made.trailing_comma, "Left out a trailing comma."),
+        ];
+        let made = messages.into_iter().filter(|(is_made, _)| *is_made);
+        changes.extend(made.map(|(_, message)| Change::of_whole(RepairKind::Syntax, message)));
+        self.mend_contents(tool, Scanner::new(&json), kinds, changes).ok().map(Value::into_owned)
+    }
+
+    /// [`mend_arguments`](Self::mend_arguments), also for arguments that hold the whole call.
+    fn mend_contents<'a>(
+        &self,
+        tool: &Tool,
+        arguments: impl Source<'a> + Clone,
+        kinds: &[RepairKind],
+        changes: &mut Vec<Change>,
+    ) -> Result<Value<'a>, Refusal> {
+        self.mend_arguments(tool, arguments.clone(), kinds, changes).or_else(|refusal| {
+            let may_help = refusal.reason() == Reason::Schema && kinds.contains(&RepairKind::Shape);
+            let call = may_help.then(|| Value::read(arguments, self.limits()).ok()).flatten();
+            let inner = call.as_ref().and_then(|call| self.arguments_in(call, tool));
+            let mended = inner.and_then(|inner| {
+                let message = "Took the arguments out of a copy of the call.";
+                changes.push(Change::of_whole(RepairKind::Shape, message));
+                self.mend_arguments(tool, Tree::new(inner), kinds, changes).ok()
+            });
+            mended.map(Value::into_owned).ok_or(refusal)
+        })
+    }
+
+    /// The arguments in `{"TOOL": {...}}` or in `{"name": "TOOL", "arguments": {...}}`.
+    fn arguments_in<'v, 'a>(&self, call: &'v Value<'a>, tool: &Tool) -> Option<&'v Value<'a>> {
+        let is_tool = |name: &str| {
+            let name = undecorated(name).unprefixed().unwrap_or(name);
+            [tool.listed_name(), tool.local_name()].iter().any(|own| same_but_for_style(own, name))
+        };
+        let (key, inner) = match call.members() {
+            [member] if is_tool(&member.0) => member,
+            [(label, Value::String(name)), member] | [member, (label, Value::String(name))]
+                if NAME_KEYS.contains(&&**label)
+                    && ARGUMENT_KEYS.contains(&&*member.0)
+                    && is_tool(name) =>
+            {
+                member
+            }
+            _ => return None,
+        };
+        // If the tool has a parameter of that name, the caller may have meant the parameter.
+        (!self.arguments_of(tool).declares(key)
+            && matches!(inner, Value::Object(_) | Value::String(_)))
+        .then_some(inner)
     }
 }

@@ -90,6 +90,17 @@ pub(crate) fn is_words(text: &str) -> bool {
         && text.chars().filter(|letter| letter.is_alphabetic()).count() >= 3
 }
 
+/// Whether one of the words of a key, in any style, is among `words`: `not` is in `notIn`.
+pub(crate) fn has_word(key: &str, words: &[&str]) -> bool {
+    let is_same_word = |left: &u8, right: &u8| {
+        left.is_ascii_alphabetic()
+            && (right.is_ascii_lowercase()
+                || right.is_ascii_uppercase() && left.is_ascii_uppercase())
+    };
+    let mut own = key.as_bytes().chunk_by(is_same_word);
+    own.any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word.as_bytes())))
+}
+
 /// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.
 pub(crate) fn edits(left: &[u8], right: &[u8], most: usize) -> Option<usize> {
     // One edit takes at most one letter out of the set that is used, and puts at most one in.

@@ -68,7 +68,7 @@ pub fn repair_leaves_valid_calls_alone_and_mends_some_others(corpus: &Path) {
         };
         calls.iter().filter(is_mended).count()
     });
-    assert_eq!(mended, [15, 117], "docs/errors.md gives these figures");
+    assert_eq!(mended, [21, 123], "docs/repairs.md gives these figures");
 }
 
 pub fn only_the_known_bad_schemas_are_disabled_alone_or_joined(corpus: &Path) {

@@ -14,7 +14,7 @@ use crate::schema::{
 };
 
 impl<'v> PathStep<'v> {
-    pub(super) fn key(index: usize, key: &'v str, subschema: Subschema) -> Self {
+    pub(in crate::check) fn key(index: usize, key: &'v str, subschema: Subschema) -> Self {
         Self { key: Some(key), ..Self::item(index, subschema) }
     }
 

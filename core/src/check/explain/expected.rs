@@ -1,10 +1,11 @@
 //! Says in a few words what a subschema takes.
 
 use std::cmp::Ordering;
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
 use smallvec::SmallVec;
 
+use super::Subschemas;
 use crate::budget::Budget;
 use crate::json::{Number, Value};
 use crate::schema::{
@@ -23,6 +24,8 @@ pub(in crate::check) struct Expected<'s> {
     choices: SmallVec<[(&'s Choices, Kinds); 2]>,
     /// The types of each other alternative, and its node if it has one.
     typed: SmallVec<[(Kinds, Option<&'s Node>); 2]>,
+    /// How many subschemas were looked at.
+    visits: usize,
 }
 
 impl<'s> Expected<'s> {
@@ -30,10 +33,11 @@ impl<'s> Expected<'s> {
         let (mut choices, mut typed) = (SmallVec::<[(&Choices, Kinds); 2]>::new(), SmallVec::new());
         let mut pending: SmallVec<[_; 4]> =
             subschemas.iter().rev().map(|&subschema| (subschema, Kinds::ALL)).collect();
-        for _ in 0..MAX_VISITS {
-            let Some((subschema, outer)) = pending.pop() else {
-                break;
-            };
+        let mut visits = 0;
+        while visits < MAX_VISITS
+            && let Some((subschema, outer)) = pending.pop()
+        {
+            visits += 1;
             let (kinds, node) = (outer & shape.possible(subschema), shape.node(subschema));
             let says_nothing = node.is_some_and(|node| node.own_unchecked == node.types);
             match node.map(|node| (&node.choices, &node.applicators[..])) {
@@ -57,7 +61,32 @@ impl<'s> Expected<'s> {
                 _ => typed.push((kinds, node)),
             }
         }
-        Self { shape, choices, typed }
+        Self { shape, choices, typed, visits: visits + pending.len() }
+    }
+
+    /// The price, in units of work, of finding the alternatives and comparing a value with each.
+    pub(in crate::check) fn cost(&self) -> usize {
+        let words = self.words().map(|word| 4 * Budget::STEP + word.len());
+        self.visits * (4 * Budget::STEP + self.choices.len()) + words.sum::<usize>()
+    }
+
+    /// What the alternatives that are arrays take as their first item.
+    pub(in crate::check) fn first_item(&self) -> Self {
+        let arrays = self.typed.iter().filter(|(kinds, _)| kinds.meets(Kinds::ARRAY));
+        let items =
+            arrays.map(|(_, node)| node.map_or(Subschema::ANY, |own| own.array.subschema(0)));
+        Self::of(self.shape, &items.collect::<Subschemas>())
+    }
+
+    /// The types of all the alternatives.
+    pub(in crate::check) fn kinds(&self) -> Kinds {
+        let listed = self.choices.iter().map(|&(_, kinds)| kinds);
+        listed.chain(self.typed.iter().map(|&(kinds, _)| kinds)).fold(Kinds::NONE, BitOr::bitor)
+    }
+
+    /// The nodes of the alternatives that are not lists of values.
+    pub(in crate::check) fn nodes(&self) -> impl Iterator<Item = &'s Node> {
+        self.typed.iter().filter_map(|&(_, node)| node)
     }
 
     /// Only the alternatives of these types.
@@ -180,9 +209,22 @@ impl<'s> Expected<'s> {
             let keys = node.object.keys.iter();
             let any_required = keys.clone().any(|(_, property)| property.required);
             let keys = keys.filter(|(_, property)| property.required == any_required);
-            let list = listed(keys.clone().map(|(key, _)| quoted(key)), keys.count(), 10);
+            let shown = keys.clone().map(|(key, own)| self.key_and_constant(key, own.subschema));
+            let list = listed(shown, keys.count(), 10);
             add(&[if any_required { " with " } else { " that may have " }, &list]);
         }
+    }
+
+    /// A key, and its value if only one is allowed, as for the tag of a union's branch.
+    fn key_and_constant(&self, key: &str, subschema: Subschema) -> String {
+        let (mut phrase, value) = (quoted(key), Self::of(self.shape, &[subschema]));
+        if value.is_only_choices()
+            && value.words().take(2).count() + value.others().take(2).count() == 1
+        {
+            phrase.push_str(": ");
+            value.push_values(&mut phrase);
+        }
+        phrase
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod containers;
 pub(super) mod expected;
-mod readings;
 mod unions;
 
 use std::cmp::Ordering;
@@ -11,7 +10,6 @@ use foldhash::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 pub(super) use self::expected::Expected;
-pub(super) use self::readings::{is_droppable, unquote, unquoted};
 use super::rules::undeclared_keys;
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Text, Value};
@@ -82,6 +80,16 @@ impl Finding<'_, '_> {
     /// The types that the schema does not rule out for the value.
     pub(super) fn possible(&self, shape: &Shape) -> Kinds {
         shape.possible(self.path.last().map_or(shape.root, |step| step.subschema))
+    }
+
+    /// The key that the value is under, if it is a member of an object.
+    pub(super) fn key(&self) -> Option<&str> {
+        self.path.last()?.key
+    }
+
+    /// Whether the value is under a key that may be left out.
+    pub(super) fn is_optional(&self) -> bool {
+        self.path.last().is_some_and(|step| step.optional)
     }
 
     /// The index of each item or member on the way to the value.

@@ -1,25 +1,31 @@
 //! Turns each finding into an issue: what is expected there, and how to get there from what was
 //! sent. The value itself is never repeated.
 
-mod misplaced;
+mod missing_keys;
 mod unknown_keys;
+mod values;
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use self::unknown_keys::unknown_key;
+use self::missing_keys::missing;
+use self::unknown_keys::{advised_edit, unknown_key};
+use self::values::{omit, wrong_value};
 use super::Check;
+use super::edits::{Edit, RoutedEdit, apply};
 use super::explain::expected::{Expected, bound, form, number_name, numeral, range};
-use super::explain::{Counted, Finding, Problem, is_droppable, unquoted};
-use crate::json::{Number, Value};
-use crate::schema::{Kinds, Object, Shape, Subschema, Violation};
-use crate::text::{listed, nearest, push_shown_step, quoted};
+use super::explain::{self, Counted, Finding, Problem};
+use super::readings::KeyReading;
+use crate::budget::Budget;
+use crate::json::{Number, Tree, Value};
+use crate::schema::{Kinds, Role, Shape, Subschema, Violation};
+use crate::text::{escaped_up_to, push_shown_step, quoted};
 
 /// The most issues that one refusal shows.
 pub(crate) const MAX_ISSUES: usize = 20;
-const MAX_COMPARED: usize = 256;
+/// How many times over the advice on keys is tried: a wrapper may hold a misnamed key.
+const MAX_TRIALS: usize = 2;
 /// Room for nearly any message, which then never has to be moved.
 const USUAL_MESSAGE: usize = 192;
 
@@ -44,9 +50,86 @@ impl Issue {
     }
 }
 
+/// What is wrong with a refused value: up to one more issue than [`MAX_ISSUES`].
+pub(super) fn issues(check: &Check<'_>, root: &Value<'_>) -> Vec<Issue> {
+    let trials = if check.role == Role::Arguments { MAX_TRIALS } else { 0 };
+    issues_within(check, root, trials, &Budget::new())
+}
+
+/// The value of a misnamed or misplaced key has not been checked, which would cost its caller a
+/// second try. So the advice is tried on a copy, and what is wrong then is added to it.
+fn issues_within(
+    check: &Check<'_>,
+    root: &Value<'_>,
+    trials: usize,
+    budget: &Budget,
+) -> Vec<Issue> {
+    let findings = explain::find(&check.schema.shape, root, MAX_ISSUES + 1, budget);
+    let (mut issues, mut edits, mut advised) = (Vec::new(), Vec::new(), Vec::new());
+    for finding in &findings {
+        let (issue, edit) = issue_and_edit(check, root, finding);
+        if let Some(edit) = edit.filter(|_| trials > 0) {
+            advised.push((issues.len(), destination(&issue, &edit)));
+            edits.push((finding.route(), edit));
+        }
+        issues.push(issue);
+    }
+    let Some(edited) = refused_after(check, root, &mut edits, budget) else { return issues };
+    for later in issues_within(check, &edited, trials - 1, budget) {
+        if issues.iter().any(|known| (&known.path, &known.keyword) == (&later.path, &later.keyword))
+        {
+            continue;
+        }
+        let shared =
+            |path: &str| path.bytes().zip(later.path.bytes()).take_while(|(a, b)| a == b).count();
+        if let Some(&(index, _)) = advised.iter().rev().max_by_key(|(_, path)| shared(path)) {
+            let place = escaped_up_to(
+                if later.path.is_empty() { "the top level" } else { &later.path },
+                400,
+            );
+            issues[index].message.extend([" Then fix ", &place, " too: ", &later.message]);
+        }
+    }
+    issues
+}
+
+/// A pointer to where an edit puts the value that an issue is about.
+fn destination(issue: &Issue, edit: &Edit) -> String {
+    let mut pointer = issue.path.rsplit_once('/').unwrap_or_default().0.to_owned();
+    match edit {
+        Edit::Move(location) => return location.pointer(),
+        Edit::Rename(key) => push_shown_step(&mut pointer, key),
+        _ => {}
+    }
+    pointer
+}
+
+/// A copy of the arguments with the edits made, if there are any and it may still be refused.
+fn refused_after<'a>(
+    check: &Check<'_>,
+    root: &Value<'a>,
+    edits: &mut [RoutedEdit],
+    budget: &Budget,
+) -> Option<Value<'a>> {
+    edits.first()?;
+    let mut edited = root.clone();
+    apply(&mut edited, edits, budget)?;
+    let is_proved = check.walk(Tree::new(&edited)) == super::Verdict::Proved;
+    (!is_proved && check.read(Tree::new(&edited)).is_ok()).then_some(edited)
+}
+
 pub(super) fn issue(check: &Check<'_>, root: &Value<'_>, finding: &Finding<'_, '_>) -> Issue {
+    issue_and_edit(check, root, finding).0
+}
+
+/// The issue, and the edit that it advises if that leaves a value to be checked.
+fn issue_and_edit(
+    check: &Check<'_>,
+    root: &Value<'_>,
+    finding: &Finding<'_, '_>,
+) -> (Issue, Option<Edit>) {
     let shape = &check.schema.shape;
-    let (mut path, mut suggestions) = (finding.pointer(), Vec::new());
+    let (mut path, mut suggestions, mut edit) = (finding.pointer(), Vec::new(), None);
     let expected = |subschemas: &[Subschema]| Expected::of(shape, subschemas);
     let (keyword, message) = match &finding.problem {
         Problem::Type(subschemas) | Problem::Choice(_, subschemas) => {
@@ -64,8 +147,12 @@ pub(super) fn issue(check: &Check<'_>, root: &Value<'_>, finding: &Finding<'_, '
             (keyword, missing(key, &expected(subschemas), object, *because, finding.value))
         }
         Problem::Unknown { keyword, objects, siblings } => {
-            let message;
-            (message, suggestions) = unknown_key(check, root, finding, objects, siblings);
+            let reading = KeyReading::of(check, root, finding, objects, siblings, &Budget::new());
+            let mut message = "Unknown key.".into();
+            if let Ok(reading) = reading {
+                (message, suggestions) = unknown_key(check, finding, objects, &reading);
+                edit = advised_edit(finding, objects, reading);
+            }
             (*keyword, message)
         }
         Problem::Name(subschema) if shape.possible(*subschema).meets(Kinds::STRING) => {
@@ -103,104 +190,7 @@ pub(super) fn issue(check: &Check<'_>, root: &Value<'_>, finding: &Finding<'_, '
             ),
         ),
     };
-    Issue { suggestions, ..Issue::new(path, keyword, message) }
-}
-
-fn wrong_value(
-    check: &Check<'_>,
-    finding: &Finding<'_, '_>,
-    expected: &Expected<'_>,
-    suggestions: &mut Vec<String>,
-) -> String {
-    if expected.is_contradictory() {
-        let is_optional = finding.path.last().is_some_and(|step| step.optional);
-        let advice = if is_optional {
-            "Leave the key out."
-        } else {
-            "Do not retry; tell whoever maintains the tool."
-        };
-        return format!(
-            "No value can pass here, because the schema's `type` and `enum` contradict each other. {advice}"
-        );
-    }
-    if expected.is_nothing() {
-        return "No value is allowed here. Leave it out.".into();
-    }
-    let (value, shape) = (finding.value, &check.schema.shape);
-    let mut message = String::with_capacity(USUAL_MESSAGE);
-    message.push_str("Expected ");
-    expected.push_phrase(&mut message);
-    let sent = match Kinds::of(value) {
-        Kinds::FRACTION => "a number with a fraction",
-        _ => value.kind().name(),
-    };
-    let is_listed_kind = matches!(value, Value::String(_)) && expected.words().next().is_some();
-    if matches!(finding.problem, Problem::Type(_)) && !is_listed_kind {
-        message.extend([", not ", sent]);
-    }
-    message.push('.');
-
-    let possible = finding.possible(shape);
-    if let Some(text) = value.as_str() {
-        *suggestions = nearest(text, expected.words());
-    }
-    let is_scalar = matches!(value, Value::Number(_) | Value::Bool(_));
-    let is_listed_if_quoted = is_scalar && {
-        let spelt = value.to_json();
-        expected.words().any(|word| word == spelt)
-    };
-    if let Some(inner) = unquoted(shape, finding, *check.limits) {
-        message.push_str(match inner {
-            Value::Object(_) => {
-                " It is JSON encoded twice: send the object itself, not a string that holds it."
-            }
-            Value::Array(_) => {
-                " It is JSON encoded twice: send the array itself, not a string that holds it."
-            }
-            _ => " Send it without the quotes.",
-        });
-    } else if !suggestions.is_empty() {
-        message.push_str(&did_you_mean(suggestions));
-    } else if !omit(finding).is_empty() {
-        message.push_str(omit(finding));
-    } else if is_listed_if_quoted {
-        message.push_str(" Put it in quotes.");
-    } else if matches!(finding.problem, Problem::Type(_))
-        && !(is_scalar && expected.is_only_choices())
-    {
-        message.push_str(reshape(shape, finding, possible));
-    }
-    message
-}
-
-/// Advice for a value that is right but for its wrapping.
-fn reshape(shape: &Shape, finding: &Finding<'_, '_>, possible: Kinds) -> &'static str {
-    let items = finding
-        .path
-        .last()
-        .and_then(|step| shape.node(step.subschema))
-        .map(|node| node.array.items);
-    let is_item = |value| shape.possible(items.unwrap_or(Subschema::ANY)).meets(Kinds::of(value));
-    match finding.value {
-        Value::Null => "",
-        Value::Number(_)
-            if possible.meets(Kinds::DIGITS) && Kinds::INTEGER.meets(Kinds::of(finding.value)) =>
-        {
-            " Write it without a decimal point or an exponent."
-        }
-        Value::Number(_) | Value::Bool(_) if possible.meets(Kinds::STRING) => " Put it in quotes.",
-        Value::Array(items) if matches!(&items[..], [only] if possible.meets(Kinds::of(only))) => {
-            " Send the item itself, without the brackets."
-        }
-        value if possible.meets(Kinds::ARRAY) && is_item(value) => {
-            " A single item still needs its brackets."
-        }
-        _ => "",
-    }
-}
-
-fn omit(finding: &Finding<'_, '_>) -> &'static str {
-    if is_droppable(finding) { " The key is optional: to send no value, leave it out." } else { "" }
+    (Issue { suggestions, ..Issue::new(path, keyword, message) }, edit)
 }
 
 fn did_you_mean(suggestions: &[String]) -> String {
@@ -234,41 +224,6 @@ fn scalar(violation: &Violation<'_>, possible: Kinds) -> (&'static str, String) 
         }
         Violation::Choices(choices) => (choices.keyword, "one of the listed values".into()),
     }
-}
-
-fn missing(
-    key: &str,
-    expected: &Expected<'_>,
-    object: &Object,
-    because: Option<&str>,
-    sent: &Value<'_>,
-) -> String {
-    let mut message = String::with_capacity(USUAL_MESSAGE);
-    message.push_str("This required key is missing");
-    if let Some(cause) = because {
-        message.extend([": ", &quoted(cause), " needs it"]);
-    }
-    message.push('.');
-    if !expected.is_anything() && !expected.is_nothing() {
-        message.push_str(" Expected ");
-        expected.push_phrase(&mut message);
-        message.push('.');
-    }
-    let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
-    let undeclared: SmallVec<[&str; 8]> =
-        keys.filter(|key| object.keys.get(key).is_none()).collect();
-    // To rename `edits[0].text` to `edits` would put the value in the wrong place.
-    let is_path =
-        |sent: &&str| sent.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']));
-    if let Some(sent) =
-        nearest(key, undeclared.iter().copied().filter(|sent| !is_path(sent))).first()
-    {
-        message.extend([" If ", &quoted(sent), " was meant for it, rename that key."]);
-    } else if !undeclared.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {
-        let list = listed(undeclared.iter().map(|key| quoted(key)), undeclared.len(), 4);
-        message.extend([" Sent, but not declared: ", &list, "."]);
-    }
-    message
 }
 
 fn forbidden(shape: &Shape, subschema: Subschema) -> String {

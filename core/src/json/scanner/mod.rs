@@ -90,6 +90,7 @@ impl<'a> Scanner<'a> {
             [0xEF, 0xBB, 0xBF, ..] => Syntax::ByteOrderMark,
             [b'`', ..] => Syntax::CodeFence,
             [b'\'', ..] => Syntax::SingleQuote,
+            [b'\\', ..] => Syntax::Backslash,
             [b'/', b'/' | b'*', ..] | [b'#', ..] => Syntax::Comment,
             [b']' | b'}', ..] if self.bytes[..self.at].trim_ascii_end().ends_with(b",") => {
                 Syntax::TrailingComma

@@ -51,6 +51,7 @@ pub(super) fn may_cure(
         }),
         (RepairKind::Enum, _) => false,
         (RepairKind::DropEmpty, _) => *value == Value::Null || text == Some(""),
+        _ => true,
     })
 }
 

@@ -1,0 +1,59 @@
+//! Mends arguments where exactly one reading makes sense, and only where `check` refuses them.
+
+mod fixes;
+mod kinds;
+
+use self::fixes::Fixer;
+pub use self::kinds::{Change, RepairKind};
+use super::edits::apply;
+use super::{Check, Failure, Verdict};
+use crate::budget::Budget;
+use crate::json::{Source, Tree, Value};
+
+/// One change can uncover the next, as when JSON in a string holds a quoted number.
+const MAX_ROUNDS: usize = 16;
+
+/// The arguments in `source`, changed so that they pass `check`. If they cannot be mended, the
+/// failure is that of the arguments as they came, and `changes` is left as it was.
+pub(crate) fn mend<'a>(
+    check: &Check<'_>,
+    source: impl Source<'a> + Clone,
+    kinds: &[RepairKind],
+    changes: &mut Vec<Change>,
+) -> Result<Value<'a>, Failure> {
+    let (mut arguments, verdict) = check.read_and_walk(source.clone())?;
+    if check.passes(&arguments, verdict)? {
+        return check.normalize_integers(arguments, verdict);
+    }
+    let (budget, earlier) = (Budget::new(), changes.len());
+    for round in 0..MAX_ROUNDS {
+        let fixes = Fixer::new(check, kinds, &budget).fixes(&arguments);
+        if fixes.is_empty() {
+            if round == 0 {
+                return Err(check.failure(&arguments));
+            }
+            break;
+        }
+        let mut edits = Vec::with_capacity(fixes.len());
+        for fix in fixes {
+            edits.push((fix.route, fix.edit));
+            changes.push(fix.change);
+        }
+        if apply(&mut arguments, &mut edits, &budget).is_none() {
+            break;
+        }
+        // The edits may have taken the arguments past a limit, or doubled a key. The walk proves
+        // neither, and reading finds both.
+        if check.walk(Tree::new(&arguments)) == Verdict::Proved {
+            return Ok(arguments);
+        }
+        if check.read(Tree::new(&arguments)).is_err() {
+            break;
+        }
+        if check.passes(&arguments, Verdict::NeedsFullRead).unwrap_or(false) {
+            return check.normalize_integers(arguments, Verdict::NeedsFullRead);
+        }
+    }
+    changes.truncate(earlier);
+    check.parse(source)
+}
