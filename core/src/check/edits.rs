@@ -19,10 +19,10 @@ pub(super) enum Edit {
 pub(super) type RoutedEdit = (Vec<usize>, Edit);
 
 /// The steps from the root to a value that may not exist yet.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq)]
 pub(super) struct Location(pub(super) Vec<Step>);
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq)]
 pub(super) enum Step {
     Key(String),
     Index(usize),
@@ -42,6 +42,12 @@ impl Location {
             }
         }
         pointer
+    }
+
+    fn indexes(&self) -> impl Iterator<Item = usize> {
+        self.0
+            .iter()
+            .filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None })
     }
 
     /// Whether the arguments have a value there. If the budget runs out, they are taken to.
@@ -64,8 +70,8 @@ pub(super) fn apply(root: &mut Value<'_>, edits: &mut [RoutedEdit], budget: &Bud
     edits.sort_by(|left, right| left.0.cmp(&right.0));
     let mut moved = Vec::new();
     edit_within(root, edits, 0, &mut moved);
-    // Items are then added to each array in the order of their indexes.
-    moved.sort_by(|left, right| left.0.cmp(&right.0));
+    // Items are added to each array in the order of their indexes, and keys as they were sent.
+    moved.sort_by(|left, right| left.0.indexes().cmp(right.0.indexes()));
     moved.into_iter().try_for_each(|(location, value)| insert(root, location, value, budget))
 }
 

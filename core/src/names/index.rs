@@ -14,7 +14,7 @@ pub(crate) struct Index {
     /// One bit for each pair of neighbouring letters. Near names differ in few bits.
     signatures: Box<[[u64; 2]]>,
     /// Each name's letters, whole and without its namespaces, sorted: a hash in the top 30 bits,
-    /// then how much was cut, then the rank.
+    /// then how much was cut, then the rank. Each name's subject is here too, as if most was cut.
     endings: Box<[u64]>,
 }
 
@@ -33,6 +33,7 @@ impl Index {
                 };
                 endings.push(ending_key(words.tail(word)) | cut << 32 | rank as u64);
             }
+            endings.extend(subject_key(&words).map(|key| key | 3 << 32 | rank as u64));
         }
         endings.sort_unstable();
         Self { signatures: signatures.into(), endings: endings.into() }
@@ -53,6 +54,9 @@ impl Index {
                 self.ending_in(words.tail(word)).filter(|&rank| is_offered(rank)).take(most),
             );
         }
+        // A verb at the other end changes many pairs of letters, so signatures would miss it.
+        let same_subject = subject_key(words).into_iter().flat_map(|key| self.with_key(key));
+        ranks.extend(same_subject.filter(|&rank| is_offered(rank)).take(PER_ENDING));
         ranks.sort_unstable();
         ranks.dedup();
         ranks
@@ -64,7 +68,10 @@ impl Index {
     }
 
     fn ending_in(&self, letters: &[u8]) -> impl Iterator<Item = usize> + use<'_> {
-        let key = ending_key(letters);
+        self.with_key(ending_key(letters))
+    }
+
+    fn with_key(&self, key: u64) -> impl Iterator<Item = usize> + use<'_> {
         let from = &self.endings[self.endings.partition_point(|&entry| entry < key)..];
         from.iter()
             .take_while(move |&&entry| entry >> 34 == key >> 34)
@@ -111,6 +118,13 @@ fn signature(letters: &[u8]) -> [u64; 2] {
         previous = letter;
     }
     bits
+}
+
+/// The key of a name's subject, which is kept apart from those of endings by a byte that no name has.
+fn subject_key(words: &Words) -> Option<u64> {
+    let mut subject = words.subject().filter(|subject| !subject.is_empty())?;
+    subject.push(0);
+    Some(ending_key(&subject))
 }
 
 fn ending_key(letters: &[u8]) -> u64 {

@@ -90,6 +90,14 @@ impl Words {
         self.local().find_map(|word| Some((word, verb_group(self.word(word))?)))
     }
 
+    /// The letters after the last namespace, without the verb or a plural's `s`, if there is a verb:
+    /// `issue` for both `list_issues` and `issue_read`.
+    pub(super) fn subject(&self) -> Option<SmallVec<[u8; 64]>> {
+        let (verb, _) = self.verb()?;
+        let words = self.local().filter(|&word| word != verb).map(|word| self.word(word));
+        Some(words.flat_map(|word| word.strip_suffix(b"s").unwrap_or(word)).copied().collect())
+    }
+
     /// The later word from which on these words spell all of `other`.
     fn ending_in(&self, other: &Self) -> Option<Start> {
         let word = self.all().skip(1).find(|&word| *self.tail(word) == *other.letters)?;

@@ -98,8 +98,9 @@ pub(super) fn advised_edit(
         (Some(suggestion), _) => rename(suggestion),
         (_, Some(Misplaced::Flattened { location, .. })) => Some(Edit::Move(location)),
         (_, Some(Misplaced::Elsewhere { mut homes, is_sure: true })) => homes.pop().map(Edit::Move),
-        (_, Some(Misplaced::Wrapper(_))) if matches!(finding.value, Value::Object(_)) => {
-            key.is_sure.then_some(Edit::Unwrap)
+        (_, Some(Misplaced::Wrapper(homes))) if matches!(finding.value, Value::Object(_)) => {
+            let all_go_here = homes.iter().all(|home| home.0.len() == finding.path.len());
+            (key.is_sure && all_go_here).then_some(Edit::Unwrap)
         }
         _ => None,
     }
