@@ -3,7 +3,7 @@
 export const VERSION: string;
 
 export type * from "./types/calls.js";
-export type { Catalog, Reply, Servers, Signature } from "./types/catalog.js";
+export type { Catalog, Naming, Reply, Servers, Signature } from "./types/catalog.js";
 export * from "./types/errors.js";
 export type { Json, JsonObject, List, Text } from "./types/json.js";
 export type * from "./types/options.js";
@@ -14,6 +14,8 @@ export type {
   Envelope,
   Format,
   InputSchema,
+  JsonSchema,
+  JsonSchemaValue,
   Replies,
 } from "./types/providers.js";
 export * from "./types/registry.js";

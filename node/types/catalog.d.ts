@@ -22,7 +22,7 @@ export interface Signature {
   server?: string;
 }
 
-/** How a registry names its tools, which `updated` and `repair` need to know. */
+/** How a registry names its tools, which the types of `updated` and `repair` depend on. */
 export interface Naming {
   separator: string;
   /** Whether it was made by `fromServers`. */
@@ -212,13 +212,8 @@ type ProfileSeparator<Profile> = Profile extends "platform"
     ? "."
     : "__";
 
-export type NamingOfView<Names extends Naming, Filter> = {
-  separator: Names["separator"];
-  isJoined: Names["isJoined"];
-  isRenamed: Names["isRenamed"] | Renames<Filter>;
-};
-
-type Renames<Filter> = Filter extends unknown
+/** `true` if a view with this filter may list its tools under other names. */
+export type Renames<Filter> = Filter extends unknown
   ? keyof Filter & ("names" | "provider") extends never
     ? never
     : true

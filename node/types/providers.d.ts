@@ -17,9 +17,9 @@ export type Envelope = Format;
 export type CallId = string | number | bigint | null | undefined;
 
 /** A tool's JSON Schema, as a list has it. */
-export type InputSchema = Schema & {
+export type InputSchema = JsonSchema & {
   type: "object";
-  properties?: Record<string, Schema>;
+  properties?: Record<string, JsonSchema>;
   required?: string[];
 };
 
@@ -29,6 +29,7 @@ export interface Definitions {
     NotForGemini<"behavior"> & {
       title?: string;
       inputSchema: InputSchema;
+      /** This has the SDK's type, though the schema of a result need not be that of an object. */
       outputSchema?: InputSchema;
       annotations?: {
         title?: string;
@@ -49,13 +50,13 @@ export interface Definitions {
     /** It is never `null`. OpenAI's type allows that, and Gemini's, otherwise the same, does not. */
     description?: string | null;
     parameters: InputSchema;
-    output_schema?: Schema;
+    output_schema?: JsonSchema;
     strict: boolean;
   };
   anthropic: Described & NotForGemini<"behavior"> & { input_schema: InputSchema; strict?: boolean };
   gemini: Described & {
     parametersJsonSchema?: InputSchema;
-    responseJsonSchema?: Schema;
+    responseJsonSchema?: JsonSchema;
     /** Takes the place of `parametersJsonSchema` in a view for `gemini_openapi`. */
     parameters?: Record<never, never>;
   };
@@ -66,7 +67,8 @@ export interface Definitions {
 
 /** The answer to a refused call in each format, as in `Replies["anthropic"]`. */
 export interface Replies {
-  mcp: { jsonrpc: "2.0"; id: string | number | bigint | null } & (
+  /** `id` has the SDK's type. It is `null` if the request had no id, and a `bigint` if it was huge. */
+  mcp: { jsonrpc: "2.0"; id: string | number } & (
     | { result: McpResult; error?: never }
     | { result?: never; error: { code: number; message: string; data: Fields } }
   );
@@ -106,8 +108,10 @@ type AnyReply = any;
 export type DefaultFormat<Own> = [Own] extends [never] ? "mcp" : Format;
 
 type Described = { name: string; description?: string };
-type Schema = { [keyword: string]: SchemaValue };
-type SchemaValue = null | boolean | number | string | SchemaValue[] | Schema;
+
+/** Unlike `JsonObject`, it names no `bigint`, which the type of no SDK would take. */
+export type JsonSchema = { [keyword: string]: JsonSchemaValue };
+export type JsonSchemaValue = null | boolean | number | string | JsonSchemaValue[] | JsonSchema;
 
 type McpResult = {
   resultType: "complete";

@@ -6,7 +6,7 @@ import type {
   IsUntyped,
   Named,
   Naming,
-  NamingOfView,
+  Renames,
   Reply,
   SeparatorOf,
   Servers,
@@ -93,7 +93,14 @@ export interface Registry<
   /** The registry as one caller sees it. A view of a view only narrows. */
   view<F extends Filter | undefined = undefined>(
     filter?: Exactly<F, Filter>,
-  ): Registry<Tools, NamingOfView<Names, F>>;
+  ): Registry<
+    Tools,
+    {
+      separator: Names["separator"];
+      isJoined: Names["isJoined"];
+      isRenamed: Names["isRenamed"] | Renames<F>;
+    }
+  >;
   /** The callable tools, in the order of their real names, in one API's shape: MCP's by default. */
   listTools<Own = never, F extends Format = DefaultFormat<Own>>(
     format?: F | Optional<{ format: F }>,

@@ -17,7 +17,7 @@ interface SdkDefinitions {
   bedrock: Bedrock.Tool;
 }
 interface SdkReplies {
-  mcp: { jsonrpc: "2.0"; result?: Mcp.CallToolResult };
+  mcp: Mcp.JSONRPCMessage & { result?: Mcp.CallToolResult };
   openai: OpenAI.ChatCompletionMessageParam;
   openai_responses: OpenAI.Responses.ResponseInputItem;
   anthropic: Anthropic.ContentBlockParam;
