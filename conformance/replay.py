@@ -45,6 +45,8 @@ RUNNERS = {
 def answers(interface: str, steps: list[Step]) -> list[tuple[Step, str]]:
     """Each step that the interface can express, with the answer that it gives."""
     runner, steps = RUNNERS[interface], [step for step in steps if interface not in step.exempt]
+    if runner.command[0] == "node" and '"stream"' not in Path(runner.command[1]).read_text():
+        steps = [step for step in steps if step.operation != "stream"]
     script = "".join(step.line() + "\n" for step in steps).encode()
     run = subprocess.run(runner.command, input=script, stdout=subprocess.PIPE, check=False)
     lines = run.stdout.decode().split("\n")[:-1]

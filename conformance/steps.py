@@ -52,15 +52,29 @@ def _breach(answer: str, expected: dict[str, Any], labelled: dict[str, str]) -> 
             case "has":
                 holds = _has(value, wanted)
             case "each":
-                holds = len(value) == len(wanted) and not any(
-                    _breach(json.dumps({**one, "id": id}), own, labelled)
-                    for (id, one), own in zip(value, wanted, strict=True)
+                holds = _each_holds(value, wanted, labelled)
+            case "finish":
+                holds = _each_holds(value[-1], wanted, labelled)
+            case "fed":
+                fed = {str(at): given for at, given in enumerate(value[:-1]) if given}
+                holds = fed.keys() == wanted.keys() and all(
+                    _each_holds(fed[at], own, labelled) for at, own in wanted.items()
                 )
             case _:
                 holds = key in facts and _is_same(facts[key], wanted)
         if not holds:
             return f"expected {key} {json.dumps(wanted)}"
     return None
+
+
+def _each_holds(answers: Any, wanted: Any, labelled: dict[str, str]) -> bool:
+    """Whether the answers for several calls, or the error in their place, are as `wanted`."""
+    if isinstance(wanted, dict) or isinstance(answers, dict):
+        return isinstance(wanted, dict) and not _breach(json.dumps(answers), wanted, labelled)
+    return len(answers) == len(wanted) and not any(
+        _breach(json.dumps({**one, "id": id}), own, labelled)
+        for (id, one), own in zip(answers, wanted, strict=True)
+    )
 
 
 def _listed(wanted: str | list[str]) -> list[str]:
@@ -113,6 +127,9 @@ def _operands(text: str) -> Iterator[bytes | None]:
                 yield None
             case str():
                 yield _bytes(value)
+            case {"$events": events}:
+                lines = (event if isinstance(event, str) else json.dumps(event) for event in events)
+                yield "".join(line + "\n" for line in lines).encode()
             case {"$bytes": parts}:
                 yield b"".join(map(_bytes, parts))
             case _:

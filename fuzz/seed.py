@@ -19,10 +19,16 @@ for path in sorted(SUITE.glob("draft2020-12/*.json")):
 bare = [f"{json.dumps(schema)}\n{json.dumps(value)}" for schema, value in pairs]
 nested = [f"{json.dumps({'properties': {'v': s}})}\n{json.dumps({'v': v})}" for s, v in pairs]
 names = ",".join(tool["name"] for tool in tools) + ",a.b,srv__getUser,поиск"
+cases = (FUZZ.parent / "conformance" / "cases" / "streams.txt").read_text(encoding="utf-8")
+streams = re.findall(r'"\$events": \[\n(.*?)\]\}(?: \[.*?\])?\n\?', cases, re.DOTALL)
+events = [
+    '{"properties": {"n": {"minimum": 10}}}\n' + text.replace(",\n", "\n") for text in streams
+]
 seeds = {
     "walk": bare,
     "explain": bare + nested,
     "repair": bare + nested,
+    "stream": bare + nested + events,
     "catalog": [json.dumps([{"name": "a", "inputSchema": schema}]) for schema, _ in pairs],
     "names": [f"{names}\n{call['name']}" for call in calls],
     "request": [

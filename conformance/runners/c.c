@@ -124,11 +124,36 @@ static void print_answers(const toolvet_answers *answers) {
   putchar(']');
 }
 
+// Prints and frees what one call on a stream has given.
+static void print_progress(toolvet_status status, toolvet_answers *answers, toolvet_error *error) {
+  if (status == TOOLVET_OK) print_answers(answers);
+  else print_error(error);
+  toolvet_answers_free(answers);
+  toolvet_error_free(error);
+}
+
+static void print_stream(toolvet_stream *stream, operand events) {
+  toolvet_answers *answers;
+  toolvet_error *error;
+  toolvet_status status;
+  putchar('[');
+  for (char *line = events.data, *end; line < events.data + events.len; line = end + 1) {
+    end = memchr(line, '\n', (size_t)(events.data + events.len - line));
+    status = toolvet_stream_feed(stream, line, (size_t)(end - line), &answers, &error);
+    print_progress(status, answers, error);
+    putchar(',');
+  }
+  status = toolvet_stream_finish(stream, &answers, &error);
+  print_progress(status, answers, error);
+  putchar(']');
+}
+
 static void answer(const char *operation, operand a, operand b, operand c) {
   toolvet_registry *next = NULL;
   const toolvet_tool *tool = NULL;
   toolvet_call *call = NULL;
   toolvet_answers *answers = NULL;
+  toolvet_stream *stream = NULL;
   toolvet_text *json = NULL;
   toolvet_error *error = NULL;
   toolvet_status status = TOOLVET_OK;
@@ -151,6 +176,7 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   ON("repair", registry_repair, registry, TEXT(a), TEXT(b), TEXT(c), &call);
   ON("vet", registry_vet, registry, TEXT(a), TEXT(b), TEXT(c), &call);
   ON("vet_all", registry_vet_all, registry, TEXT(a), TEXT(b), TEXT(c), &answers);
+  ON("stream", registry_stream, registry, TEXT(a), TEXT(c), &stream);
   ON("render", error_render, last_error, TEXT(a), TEXT(b), &json);
   ON("list_tools", registry_list_tools, registry, TEXT(a), &json);
   ON("diagnostics", registry_diagnostics, registry, &json);
@@ -171,6 +197,8 @@ static void answer(const char *operation, operand a, operand b, operand c) {
     registry = next;
     next = NULL;
     print_names();
+  } else if (stream) {
+    print_stream(stream, b);
   } else if (answers) {
     print_answers(answers);
   } else if (call) {
@@ -184,6 +212,7 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   toolvet_registry_free(next);
   toolvet_call_free(call);
   toolvet_answers_free(answers);
+  toolvet_stream_free(stream);
   toolvet_text_free(json);
 }
 

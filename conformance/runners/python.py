@@ -3,6 +3,7 @@
 import json
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from toolvet import DisabledToolWarning, Registry, Repaired, Tool, ToolvetError, Vetted
@@ -48,6 +49,14 @@ def as_string(text: bytes | None) -> bytes | str | None:
         return text and text.decode(errors="surrogatepass")
     except UnicodeDecodeError:
         return text
+
+
+def as_event(line: bytes | str) -> object:
+    """The event as Python's data, unless it is no JSON."""
+    try:
+        return json.loads(line)
+    except ValueError:
+        return line
 
 
 def repaired(tool: Tool, call: Repaired | Vetted) -> object:
@@ -99,7 +108,12 @@ class Runner:
             case "vet":
                 return self.vetted(registry.vet(word(a), b, data(c)))
             case "vet_all":
-                return [[one.id, self.vetted(one)] for one in registry.vet_all(word(a), b, data(c))]
+                return self.all_vetted(registry.vet_all(word(a), b, data(c)))
+            case "stream":
+                lines = b.split(b"\n" if isinstance(b, bytes) else "\n")[:-1]
+                answers = self.streamed(word(a), lines, data(c))
+                assert answers == self.streamed(word(a), list(map(as_event, lines)), data(c))
+                return answers
             case "render":
                 return self.last_error.render(word(a), data(b))
             case "text":
@@ -110,6 +124,20 @@ class Runner:
                 return registry.lint()
             case _:
                 return getattr(registry, operation)
+
+    def streamed(self, format: Any, events: list[object], kinds: Any) -> object:
+        stream = self.registry.stream(format, kinds)
+        fed = [self.progress(stream.feed, event) for event in events]
+        return [*fed, self.progress(stream.finish)]
+
+    def progress(self, step: Callable[..., Sequence[Vetted]], *event: object) -> object:
+        try:
+            return self.all_vetted(step(*event))
+        except ToolvetError as error:
+            return {"error": self.remember(error)}
+
+    def all_vetted(self, answers: Sequence[Vetted]) -> object:
+        return [[one.id, self.vetted(one)] for one in answers]
 
     def vetted(self, vetted: Vetted) -> object:
         if vetted.tool is not None:

@@ -53,9 +53,14 @@ impl Runner {
             "vet_all" => {
                 let registry = registry.clone();
                 let all = registry.vet_all(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)?;
-                let with_id =
-                    |one: Vetted<'_>| format!("[{},{}]", one.id().clone(), self.vetted(one));
-                format!("[{}]", all.into_iter().map(with_id).collect::<Vec<_>>().join(","))
+                self.all_vetted(Ok(all))
+            }
+            "stream" => {
+                let mut stream = registry.stream(word(first)?, &kinds(c.unwrap_or(b"[]"))?)?;
+                let events = second.split_inclusive(|&byte| byte == b'\n');
+                let fed =
+                    events.map(|line| self.all_vetted(stream.feed(line.trim_ascii_end())) + ",");
+                format!("[{}{}]", fed.collect::<String>(), self.all_vetted(stream.finish()))
             }
             "render" => last_error().render(word(first)?, json(b.unwrap_or(b"null"))).to_json(),
             "text" => Value::from(last_error().to_string()).to_json(),
@@ -65,6 +70,14 @@ impl Runner {
             "fingerprint" => Value::from(registry.fingerprint()).to_json(),
             _ => panic!("there is no operation {operation}"),
         })
+    }
+
+    fn all_vetted(&mut self, all: Result<Vec<Vetted<'_>>, Refusal>) -> String {
+        let with_id = |one: Vetted<'_>| format!("[{},{}]", one.id().clone(), self.vetted(one));
+        match all.map(|all| all.into_iter().map(with_id).collect::<Vec<_>>()) {
+            Ok(all) => format!("[{}]", all.join(",")),
+            Err(error) => format!(r#"{{"error":{}}}"#, self.remember(error)),
+        }
     }
 
     fn vetted(&mut self, vetted: Vetted<'_>) -> String {

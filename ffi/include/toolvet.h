@@ -12,8 +12,9 @@
 //           A `const` handle lives as long as the handle that owns it.
 // NULL      Any out pointer may be NULL, and what it would have received is freed. A NULL handle is
 //           `TOOLVET_INVALID_OPTION` where there is a status, and gives NULL, 0 or false elsewhere.
-// Threads   Any number of threads may use one handle at once, and any thread may free it when they
-//           are done. There is no state to set up. Each thread needs 256 KiB of stack.
+// Threads   Any number of threads may use one handle at once, unless it is a stream, and any thread
+//           may free it when they are done. There is no state to set up. Each thread needs 256 KiB
+//           of stack.
 
 #ifndef TOOLVET_H
 #define TOOLVET_H
@@ -98,6 +99,9 @@ typedef struct toolvet_issue toolvet_issue;
 // An immutable set of tools.
 typedef struct toolvet_registry toolvet_registry;
 
+// Collects the tool calls of one streamed response. Only one thread may use it at a time.
+typedef struct toolvet_stream toolvet_stream;
+
 // Text that the caller owns.
 typedef struct toolvet_text toolvet_text;
 
@@ -143,7 +147,7 @@ toolvet_status toolvet_registry_from_servers(const char *servers,
                                              toolvet_error **error);
 
 // The registry as one caller sees it. `filter` is a JSON object with any of `allow`, `deny` and
-// `member_only` (lists of real names or globs), `names` (a provider) and `missing_ok`. The view
+// `member_only` (lists of real names or globs), `names`, `provider` and `missing_ok`. The view
 // is a registry of its own, and may outlive this one.
 TOOLVET_MUST_USE
 toolvet_status toolvet_registry_view(const toolvet_registry *registry,
@@ -273,6 +277,36 @@ const toolvet_error *toolvet_answers_error(const toolvet_answers *answers, size_
 
 // Frees the answers, with their calls and errors.
 void toolvet_answers_free(toolvet_answers *answers);
+
+// Begins one streamed response. `format` and `kinds` are as for `toolvet_registry_vet_all`. The
+// stream may outlive the registry, and keeps its tools alive.
+TOOLVET_MUST_USE
+toolvet_status toolvet_registry_stream(const toolvet_registry *registry,
+                                       const char *format,
+                                       size_t format_len,
+                                       const char *kinds,
+                                       size_t kinds_len,
+                                       toolvet_stream **stream,
+                                       toolvet_error **error);
+
+// Takes the provider's next event, as JSON text without the `data:` before it. `refused` gets the
+// calls that have just become certain to be refused, each once, and is most often empty.
+TOOLVET_MUST_USE
+toolvet_status toolvet_stream_feed(toolvet_stream *stream,
+                                   const char *event,
+                                   size_t event_len,
+                                   toolvet_answers **refused,
+                                   toolvet_error **error);
+
+// Every call's answer, as `toolvet_registry_vet_all` gives it for the whole response. If no stop
+// reason has come, the call that the stream ends in is refused. No event can be fed after this.
+TOOLVET_MUST_USE
+toolvet_status toolvet_stream_finish(toolvet_stream *stream,
+                                     toolvet_answers **answers,
+                                     toolvet_error **error);
+
+// Frees the stream. Its answers may outlive it.
+void toolvet_stream_free(toolvet_stream *stream);
 
 // How many tools can be called.
 size_t toolvet_registry_len(const toolvet_registry *registry);

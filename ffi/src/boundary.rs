@@ -93,8 +93,8 @@ pub(crate) fn attempt<T: Output>(
     error: Option<&mut *mut toolvet_error>,
     work: impl FnOnce() -> Result<T, Box<toolvet_error>>,
 ) -> toolvet_status {
-    // Registries are immutable, so a panic leaves nothing half changed. Its own message is
-    // dropped: it may quote an argument, which no error does.
+    // Registries are immutable, and a stream notes a panic, so nothing is used half changed. The
+    // panic's own message is dropped: it may quote an argument, which no error does.
     let outcome =
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(toolvet_error::bug()));
     let status = outcome.as_ref().err().map_or(toolvet_status::TOOLVET_OK, |error| error.status);

@@ -16,6 +16,8 @@ mod checks;
 
 mod vet;
 
+mod stream;
+
 mod catalog;
 mod tool;
 

@@ -30,6 +30,14 @@ impl toolvet_registry {
         Self::with_tools(inner, tools.into())
     }
 
+    /// A view or a copy of this registry. If it has the same tools, it shares their handles.
+    pub(crate) fn derived(&self, inner: Registry) -> Box<Self> {
+        match self.inner.shares_tools_with(&inner) {
+            true => Self::with_tools(inner, self.tools.clone()),
+            false => Self::new(inner),
+        }
+    }
+
     fn with_tools(inner: Registry, tools: Arc<[Option<toolvet_tool>]>) -> Box<Self> {
         Box::new(Self {
             inner,
@@ -118,7 +126,7 @@ pub unsafe extern "C" fn toolvet_registry_from_servers(
 }
 
 /// The registry as one caller sees it. `filter` is a JSON object with any of `allow`, `deny` and
-/// `member_only` (lists of real names or globs), `names` (a provider) and `missing_ok`. The view
+/// `member_only` (lists of real names or globs), `names`, `provider` and `missing_ok`. The view
 /// is a registry of its own, and may outlive this one.
 #[must_use]
 #[unsafe(no_mangle)]
@@ -132,12 +140,7 @@ pub unsafe extern "C" fn toolvet_registry_view(
     attempt(view, error, || {
         let (registry, filter) =
             (handle!(registry), Filter::from_json(bytes!(filter, filter_len))?);
-        Ok(match filter.names {
-            Some(_) => toolvet_registry::new(registry.inner.view(filter)?),
-            None => {
-                toolvet_registry::with_tools(registry.inner.view(filter)?, registry.tools.clone())
-            }
-        })
+        Ok(registry.derived(registry.inner.view(filter)?))
     })
 }
 

@@ -17,6 +17,14 @@ pub struct toolvet_answers(Vec<(toolvet_text, Answer)>);
 
 type Answer = Result<Box<toolvet_call>, Box<toolvet_error>>;
 
+impl toolvet_answers {
+    pub(crate) fn new(registry: &toolvet_registry, all: Vec<Vetted<'_>>) -> Box<Self> {
+        let with_id =
+            |one: Vetted<'_>| (toolvet_text::json(one.id().clone()), answer(registry, one));
+        Box::new(Self(all.into_iter().map(with_id).collect()))
+    }
+}
+
 fn answer(registry: &toolvet_registry, vetted: Vetted<'_>) -> Answer {
     match vetted {
         Vetted::Run(call) => {
@@ -53,9 +61,7 @@ pub unsafe extern "C" fn toolvet_registry_vet_all(
         let (registry, format) = (handle!(registry), named(bytes!(format, format_len))?);
         let kinds = optional!(kinds, kinds_len).map_or(Ok(Vec::new()), repair_kinds)?;
         let all = registry.inner.vet_all(format, bytes!(response, response_len), &kinds)?;
-        let with_id =
-            |one: Vetted<'_>| (toolvet_text::json(one.id().clone()), answer(registry, one));
-        Ok(Box::new(toolvet_answers(all.into_iter().map(with_id).collect())))
+        Ok(toolvet_answers::new(registry, all))
     })
 }
 

@@ -176,6 +176,31 @@ static void a_response_that_cannot_be_read_has_no_answers(const toolvet_registry
   CHECK(misuse(VET_ALL(TEXT("smtp"), TEXT(RESPONSE), NONE), "smtp") && !answers);
 }
 
+static void a_stream_outlives_its_registry(void) {
+  toolvet_registry *registry = load(CATALOG, "{}");
+  toolvet_stream *stream;
+  toolvet_answers *answers;
+  CHECK(misuse(toolvet_registry_stream(registry, TEXT("mcp"), NONE, &stream, ERROR), "mcp"));
+  CHECK(!stream && misuse(toolvet_stream_feed(NULL, TEXT("{}"), NULL, ERROR), "stream"));
+  CHECK(misuse(toolvet_stream_finish(NULL, NULL, ERROR), "stream"));
+  CHECK(!toolvet_registry_stream(registry, TEXT("gemini"), NONE, &stream, NULL));
+  toolvet_registry_free(registry);
+
+  const char *chunk = JSON({"candidates": [{"finishReason": "STOP", "content": {"parts": [
+    {"functionCall": {"id": "a", "name": "clok"}}, {"functionCall": {"name": "clock"}}]}}]});
+  CHECK(!toolvet_stream_feed(stream, TEXT(chunk), &answers, NULL));
+  CHECK(toolvet_answers_len(answers) == 1 && equal(toolvet_answers_id(answers, 0, NULL), "\"a\""));
+  toolvet_answers_free(answers);
+  CHECK(!toolvet_stream_finish(stream, &answers, NULL) && toolvet_answers_len(answers) == 2);
+  const toolvet_tool *tool = toolvet_call_tool(toolvet_answers_call(answers, 1));
+  CHECK(equal(toolvet_tool_name(tool, NULL), "clock"));
+  CHECK(misuse(toolvet_stream_feed(stream, TEXT(chunk), NULL, ERROR), "finished"));
+  toolvet_stream_free(stream);
+  toolvet_stream_free(NULL);
+  CHECK(toolvet_error_reply(toolvet_answers_error(answers, 0), NULL));
+  toolvet_answers_free(answers);
+}
+
 static void a_tool_has_one_pointer_and_a_definition(const toolvet_registry *registry) {
   const toolvet_tool *tool;
   toolvet_text *json;
@@ -219,6 +244,7 @@ int main(void) {
   handles_outlive_the_registry_and_the_text();
   each_answer_is_a_call_or_an_error(registry);
   a_response_that_cannot_be_read_has_no_answers(registry);
+  a_stream_outlives_its_registry();
   a_tool_has_one_pointer_and_a_definition(registry);
   disabled_tools_are_warned_of(registry);
   catalogs_load_from_files();

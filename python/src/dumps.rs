@@ -30,7 +30,7 @@ pub(crate) fn unfit_option(cause: String) -> Refusal {
 /// Data, or an SDK's pydantic models, as JSON text. What a lenient parser may have let in from a
 /// third party is written so that the engine refuses the one definition that holds it.
 fn write(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
-    let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit, arguments: None };
+    let mut writer = Writer::new(Subject::Data, unfit);
     writer.value(value).map(|()| writer.out)
 }
 
@@ -55,14 +55,29 @@ pub(crate) fn envelope<'a, 'py>(
     if let Some(text) = as_text(value) {
         return Ok((text, Vec::new()));
     }
-    let mut writer = Writer {
-        out: String::new(),
-        ancestors: Vec::new(),
-        unfit: unfit_option,
-        arguments: Some(Vec::new()),
-    };
+    let mut writer = Writer::new(Subject::Response, unfit_option);
     writer.value(value)?;
-    Ok((writer.out.into_bytes().into(), writer.arguments.unwrap_or_default()))
+    Ok((writer.out.into_bytes().into(), writer.held))
+}
+
+/// One event of a streamed response as JSON text.
+pub(crate) fn event_text<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
+    if let Some(text) = as_text(value) {
+        return Ok(text);
+    }
+    let mut writer = Writer::new(Subject::Event, unfit_option);
+    writer.value(value).map(|()| writer.out.into_bytes().into())
+}
+
+/// What is being written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    /// Every part counts, so one that is not data is an error.
+    Data,
+    /// Only the parts that make up calls count, and their arguments are held aside.
+    Response,
+    /// Only the parts that make up calls count.
+    Event,
 }
 
 const OUT_OF_RANGE: &str = "1e999";
@@ -73,11 +88,15 @@ struct Writer<'py> {
     out: String,
     ancestors: Vec<usize>,
     unfit: fn(String) -> Refusal,
-    /// Set while an [`envelope`] is written.
-    arguments: Option<Vec<Bound<'py, PyAny>>>,
+    subject: Subject,
+    held: Arguments<'py>,
 }
 
 impl<'py> Writer<'py> {
+    fn new(subject: Subject, unfit: fn(String) -> Refusal) -> Self {
+        Self { out: String::new(), ancestors: Vec::new(), unfit, subject, held: Vec::new() }
+    }
+
     fn fail(&self, value: &Bound<'_, PyAny>, cause: String) -> PyResult<()> {
         Err((self.unfit)(cause)).or_raise(value.py())
     }
@@ -152,15 +171,23 @@ impl<'py> Writer<'py> {
             self.out.push_str(std::mem::replace(&mut separator, ","));
             self.string(key)?;
             self.out.push(':');
-            match &mut self.arguments {
-                Some(arguments)
-                    if !member.is_none()
-                        && as_text(&member).is_none()
-                        && Call::argument_keys().any(|known| utf8(key) == Some(known)) =>
-                {
-                    self.out += &arguments.len().to_string();
-                    arguments.push(Bound::clone(&member));
+            let is_arguments = || {
+                !member.is_none()
+                    && as_text(&member).is_none()
+                    && Call::argument_keys().any(|known| utf8(key) == Some(known))
+            };
+            match self.subject {
+                Subject::Response if is_arguments() => {
+                    self.out += &self.held.len().to_string();
+                    self.held.push(Bound::clone(&member));
                 }
+                Subject::Event if is_arguments() => {
+                    self.subject = Subject::Data;
+                    self.value(&member)?;
+                    self.subject = Subject::Event;
+                }
+                // The SDKs' stream helpers put a copy of all output so far in each event.
+                Subject::Event if utf8(key) == Some("snapshot") => self.out.push_str("null"),
                 _ => self.value(&member)?,
             }
         }
@@ -171,7 +198,7 @@ impl<'py> Writer<'py> {
     #[cold]
     fn model(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
         let module = value.py().import("toolvet._plain")?;
-        if self.arguments.is_some() {
+        if self.subject != Subject::Data {
             return self.value(&module.call_method1("fields", (value,))?);
         }
         let plain = module.call_method1("plain", (value,))?;

@@ -11,6 +11,7 @@ mod ledger;
 mod registry;
 mod results;
 mod source;
+mod stream;
 mod strings;
 mod tool;
 mod values;
@@ -37,6 +38,8 @@ mod _native {
     use crate::registry::Registry;
     #[pymodule_export]
     use crate::results::{Parsed, Repaired, Vetted};
+    #[pymodule_export]
+    use crate::stream::Stream;
     #[pymodule_export]
     use crate::tool::Tool;
 

@@ -12,6 +12,7 @@ use crate::dumps::envelope;
 use crate::errors::{OrRaise, exception};
 use crate::results::{Parsed, Repaired, Vetted};
 use crate::source::{Objects, check_objects};
+use crate::stream::Stream;
 use crate::strings::{as_text, text};
 use crate::tool::Tool;
 use crate::values::{from_source, records, to_python};
@@ -30,7 +31,11 @@ pub(crate) struct Registry {
 }
 
 #[inline(always)]
-fn with_text<T: Send>(py: Python<'_>, text: &[u8], work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_text<T: Send>(
+    py: Python<'_>,
+    text: &[u8],
+    work: impl FnOnce() -> T + Send,
+) -> T {
     if text.len() < LARGE { work() } else { py.detach(work) }
 }
 
@@ -121,6 +126,10 @@ impl Registry {
                     .map(toolvet::Repaired::into_owned),
             }
         });
+        self.answer(py, vetted)
+    }
+
+    pub(crate) fn answer(&self, py: Python<'_>, vetted: toolvet::Vetted<'_>) -> PyResult<Vetted> {
         let id = to_python(py, vetted.id())?.unbind();
         Ok(match vetted {
             toolvet::Vetted::Run(call) => {
@@ -249,6 +258,14 @@ impl Registry {
         let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
         let call = with_text(py, &json, || Call::one(format, &json)).or_raise(py)?;
         self.vetted(py, format, &call, &held, &kinds)
+    }
+
+    /// A collector for the tool calls of one streamed response.
+    #[pyo3(signature = (format, repair = None))]
+    fn stream(this: &Bound<'_, Self>, format: &str, repair: Option<&Any<'_>>) -> PyResult<Stream> {
+        let (format, kinds) = (format.parse().or_raise(this.py())?, repair_or_none(repair)?);
+        let inner = this.get().inner.stream(format, &kinds).or_raise(this.py())?;
+        Ok(Stream { inner, registry: this.clone().unbind() })
     }
 
     /// Checks a value, which may be a string, against the tool's `outputSchema`.

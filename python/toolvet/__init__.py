@@ -1,7 +1,7 @@
 """Resolves tool names, checks arguments, and refuses with errors that can be fixed in one try."""
 
 from . import _methods as _methods
-from ._native import VERSION, Ledger, Parsed, Registry, Repaired, Tool, Vetted
+from ._native import VERSION, Ledger, Parsed, Registry, Repaired, Stream, Tool, Vetted
 from ._records import Action, Change, Diagnostic, Diff, Issue
 from .errors import (
     CatalogError,
@@ -35,6 +35,7 @@ __all__ = [
     "Parsed",
     "Registry",
     "Repaired",
+    "Stream",
     "Tool",
     "ToolUnavailableError",
     "ToolvetError",

@@ -228,7 +228,9 @@ impl Collector {
     /// Adds an item, after any others that have this index.
     pub(super) fn add(&mut self, index: u64, is_call: bool) -> Position {
         // Some APIs have no event for the end of a call, but most calls end where the next begins.
-        if let Some((&previous, Some(draft))) = self.items.iter_mut().next_back() {
+        if let Some((&previous, Some(draft))) = self.items.iter_mut().next_back()
+            && previous.0 <= index
+        {
             draft.is_due = true;
             self.changed.push(previous);
         }

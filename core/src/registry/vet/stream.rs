@@ -12,6 +12,8 @@ use crate::registry::Registry;
 /// Arguments are checked again once they have grown by one part in this many. A fault is thus found
 /// soon, and all checks together read a call only a few times over.
 const GROWTH: usize = 4;
+/// Up to this many bytes, arguments are checked after every piece.
+const SHORT: usize = 512;
 
 /// Collects the tool calls of one streamed response. [`Registry::stream`] makes one.
 pub struct Stream {
@@ -19,8 +21,8 @@ pub struct Stream {
     format: Format,
     repairs: Vec<RepairKind>,
     collector: Collector,
-    /// The work that all checks of unfinished arguments share.
-    budget: Budget,
+    /// The work spent on unfinished arguments. All their checks share one budget.
+    spent: u64,
     is_finished: bool,
 }
 
@@ -43,7 +45,7 @@ impl Registry {
             format,
             repairs: repairs.to_vec(),
             collector: Collector::new(format, self.limits().max_bytes)?,
-            budget: Budget::new(),
+            spent: 0,
             is_finished: false,
         })
     }
@@ -61,16 +63,18 @@ impl Stream {
             return Err(Refusal::bad_option(message));
         }
         self.collector.feed(event.as_ref())?;
-        let mut refused = Vec::new();
+        let (mut refused, budget) = (Vec::new(), Budget::new());
+        _ = budget.spend(usize::try_from(self.spent).unwrap_or(usize::MAX));
         for position in self.collector.take_changed() {
             let Some(draft) = self.collector.draft(position) else { continue };
-            if let Some(refusal) = review(&self.registry, draft, &self.repairs, &self.budget) {
+            if let Some(refusal) = review(&self.registry, draft, &self.repairs, &budget) {
                 let bytes = refusal.to_json().len();
                 draft.refusal = Some(refusal.clone());
                 refused.push(Vetted::refuse(self.format, &draft.call, refusal));
                 self.collector.charge(bytes);
             }
         }
+        self.spent = budget.spent();
         Ok(refused)
     }
 
@@ -114,7 +118,8 @@ fn review(
     }
     let length = if draft.has_begun() { draft.text().len() } else { 0 };
     let is_due = std::mem::take(&mut draft.is_due);
-    let has_grown = |checked| length > checked + checked / GROWTH;
+    let has_grown =
+        |checked| length > checked && (length <= SHORT || length - checked > checked / GROWTH);
     if draft.call.lacks_name() || !is_due && !draft.checked.is_none_or(has_grown) {
         return None;
     }

@@ -8,11 +8,11 @@ use std::cmp::Ordering;
 use self::cursor::Prefix;
 use super::{SHALLOW, Verdict, Walk};
 use crate::budget::Budget;
-use crate::check::explain::{self, Counted, Finding, Problem};
+use crate::check::explain::{self, Counted, Expected, Finding, Problem};
 use crate::check::rules::Selector;
 use crate::check::{Check, Failure, MAX_ISSUES, RepairKind, issues};
 use crate::json::{Scanner, Value, read};
-use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Violation};
+use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Undeclared, Violation};
 
 /// How many findings are searched for one that is certain.
 const MAX_FINDINGS: usize = 256;
@@ -53,7 +53,7 @@ impl Check<'_> {
         let shape = &self.schema.shape;
         let mut findings = explain::find(shape, &value, MAX_FINDINGS, budget);
         let is_open = |finding: &Finding<'_, '_>| is_open(&value, cursor.open_values, finding);
-        findings.retain(|finding| !is_open(finding) || outlasts_growth(finding));
+        findings.retain(|finding| !is_open(finding) || outlasts_growth(shape, finding));
         let has_repairs = cures::changes_arguments(repairs);
         if has_repairs || findings.is_empty() || !self.refutes(text, budget) {
             findings.retain(|finding| {
@@ -93,7 +93,13 @@ fn is_open(root: &Value<'_>, open_values: usize, finding: &Finding<'_, '_>) -> b
 }
 
 /// Whether a finding about an open value holds for all that the value can grow into.
-fn outlasts_growth(finding: &Finding<'_, '_>) -> bool {
+fn outlasts_growth(shape: &Shape, finding: &Finding<'_, '_>) -> bool {
+    if let (Problem::Choice(_, subschemas), Some(text)) = (&finding.problem, finding.value.as_str())
+    {
+        // Separators are not counted, since a repair may take them out.
+        let letters = text.bytes().filter(u8::is_ascii_alphanumeric).count();
+        return Expected::of(shape, subschemas).words().all(|word| word.len() < letters);
+    }
     matches!(
         finding.problem,
         Problem::Type(_)
@@ -113,6 +119,12 @@ fn is_unconditional(
     has_repairs: bool,
 ) -> bool {
     let is_about_key = matches!(finding.problem, Problem::Unknown { .. } | Problem::Name(_));
+    // Such a key is refused only while the key that it resembles has not come.
+    if is_about_key
+        && shape.key_policy.as_ref().is_some_and(|policy| policy.undeclared == Undeclared::NearMiss)
+    {
+        return false;
+    }
     let (mut subschema, mut value) = (shape.root, root);
     for (depth, step) in finding.path.iter().enumerate() {
         let Some(node) = sole_node(shape, subschema, value) else { return false };

@@ -1,0 +1,2 @@
+cargo build --locked --quiet --release -p toolvet-benches
+target/release/streams
