@@ -1,7 +1,7 @@
 // Reads the names of tools, and the types of their arguments, from the type of a catalog.
 // ../lib/definitions.js finds the same schemas when the program runs.
 
-import type { Json, JsonObject, Text } from "./json.js";
+import type { Json, JsonObject, List, Text } from "./json.js";
 
 /**
  * A list of definitions, `{ tools }`, a whole `tools/list` reply, or the JSON text of one. A schema
@@ -115,7 +115,6 @@ type Unwrapped<Schema> = Schema extends { "~standard": unknown }
     ? Inner
     : Schema;
 
-type List<Item> = readonly Item[] | ReadonlySet<Item>;
 type Wrapper<Item> =
   | { tools: readonly Item[] }
   | { functionDeclarations: readonly Item[] }
@@ -145,7 +144,11 @@ type ArgumentsOf<Schema> = Schema extends { readonly "~standard": { readonly typ
   : JsonObject;
 
 type AsObject<T> =
-  IsAny<T> extends true ? JsonObject : [T] extends [JsonObject] ? T : Extract<T, JsonObject>;
+  IsAny<T> extends true
+    ? JsonObject
+    : [Extract<T, JsonObject>] extends [never]
+      ? JsonObject
+      : Extract<T, JsonObject>;
 
 /** A library may let any value through for a type that JSON does not have, such as `Date`. */
 type AsJson<T> =
@@ -158,9 +161,11 @@ type AsJson<T> =
         : T extends readonly unknown[]
           ? AsJsonArray<T>
           : T extends object
-            ? HasMethods<T> extends true
+            ? T extends NotJson
               ? Json
-              : { -readonly [Key in keyof T]: AsJson<T[Key]> }
+              : keyof T extends never
+                ? Json
+                : { -readonly [Key in keyof T]: AsJson<T[Key]> }
             : Json;
 
 /** An array's items are resolved lazily only in the form `X[]`, which a recursive type needs. */
@@ -168,16 +173,14 @@ type AsJsonArray<T extends readonly unknown[]> = T[number][] extends T
   ? AsJson<T[number]>[]
   : { -readonly [Index in keyof T]: AsJson<T[Index]> };
 
-type HasMethods<T> = T extends
+type NotJson =
   | Date
   | RegExp
   | URL
   | Promise<unknown>
   | Iterable<unknown>
   | { arrayBuffer(): unknown }
-  | ((...args: never) => unknown)
-  ? true
-  : false;
+  | ((...args: never) => unknown);
 
 // Changes to a registry's tools
 

@@ -114,13 +114,25 @@ is<string>()(odd.parse("loose").arguments.id);
 is<"none">()(odd.parse("none").name);
 const values = odd.parse("values").arguments;
 values.any satisfies Json;
-is<[Json, [number, string], Record<string, boolean>]>()([values.count, values.at, values.map] as [
-  typeof values.count,
-  typeof values.at,
-  typeof values.map,
-]);
+is<Json>()(values.count);
+is<[number, string]>()(values.at);
+is<Record<string, boolean>>()(values.map);
 const union = odd.parse("union").arguments;
 if (union.by === "id") is<number>()(union.id);
+
+interface Node {
+  next?: Node | undefined;
+  tags: readonly string[];
+}
+declare const [node, anySchema]: [z.ZodType<Node, Node>, z.ZodType];
+const vague = new Registry([
+  { name: "node", inputSchema: node },
+  { name: "object", inputSchema: type({ id: "string", meta: "object" }) },
+  { name: "unknown", inputSchema: anySchema },
+]);
+is<string[] | undefined>()(vague.parse("node").arguments.next?.next?.tags);
+is<{ id: string; meta: Json }>()(vague.parse("object").arguments);
+is<JsonObject>()(vague.parse("unknown").arguments);
 
 // A name that is only a `string` may belong to any of the tools that have one.
 const widened = [
