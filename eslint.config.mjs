@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target", ".venv", "dist"]),
+  globalIgnores(["target", ".venv", "dist", "node/toolvet.wasm.js"]),
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },

@@ -1,7 +1,6 @@
 "use strict";
 
-const { classes, perform } = require("./lib/errors.js");
-const { Registry } = require("./lib/registry.js");
-const { Tool } = require("./lib/tool.js");
+const { apiOn } = require("./lib/api.js");
+const { engine } = require("./lib/best-engine.js");
 
-module.exports = { Registry, Tool, ...classes, VERSION: perform("version") };
+module.exports = apiOn(engine);

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { race, report } from "./measure.mjs";
 
-const { native } = createRequire(import.meta.url)("../../node/lib/native.js");
+const { native } = createRequire(import.meta.url)("../../node/lib/best-engine.js").engine;
 const CALLS = 10_000;
 
 function cross() {

@@ -1,8 +1,9 @@
-// The conformance runner for Node.
+// The conformance runner for JavaScript. Its argument is `toolvet/wasm` for that engine.
 import assert from "node:assert/strict";
 import { isUtf8 } from "node:buffer";
 import { createInterface } from "node:readline";
-import { Registry, ToolvetError } from "toolvet";
+
+const { Registry, ToolvetError } = await import(process.argv[2] ?? "toolvet");
 
 const ERROR_FIELDS = "code reason status retryable tool message hint suggestions issues";
 const TOOL_FIELDS =
@@ -41,6 +42,24 @@ function asString(text) {
   if (!pieces.every((piece, index) => index % 2 || isUtf8(piece))) return text;
   const half = (bytes) => String.fromCharCode(0xd000 | ((bytes[1] & 63) << 6) | (bytes[2] & 63));
   return pieces.map((piece, index) => (index % 2 ? half(piece) : piece.toString())).join("");
+}
+
+const splitBytes = (bytes) =>
+  bytes
+    .toString("latin1")
+    .split("\n")
+    .map((line) => Buffer.from(line, "latin1"));
+
+/** A line as an object, if it is the text of one and `JSON.parse` loses nothing of it. */
+function asEvent(line) {
+  try {
+    const [text, event] = [asString(line), JSON.parse(asString(line))];
+    const unspaced = (json) =>
+      json.replace(/"(?:[^"\\]|\\.)*"|\s/g, (it) => it.trim() && compact(JSON.parse(it)));
+    return typeof event === "object" && unspaced(text) === compact(event) ? event : line;
+  } catch {
+    return line;
+  }
 }
 
 const repaired = (call) => ({
@@ -91,9 +110,9 @@ class Runner {
       case "vet":
         return this.vetted(registry.vet(asString(a), b, { repair: data(c) }));
       case "vet_all":
-        return registry
-          .vetAll(asString(a), b, { repair: data(c) })
-          .map((one) => [one.id, this.vetted(one)]);
+        return this.allVetted(registry.vetAll(asString(a), b, { repair: data(c) }));
+      case "stream":
+        return this.stream(asString(a), b, { repair: data(c) });
       case "render":
         return this.lastError.render(asString(a), { id: data(b) });
       case "text":
@@ -109,6 +128,24 @@ class Runner {
 
   vetted(one) {
     return one.ok ? repaired(one) : { error: this.remember(one.error), reply: one.reply };
+  }
+
+  allVetted(answers) {
+    return answers.map((one) => [one.id, this.vetted(one)]);
+  }
+
+  /** Feeds each line as text, and to a second stream as an SDK would give it. */
+  stream(format, events, options) {
+    const lines = Buffer.isBuffer(events) ? splitBytes(events) : events.split("\n");
+    const [fromText, fromObjects] = [lines, lines.map(asEvent)].map((given) => {
+      const stream = this.registry.stream(format, options);
+      const steps = given.slice(0, -1).map((event) => () => stream.feed(event));
+      return [...steps, () => stream.finish()].map((step) =>
+        this.attempt(() => this.allVetted(step())),
+      );
+    });
+    assert.equal(compact(fromObjects), compact(fromText));
+    return fromText;
   }
 
   check(name, args) {
@@ -144,11 +181,15 @@ class Runner {
   }
 
   line(operation, operands) {
+    return compact(this.attempt(() => this.answer(operation, ...operands)));
+  }
+
+  attempt(work) {
     try {
-      return compact(this.answer(operation, ...operands));
+      return work();
     } catch (error) {
       if (!(error instanceof ToolvetError)) throw error;
-      return compact({ error: this.remember(error) });
+      return { error: this.remember(error) };
     }
   }
 }

@@ -1,10 +1,9 @@
 // What the clients of both APIs share: one request out, and its answer or its error back.
 "use strict";
 
-const { decode } = require("../lib/decoder.js");
+const { engine } = require("../lib/best-engine.js");
 const { ToolvetError, badOption, perform, unwrap } = require("../lib/errors.js");
 const { isText } = require("../lib/json.js");
-const { native } = require("../lib/native.js");
 const { Recorder } = require("../lib/recorder.js");
 
 /** @import * as Api from "./index.js" */
@@ -66,17 +65,17 @@ class Connection {
 /** @type {(profile: "platform" | "actions", tool: string, args: unknown) => Request} */
 function callRequest(profile, tool, args) {
   args ??= "";
-  const input = isText(args) ? args : (Recorder.record(args, LIMITS) ?? []);
-  return { ...perform("write_call", profile, tool, input), expected: "result", tool };
+  const input = isText(args) ? args : (Recorder.record(engine.native, args, LIMITS) ?? []);
+  return { ...perform(engine, "write_call", profile, tool, input), expected: "result", tool };
 }
 
 /** @type {(request: Request, status: string, bytes: Uint8Array) => unknown} */
 function read({ expected, tool }, status, bytes) {
-  const answer = native.perform("read_answer", status, bytes, expected, tool);
-  if (!Array.isArray(answer)) return unwrap(answer);
+  const answer = engine.native.perform("read_answer", status, bytes, expected, tool);
+  if (!Array.isArray(answer)) return unwrap(engine, answer);
 
   // `JSON.parse` would round the large integers in an action's arguments.
-  const fields = decode(answer[0]);
+  const fields = engine.decoder.decode(answer[0]);
   const { param, request_id: requestId, doc_url: docUrl, action } = fields;
   const error = Object.assign(ToolvetError.of(answer, fields), {
     param,

@@ -1,9 +1,9 @@
 // The client of the `platform` API. index.d.ts documents each method.
 "use strict";
 
+const { Registry } = require("../index.js");
 const { badOption, classes } = require("../lib/errors.js");
 const { quoted } = require("../lib/json.js");
-const { Registry } = require("../lib/registry.js");
 const { Connection, callRequest } = require("./connection.js");
 
 /** @import * as Api from "./index.js" */

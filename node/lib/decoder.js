@@ -3,23 +3,23 @@
 // `tokens` begins with its own length and a tool's rank. Each token is `payload * 8 + type`:
 //
 //   STRING                  `payload` UTF-16 units of the text, from the index in the next token
-//   UNESCAPED, BIG_INTEGER  the next `payload` units of the string that the addon has returned
+//   UNESCAPED, BIG_INTEGER  the next `payload` units of the string that the engine has returned
 //   ARRAY                   the values that follow, up to END
 //   OBJECT                  members up to END: a token with the key's id, the key, and the value
 //   NUMBER                  the next token
 //   LITERAL                 false, true or null, as `payload` is 0, 1 or 2
 "use strict";
 
-const { MAX_KEPT_BYTES, native } = require("./native.js");
+const { MAX_KEPT_BYTES } = require("./native.js");
 const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL } = require("./token-types.js");
 
-/** @import { Unescaped } from "./native.js" */
+/** @import { Native, Unescaped } from "./native.js" */
 
 const NO_ID = 0;
 const MAX_KEYS = 1 << 14;
 const MIN_TOKENS = 1 << 12;
 
-class Builder {
+class Decoder {
   tokens = new Float64Array(0);
   /** @type {(string | undefined)[]} By id. */
   keys = new Array(MAX_KEYS + 1);
@@ -27,10 +27,46 @@ class Builder {
   at = 0;
   unescapedAt = 0;
 
+  /** @param {Native} native */
+  constructor(native) {
+    this.native = native;
+    this.resize(MIN_TOKENS);
+  }
+
+  /**
+   * The value of JSON text that the engine has written.
+   * @type {(json: string) => any}
+   */
+  decode(json) {
+    return this.build(json, this.native.tokenize(json));
+  }
+
+  /**
+   * The value of the text that the engine has just tokenized.
+   * @type {(text: string, unescaped: Unescaped) => any}
+   */
+  build(text, unescaped) {
+    if (this.tokens[0] > this.tokens.length) {
+      this.resize(Math.ceil(1.25 * this.tokens[0]));
+      this.native.tokenize(text);
+    }
+    this.at = 2;
+    this.unescapedAt = 0;
+    const value = this.value(text, typeof unescaped === "string" ? unescaped : "");
+    if (this.areKeysFull) this.forgetKeys();
+    if (this.tokens.length > MAX_KEPT_BYTES / 8) this.resize(MIN_TOKENS);
+    return value;
+  }
+
+  /** The rank of the tool whose arguments the engine has just tokenized. */
+  tokenizedRank() {
+    return this.tokens[1] | 0;
+  }
+
   /** @param {number} length */
   resize(length) {
     const tokens = new Float64Array(length);
-    native.shareTokens(tokens);
+    this.native.shareTokens(tokens);
     this.tokens = tokens;
   }
 
@@ -112,42 +148,9 @@ class Builder {
 
   forgetKeys() {
     this.keys.fill(undefined);
-    native.forgetKeys();
+    this.native.forgetKeys();
     this.areKeysFull = false;
   }
 }
 
-const builder = new Builder();
-builder.resize(MIN_TOKENS);
-
-/**
- * The value of the text that the addon has just tokenized.
- * @type {(text: string, unescaped: Unescaped) => any}
- */
-function build(text, unescaped) {
-  if (builder.tokens[0] > builder.tokens.length) {
-    builder.resize(Math.ceil(1.25 * builder.tokens[0]));
-    native.tokenize(text);
-  }
-  builder.at = 2;
-  builder.unescapedAt = 0;
-  const value = builder.value(text, typeof unescaped === "string" ? unescaped : "");
-  if (builder.areKeysFull) builder.forgetKeys();
-  if (builder.tokens.length > MAX_KEPT_BYTES / 8) builder.resize(MIN_TOKENS);
-  return value;
-}
-
-/** The rank of the tool whose arguments the addon has just tokenized. */
-function tokenizedRank() {
-  return builder.tokens[1] | 0;
-}
-
-/**
- * The value of JSON text that the addon has written.
- * @type {(json: string) => any}
- */
-function decode(json) {
-  return build(json, native.tokenize(json));
-}
-
-module.exports = { build, decode, tokenizedRank };
+module.exports = { Decoder };

@@ -1,9 +1,8 @@
-// The errors, and the functions that throw one when the addon refuses.
+// The errors, and the functions that throw one when an engine refuses.
 "use strict";
 
-const { decode } = require("./decoder.js");
+const { Engine } = require("./engine.js");
 const { isPlain, isText, write } = require("./json.js");
-const { native } = require("./native.js");
 
 /** @import * as Api from "../index.js" */
 /** @import { Handle, Json, Operand, Refusal } from "./native.js" */
@@ -67,7 +66,7 @@ class ToolvetError extends Error {
   render(format, options) {
     const [, , snapshot] = this.#parts();
     const id = write(soleOption(options, "id") ?? null, badArgument);
-    return perform("render", snapshot, String(format), id);
+    return perform(Engine.any, "render", snapshot, String(format), id);
   }
 
   #parts() {
@@ -114,20 +113,22 @@ function defaultFields(error) {
 }
 
 /**
- * The value in an answer of the addon: a registry's handle, or decoded JSON. A refusal is thrown.
- * @type {(answer: Json | Handle) => any}
+ * The value in an answer of an engine: a handle, or decoded JSON. A refusal is thrown.
+ * @type {(engine: Engine, answer: Json | Handle) => any}
  */
-function unwrap(answer) {
+function unwrap(engine, answer) {
   if (Array.isArray(answer)) throw ToolvetError.of(answer);
-  return typeof answer === "string" ? decode(answer) : answer;
+  if (typeof answer === "string") return engine.decoder.decode(answer);
+  engine.onHandle?.();
+  return answer;
 }
 
 /**
  * Performs one of the operations in host/src/lib.rs.
- * @type {(operation: string, ...operands: Operand[]) => any}
+ * @type {(engine: Engine, operation: string, ...operands: Operand[]) => any}
  */
-function perform(operation, ...operands) {
-  return unwrap(native.perform(operation, ...operands));
+function perform(engine, operation, ...operands) {
+  return unwrap(engine, engine.native.perform(operation, ...operands));
 }
 
 /**
@@ -135,7 +136,7 @@ function perform(operation, ...operands) {
  * @type {(operation: string, ...operands: Operand[]) => Refusal}
  */
 function refusalOf(operation, ...operands) {
-  return /** @type {Refusal} */ (native.perform(operation, ...operands));
+  return /** @type {Refusal} */ (Engine.any.native.perform(operation, ...operands));
 }
 
 /** @type {(message: string) => Error} */

@@ -1,8 +1,6 @@
 // What counts as JSON, and a writer for what the engine takes only as text.
 "use strict";
 
-const { isUint8Array } = require("node:util/types");
-
 /** Stands for a value that cannot be written. The engine disables only the tool that holds it. */
 const OUT_OF_RANGE = "1e999";
 /** Deeper than the engine reads. */
@@ -17,7 +15,9 @@ const TO_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
 /** @type {(value: unknown) => value is string | Uint8Array} */
 function isText(value) {
-  return typeof value === "string" || (ArrayBuffer.isView(value) && isUint8Array(value));
+  if (typeof value === "string") return true;
+  // Unlike `instanceof`, the tag holds for an array of another realm.
+  return ArrayBuffer.isView(value) && Reflect.get(value, Symbol.toStringTag) === "Uint8Array";
 }
 
 /**

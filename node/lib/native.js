@@ -1,11 +1,9 @@
-// Loads the addon, whose functions are in ../src.
+// The functions that both engines have. They are written in ../src.
 "use strict";
-
-const { ADDON, PLATFORM } = require("./addon.js");
 
 /**
  * @typedef {string | Uint8Array} Text
- * @typedef {{ readonly registry: unique symbol }} Handle
+ * @typedef {{ readonly handle: unique symbol }} Handle
  * @typedef {[fields: string, text: string, snapshot: string, className: string]} Refusal
  * @typedef {string[] | null} Referenced The strings of a recorded value that were not copied.
  * @typedef {[text: Text] | [text: null, strings: Referenced]} Input JSON text, or a recorded value.
@@ -19,39 +17,25 @@ const { ADDON, PLATFORM } = require("./addon.js");
  *   has(registry: Handle, name: Text): number,
  *   parse(registry: Handle, name: Text, text: string): Unescaped | Refusal,
  *   resolve(registry: Handle, name: Text): number | Refusal,
- *   parseValue(registry: Handle, name: Text, strings: Referenced): Json,
+ *   parseValue(registry: Handle, name: Text, ...input: Input): Json,
  *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
  *   vetAll(registry: Handle, format: string, kinds: string, response: Text): Json,
+ *   stream(registry: Handle, format: string, kinds: string): Handle | Refusal,
+ *   feed(stream: Handle, event: Text): Json | 0,
+ *   loseEvent(stream: Handle): void,
+ *   finish(stream: Handle): Json,
  *   perform(operation: string, ...operands: Operand[]): Json | Handle,
  *   sharesTools(registry: Handle, other: Handle): number,
- *   sweep(): number,
- *   shareRecording(text: Uint8Array, tokens: Float64Array): number,
- *   shareTokens(tokens: Float64Array): number,
+ *   shareRecording(text: Uint8Array, tokens: Float64Array): void,
+ *   shareTokens(tokens: Float64Array): void,
  *   tokenize(json: string): Unescaped,
- *   forgetKeys(): number,
+ *   forgetKeys(): void,
  * }} Native
+ * @typedef {Native & { sweep(): number }} Addon
  */
 
-/** @returns {Native} */
-function load() {
-  try {
-    return require(ADDON);
-  } catch (cause) {
-    const isMissing = /** @type {NodeJS.ErrnoException} */ (cause).code === "MODULE_NOT_FOUND";
-    throw new Error(
-      `toolvet's addon for ${PLATFORM} ${isMissing ? "is missing" : "cannot be loaded"}: ${ADDON}\n` +
-        "The package's `prepare` script compiles it, which needs Rust (https://rustup.rs) and is " +
-        "skipped under `ignore-scripts` or a script policy. Install from git with scripts allowed, " +
-        "or run `npm pack` in a checkout on this platform and install the tarball.",
-      { cause },
-    );
-  }
-}
-
-const native = load();
-
-/** The largest array that stays shared with the addon between calls. */
+/** The largest array that stays shared with an engine between calls. */
 const MAX_KEPT_BYTES = 4 << 20;
 
-module.exports = { native, MAX_KEPT_BYTES };
+module.exports = { MAX_KEPT_BYTES };

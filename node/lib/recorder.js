@@ -16,7 +16,7 @@
 "use strict";
 
 const { isPlain } = require("./json.js");
-const { MAX_KEPT_BYTES, native } = require("./native.js");
+const { MAX_KEPT_BYTES } = require("./native.js");
 const {
   STRING,
   OBJECT,
@@ -42,6 +42,7 @@ const HUGE = 10n ** 4300n;
 const { charCodeAt, isWellFormed } = String.prototype;
 const { hasOwnProperty } = Object.prototype;
 
+/** @import { Native } from "./native.js" */
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
 
 class Recorder {
@@ -59,16 +60,19 @@ class Recorder {
 
   /** @type {Recorder | null} */
   static #spare = null;
-  /** @type {Recorder | null} The one whose arrays the addon has. */
+  /** @type {Recorder | null} The one whose arrays `#sharedWith` has. */
   static #shared = null;
+  /** @type {Native | null} */
+  static #sharedWith = null;
 
   /**
-   * Reads each member once, and returns the referenced strings. The addon can read the rest of the
+   * Reads each member once, and returns the referenced strings. The engine can read the rest of the
    * recording until the next is made.
+   * @param {Native} native
    * @param {unknown} value
    * @param {Limits} limits
    */
-  static record(value, limits) {
+  static record(native, value, limits) {
     // A getter in `value` may check a call of its own, which then needs another recorder.
     const recorder = Recorder.#spare ?? new Recorder();
     Recorder.#spare = null;
@@ -87,16 +91,18 @@ class Recorder {
     recorder.#tokens[1] = recorder.#length;
     if (Math.max(recorder.#text.length, recorder.#tokens.byteLength) <= MAX_KEPT_BYTES)
       Recorder.#spare = recorder;
-    if (Recorder.#shared !== recorder) recorder.#share();
+    if (Recorder.#shared !== recorder || Recorder.#sharedWith !== native) recorder.#share(native);
     const referenced = recorder.#referenced;
     recorder.#referenced = null;
     return referenced;
   }
 
-  #share() {
+  /** @param {Native} native */
+  #share(native) {
     Recorder.#shared = null;
     native.shareRecording(this.#text, this.#tokens);
     Recorder.#shared = this;
+    Recorder.#sharedWith = native;
   }
 
   // Each of these returns whether to go on.

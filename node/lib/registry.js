@@ -1,9 +1,6 @@
 // An immutable set of tools. ../index.d.ts documents each method.
 "use strict";
 
-const { isUtf8 } = require("node:buffer");
-const { readFileSync } = require("node:fs");
-const { build, tokenizedRank } = require("./decoder.js");
 const {
   ToolvetError,
   badArgument,
@@ -14,78 +11,89 @@ const {
 } = require("./errors.js");
 const { catalogText, kindsText, optionsText, replyText, serversText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
-const { native } = require("./native.js");
 const { Recorder } = require("./recorder.js");
+const { readFile, warn } = require("./runtime.js");
+const { Stream } = require("./stream.js");
 const { Tool } = require("./tool.js");
+const { TypedTools } = require("./typed-tools.js");
 
 /** @import * as Api from "../index.js" */
-/** @import { Handle, Input, Refusal, Text } from "./native.js" */
+/** @import { Engine } from "./engine.js" */
+/** @import { Handle, Input, Native, Refusal, Text } from "./native.js" */
 /** @import { Limits } from "./recorder.js" */
 
-/** The addon's answer to `parse` if a number must be rewritten for the tool, as 5.0 to 5. */
+/** The engine's answer to `parse` if the tool's arguments differ from the text, as 5 from 5.0. */
 const NOT_AS_WRITTEN = -1;
 
-/** A registry that the addon has already made. The constructor takes one in place of a catalog. */
+/** A registry that the engine has already made. The constructor takes one in place of a catalog. */
 class Loaded {
   /**
+   * @param {Engine} engine
    * @param {Handle} handle
    * @param {{ limits?: Limits, tools?: Tool[] }} [shared] What a view has in common with its source.
    */
-  constructor(handle, { limits = limitsOf(handle), tools = [] } = {}) {
+  constructor(engine, handle, { limits = limitsOf(engine, handle), tools = [] } = {}) {
     this.handle = handle;
     this.limits = limits;
     this.tools = tools;
-    sweepAfterCollection();
   }
 }
 
-/** @type {(operation: string, catalog: unknown, options: unknown) => Loaded} */
-function load(operation, catalog, options) {
+/** @type {(engine: Engine, operation: string, catalog: unknown, options: unknown) => Loaded} */
+function load(engine, operation, catalog, options) {
   const optionsJson = optionsText(options);
-  return new Loaded(perform(operation, catalogText(catalog), optionsJson));
+  return new Loaded(engine, perform(engine, operation, catalogText(catalog), optionsJson));
 }
 
-/** @type {(handle: Handle, operation?: "limits" | "result_limits") => Limits} */
-function limitsOf(handle, operation = "limits") {
-  const limits = perform(operation, handle);
+/** @type {(engine: Engine, handle: Handle, operation?: "limits" | "result_limits") => Limits} */
+function limitsOf(engine, handle, operation = "limits") {
+  const limits = perform(engine, operation, handle);
   return { maxBytes: limits.max_bytes, maxDepth: limits.max_depth, maxValues: limits.max_values };
 }
 
-/** @implements {Api.Registry} */
-class Registry {
+/** What each engine's `Registry` extends. @implements {Api.Registry} */
+class AnyRegistry {
+  #engine;
+  #native;
   #handle;
   #limits;
   /** @type {Limits | undefined} */
   #knownResultLimits;
   /** Each `Tool` by its rank (its index in the catalog). Made on first use, and then reused. */
   #tools;
+  #typed = new TypedTools(false);
 
   /**
+   * @param {Engine} engine
    * @param {Api.Catalog | Loaded} catalog
    * @param {Api.Options} [options]
    */
-  constructor(catalog, options) {
+  constructor(engine, catalog, options) {
     const isLoaded = catalog instanceof Loaded;
-    const loaded = isLoaded ? catalog : load("load", catalog, options);
+    const loaded = isLoaded ? catalog : load(engine, "load", catalog, options);
+    this.#engine = engine;
+    this.#native = engine.native;
     this.#handle = loaded.handle;
     this.#limits = loaded.limits;
     this.#tools = loaded.tools;
-    if (!isLoaded) this.#warn();
+    if (isLoaded) return;
+    this.#typed = this.#typed.updated(catalog);
+    this.#warn();
   }
 
-  /** @type {(path: string | URL, options?: Api.Options) => Registry} */
-  static fromFile(path, options) {
-    return new Registry(readFileSync(path), options);
-  }
-
-  /** @type {(servers: Api.Servers, options?: Api.Options) => Registry} */
-  static fromServers(servers, options) {
-    return new Registry(load("load_servers", serversText(servers), options)).#warn();
+  /** @type {(engine: Engine, servers: Api.Servers, options?: Api.Options) => AnyRegistry} */
+  static joined(engine, servers, options) {
+    const registry = registryOf(
+      engine,
+      load(engine, "load_servers", serversText(servers), options),
+    );
+    registry.#typed = new TypedTools(true).updated(servers);
+    return registry.#warn();
   }
 
   /** @param {Text} name */
   resolve(name) {
-    return this.#tool(native.resolve(this.#handle, name), name);
+    return this.#tool(this.#native.resolve(this.#handle, name), name);
   }
 
   /** @type {Api.Registry["check"]} */
@@ -105,112 +113,159 @@ class Registry {
   parse(name, args) {
     args ??= "";
     if (typeof args !== "string") return this.#parseOther(name, args);
-    const unescaped = native.parse(this.#handle, name, this.#truncated(args));
+    const unescaped = this.#native.parse(this.#handle, name, this.#truncated(args));
     if (typeof unescaped === "object") throw ToolvetError.of(unescaped);
-    if (unescaped === NOT_AS_WRITTEN) {
-      const { tool, arguments: rewritten } = this.repair(name, args, []);
-      return { tool, arguments: rewritten };
-    }
-    const rank = tokenizedRank();
-    const value = build(args, unescaped);
-    return { tool: this.#tool(rank, name), arguments: value };
+    if (unescaped === NOT_AS_WRITTEN) return this.#parseFully(name, args);
+    const rank = this.#engine.decoder.tokenizedRank();
+    const value = this.#engine.decoder.build(args, unescaped);
+    const tool = this.#tool(rank, name);
+    // The digits of a big integer come in `unescaped`, so most calls need no search for one.
+    if (typeof unescaped === "string") this.#typed.roundIntegers(tool, value);
+    return { name: tool.name, tool, arguments: value };
   }
 
   /** @type {Api.Registry["parse"]} */
   #parseOther(name, args) {
-    if (isText(args)) {
-      if (args.length > this.#limits.maxBytes) this.check(name, args);
-      // A copy, since another thread may write to the bytes after they are checked.
-      const bytes = Buffer.from(args);
-      if (!isUtf8(bytes)) this.check(name, bytes);
-      return this.parse(name, bytes.toString());
-    }
-    const call = unwrap(native.parseValue(this.#handle, name, Recorder.record(args, this.#limits)));
-    return { tool: this.#referred(call.tool), arguments: call.arguments };
+    // Bytes are checked as a string, since another thread may write to them afterwards.
+    const text = isText(args) && args.length <= this.#limits.maxBytes ? utf8Text(args) : null;
+    return text === null ? this.#parseFully(name, args) : this.parse(name, text);
+  }
+
+  /** @type {Api.Registry["parse"]} */
+  #parseFully(name, args) {
+    const call = unwrap(
+      this.#engine,
+      this.#native.parseValue(this.#handle, name, ...this.#input(args)),
+    );
+    const tool = this.#referred(call.tool);
+    this.#typed.roundIntegers(tool, call.arguments);
+    return { name: tool.name, tool, arguments: call.arguments };
   }
 
   /** @type {Api.Registry["repair"]} */
   repair(name, args, options) {
     const kinds = kindsText(soleOption(options, "kinds"), "kinds");
-    const call = unwrap(native.repair(this.#handle, name, kinds, ...this.#input(args)));
+    const call = unwrap(
+      this.#engine,
+      this.#native.repair(this.#handle, name, kinds, ...this.#input(args)),
+    );
     const tool = this.#referred(call.tool);
+    this.#typed.roundIntegers(tool, call.arguments);
     return { name: tool.listedName, tool, arguments: call.arguments, changes: call.changes };
   }
 
   /** @type {Api.Registry["vetAll"]} */
   vetAll(format, response, options) {
-    return this.#vet(native.vetAll, format, response, options).map(this.#vetted, this);
+    return this.#vet(this.#native.vetAll, format, response, options).map(this.#vetted, this);
   }
 
   /** @type {Api.Registry["vet"]} */
   vet(format, call, options) {
-    return this.#vetted(this.#vet(native.vet, format, call, options));
+    return this.#vetted(this.#vet(this.#native.vet, format, call, options));
   }
 
-  /** @type {(vet: typeof native.vet, format: unknown, given: unknown, options: unknown) => any} */
+  /** @type {(vet: Native["vet"], format: unknown, given: unknown, options: unknown) => any} */
   #vet(vet, format, given, options) {
-    if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
-    const kinds = kindsText(soleOption(options, "repair") ?? [], "repair");
+    const settings = vetSettings(format, options);
     const text = isText(given) ? given : write(given, badArgument, true);
-    return unwrap(vet(this.#handle, format, kinds, text));
+    return unwrap(this.#engine, vet(this.#handle, ...settings, text));
+  }
+
+  /** @type {(format: unknown, options?: unknown) => Stream} */
+  stream(format, options) {
+    const handle = unwrap(
+      this.#engine,
+      this.#native.stream(this.#handle, ...vetSettings(format, options)),
+    );
+    return new Stream(this.#engine, handle, (answer) => this.#vetted(answer));
   }
 
   /** @type {(answer: any) => Api.Vetted<any>} */
   #vetted({ id, tool, arguments: args, changes, error, reply }) {
     if (!tool) {
       const refusal = /** @type {Api.Refusal} */ (ToolvetError.of(error));
-      return { ok: false, id, tool: null, arguments: null, changes: [], error: refusal, reply };
+      const nothing = { name: null, tool: null, arguments: null };
+      return { ok: false, id, ...nothing, changes: [], error: refusal, reply };
     }
     tool = this.#referred(tool);
-    return { ok: true, id, tool, arguments: args, changes, error: null, reply: null };
+    this.#typed.roundIntegers(tool, args);
+    return {
+      ok: true,
+      id,
+      name: tool.name,
+      tool,
+      arguments: args,
+      changes,
+      error: null,
+      reply: null,
+    };
   }
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    const strings = Recorder.record(value, this.#resultLimits());
-    return this.#tool(native.checkResult(this.#handle, name, null, strings), name);
+    const strings = Recorder.record(this.#native, value, this.#resultLimits());
+    return this.#tool(this.#native.checkResult(this.#handle, name, null, strings), name);
   }
 
   /** @type {Api.Registry["checkResultJson"]} */
   checkResultJson(name, text) {
     const result = this.#truncated(text, this.#resultLimits());
-    return this.#tool(native.checkResult(this.#handle, name, result), name);
+    return this.#tool(this.#native.checkResult(this.#handle, name, result), name);
   }
 
   #resultLimits() {
-    return (this.#knownResultLimits ??= limitsOf(this.#handle, "result_limits"));
+    return (this.#knownResultLimits ??= limitsOf(this.#engine, this.#handle, "result_limits"));
   }
 
-  /** @type {(filter?: Api.Filter) => Registry} */
+  /** @type {(filter?: Api.Filter) => AnyRegistry} */
   view(filter) {
-    const handle = perform("view", this.#handle, optionsText(filter));
+    const handle = perform(this.#engine, "view", this.#handle, optionsText(filter));
     // A view that lists its tools under other names needs `Tool` objects of its own.
-    const tools = native.sharesTools(this.#handle, handle) ? this.#tools : [];
-    return new Registry(new Loaded(handle, { limits: this.#limits, tools }));
+    const tools = this.#native.sharesTools(this.#handle, handle) ? this.#tools : [];
+    const view = registryOf(
+      this.#engine,
+      new Loaded(this.#engine, handle, { limits: this.#limits, tools }),
+    );
+    view.#typed = this.#typed;
+    return view;
   }
 
   /** @type {Api.Registry["listTools"]} */
   listTools(options) {
-    return perform("list_tools", this.#handle, String(soleOption(options, "format") ?? "mcp"));
+    return perform(
+      this.#engine,
+      "list_tools",
+      this.#handle,
+      String(soleOption(options, "format") ?? "mcp"),
+    );
   }
 
-  /** @type {(catalog: Api.Catalog | Api.Servers, options?: unknown) => Registry} */
+  /** @type {(catalog: Api.Catalog | Api.Servers, options?: unknown) => any} */
   updated(catalog, options) {
     const server = soleOption(options, "server") ?? undefined;
     if (server !== undefined && !isText(server)) throw badOption("`server` must be a string.");
     const text = server === undefined ? catalogText(catalog) : replyText(catalog);
-    const loaded = new Loaded(perform("updated", this.#handle, text, server));
-    return new Registry(loaded).#warn(this.#describe("load_warning"));
+    const handle = perform(this.#engine, "updated", this.#handle, text, server);
+    const registry = registryOf(this.#engine, new Loaded(this.#engine, handle));
+    registry.#typed = this.#typed.updated(catalog, server);
+    return registry.#warn(this.#describe("load_warning"));
   }
 
   /** @type {Api.Registry["diff"]} */
   diff(newer) {
-    if (!(newer instanceof Registry)) throw new TypeError("`diff` takes a Registry.");
-    return perform("diff", this.#handle, newer.#handle);
+    if (!(newer instanceof AnyRegistry)) throw new TypeError("`diff` takes a Registry.");
+    const isForeign = newer.#engine !== this.#engine;
+    const handle = isForeign
+      ? perform(this.#engine, "from_snapshot", newer.#describe("snapshot"))
+      : newer.#handle;
+    return perform(this.#engine, "diff", this.#handle, handle);
   }
 
-  lint() {
-    return this.#describe("lint");
+  /** @param {unknown} [options] */
+  lint(options) {
+    const providers = soleOption(options, "providers");
+    const list = providers == null ? null : kindsText(providers, "providers");
+    return perform(this.#engine, "lint", this.#handle, list);
   }
 
   get fingerprint() {
@@ -231,7 +286,7 @@ class Registry {
 
   /** @param {unknown} name */
   has(name) {
-    return isText(name) && native.has(this.#handle, name) === 1;
+    return isText(name) && this.#native.has(this.#handle, name) === 1;
   }
 
   /** @returns {IterableIterator<Tool>} */
@@ -246,18 +301,25 @@ class Registry {
   /** @type {(name: Text, args: unknown) => number | Refusal} */
   #verdict(name, args) {
     args ??= "";
-    if (isText(args)) return native.check(this.#handle, name, this.#truncated(args));
-    return native.check(this.#handle, name, null, Recorder.record(args, this.#limits));
+    if (isText(args)) return this.#native.check(this.#handle, name, this.#truncated(args));
+    return this.#native.check(
+      this.#handle,
+      name,
+      null,
+      Recorder.record(this.#native, args, this.#limits),
+    );
   }
 
   /** @type {(args: unknown) => Input} */
   #input(args) {
     args ??= "";
-    return isText(args) ? [this.#truncated(args)] : [null, Recorder.record(args, this.#limits)];
+    return isText(args)
+      ? [this.#truncated(args)]
+      : [null, Recorder.record(this.#native, args, this.#limits)];
   }
 
   /**
-   * Shortens a string that is over the size limit, so that the addon need not copy all of it. The
+   * Shortens a string that is over the size limit, so that the engine need not copy all of it. The
    * answer stays the same: the result is over the limit too, and is blank only if `text` is.
    * @type {<T extends Text>(text: T, limits?: Limits) => T | string}
    */
@@ -277,7 +339,7 @@ class Registry {
   #newTool(rank, name) {
     // V8 would turn an array with wide gaps into a slower dictionary.
     while (this.#tools.length < rank) this.#tools.push(/** @type {any} */ (undefined));
-    return (this.#tools[rank] = new Tool(this.#handle, name));
+    return (this.#tools[rank] = new Tool(this.#engine, this.#handle, name));
   }
 
   /** @param {[rank: number, listedName: string]} reference */
@@ -287,29 +349,73 @@ class Registry {
 
   /** @param {string} operation */
   #describe(operation) {
-    return perform(operation, this.#handle);
+    return perform(this.#engine, operation, this.#handle);
   }
 
   /** @param {string | null} [known] The previous registry's warning, which is not repeated. */
   #warn(known) {
     const warning = this.#describe("load_warning");
     if (warning !== null && warning !== known) {
-      process.emitWarning(warning, { type: "DisabledToolWarning", code: "TOOLVET_DISABLED_TOOL" });
+      warn(warning, "DisabledToolWarning", "TOOLVET_DISABLED_TOOL");
     }
     return this;
   }
 }
 
-// Each load frees the registries that have been collected. This frees them when no load follows.
-let isSweepDue = false;
-const collections = new FinalizationRegistry(() => {
-  isSweepDue = false;
-  if (native.sweep() > 0) sweepAfterCollection();
-});
-
-function sweepAfterCollection() {
-  if (!isSweepDue) collections.register({}, null);
-  isSweepDue = true;
+/** @type {(format: unknown, options: unknown) => [format: string, kinds: string]} */
+function vetSettings(format, options) {
+  if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
+  return [format, kindsText(soleOption(options, "repair") ?? [], "repair")];
 }
 
-module.exports = { Registry };
+/** @type {import("node:util").TextDecoder | undefined} */
+let strictDecoder;
+
+/** @type {(bytes: any) => string | null} The bytes as a string, unless they cannot be decoded. */
+function utf8Text(bytes) {
+  try {
+    strictDecoder ??= new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+    return strictDecoder.decode(bytes);
+  } catch {
+    return null;
+  }
+}
+
+/** @type {Map<Engine, ReturnType<typeof newClass>>} */
+const classes = new Map();
+
+/** The `Registry` of one engine. @param {Engine} engine */
+function registryClass(engine) {
+  if (!classes.has(engine)) classes.set(engine, newClass(engine));
+  return /** @type {ReturnType<typeof newClass>} */ (classes.get(engine));
+}
+
+/** @type {(engine: Engine, loaded: Loaded) => AnyRegistry} */
+function registryOf(engine, loaded) {
+  return new (registryClass(engine))(loaded);
+}
+
+/** @param {Engine} engine */
+function newClass(engine) {
+  return class Registry extends AnyRegistry {
+    /**
+     * @param {Api.Catalog | Loaded} catalog
+     * @param {Api.Options} [options]
+     */
+    constructor(catalog, options) {
+      super(engine, catalog, options);
+    }
+
+    /** @type {(path: string | URL, options?: Api.Options) => AnyRegistry} */
+    static fromFile(path, options) {
+      return new Registry(readFile(path), options);
+    }
+
+    /** @type {(servers: Api.Servers, options?: Api.Options) => AnyRegistry} */
+    static fromServers(servers, options) {
+      return AnyRegistry.joined(engine, servers, options);
+    }
+  };
+}
+
+module.exports = { registryClass };

@@ -4,18 +4,22 @@
 const { perform, soleOption } = require("./errors.js");
 
 /** @import * as Api from "../index.js" */
+/** @import { Engine } from "./engine.js" */
 /** @import { Handle, Text } from "./native.js" */
 
 /** @implements {Api.Tool} */
 class Tool {
+  #engine;
   #registry;
 
   /**
+   * @param {Engine} engine
    * @param {Handle} registry
    * @param {Text} listedName
    */
-  constructor(registry, listedName) {
-    const names = perform("names", registry, listedName);
+  constructor(engine, registry, listedName) {
+    const names = perform(engine, "names", registry, listedName);
+    this.#engine = engine;
     this.#registry = registry;
     /** @type {string} */
     this.name = names.name;
@@ -45,7 +49,7 @@ class Tool {
   /** @type {Api.Tool["definition"]} */
   definition(options) {
     const format = String(soleOption(options, "format") ?? "mcp");
-    return perform("definition", this.#registry, this.listedName, format);
+    return perform(this.#engine, "definition", this.#registry, this.listedName, format);
   }
 
   /** @type {Api.Tool["equals"]} */
@@ -55,7 +59,7 @@ class Tool {
 
   /** @param {string} operation */
   #read(operation) {
-    return perform(operation, this.#registry, this.listedName);
+    return perform(this.#engine, operation, this.#registry, this.listedName);
   }
 }
 

@@ -1,7 +1,10 @@
 //! What a function hands back to JavaScript.
 
-use toolvet::Registry;
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use toolvet::json::Value;
+use toolvet::{Registry, Stream};
 use toolvet_host::Error;
 
 /// The greatest integer that JavaScript's numbers tell from its neighbours.
@@ -12,8 +15,15 @@ pub(crate) type Outcome = Result<Answer, Failure>;
 pub(crate) enum Answer {
     Number(i32),
     Text(String),
-    /// A registry, and roughly how many bytes it keeps alive.
-    Registry(Registry, usize),
+    /// What a new handle stands for, and roughly how many bytes that keeps alive.
+    Handle(Held, #[cfg_attr(target_family = "wasm", expect(dead_code))] usize),
+}
+
+/// What JavaScript can hold by a handle.
+#[derive(Clone)]
+pub(crate) enum Held {
+    Registry(Rc<Registry>),
+    Stream(Rc<RefCell<Stream>>),
 }
 
 /// The answer of a function that has nothing to say.
@@ -23,19 +33,14 @@ pub(crate) enum Failure {
     /// A misuse is thrown as a `TypeError`. Any other error is returned as the array of its
     /// [`parts`], which costs less than throwing it.
     Error(Error),
-    /// Node-API has failed, as it does while a worker is being stopped.
-    Node,
+    /// The boundary has failed, as Node-API does while a worker is being stopped.
+    Boundary,
 }
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         Self::Error(error.into())
     }
-}
-
-/// Turns a failure of Node-API into a [`Failure`].
-pub(crate) fn or_fail<T>(result: napi::Result<T>) -> Result<T, Failure> {
-    result.map_err(|_| Failure::Node)
 }
 
 /// The fields as JSON, the text for a model, the snapshot that `render` takes, and the class.

@@ -1,11 +1,13 @@
 //! The functions that judge a call. Most take a registry and a name, and end with the call's
 //! arguments: either JSON text, or `null` and the referenced strings of a recorded value.
 
+use std::cell::RefCell;
+
 use toolvet::json::{Limits, Value};
 use toolvet::{Refusal, RepairKind, Repaired, Tool, Vetted};
 
 use crate::State;
-use crate::answer::{Answer, Failure, Outcome, json, parts};
+use crate::answer::{Answer, DONE, Failure, Held, Outcome, json, parts};
 use crate::boundary::{Arguments, Buffer};
 
 pub(crate) fn resolve(args: &Arguments<'_>, State { name, .. }: &mut State) -> Outcome {
@@ -33,23 +35,27 @@ pub(crate) fn check_result(args: &Arguments<'_>, state: &mut State) -> Outcome {
     })
 }
 
-/// Checks a string and tokenizes it. The answer is -1 if `repair` must rewrite the text first.
+/// Checks a string and tokenizes it. The answer is -1 if the arguments differ from the text,
+/// and must come from [`parse_value`].
 pub(crate) fn parse(
     args: &Arguments<'_>,
     State { name, text, tokenizer, .. }: &mut State,
 ) -> Outcome {
-    match args.registry(0)?.check_as_written(args.text(1, name)?, args.text(2, text)?)? {
-        Some(tool) => tokenizer.write(text, tool.rank()),
+    let (registry, name) = (args.registry(0)?, args.text(1, name)?);
+    let (text, is_ascii) = args.text_and_is_ascii(2, text)?;
+    match registry.check_as_written(name, text)? {
+        Some(tool) => tokenizer.write(args, text, is_ascii, tool.rank()),
         None => Ok(Answer::Number(-1)),
     }
 }
 
-pub(crate) fn parse_value(
-    args: &Arguments<'_>,
-    State { name, recording, .. }: &mut State,
-) -> Outcome {
-    let registry = args.registry(0)?;
-    let call = registry.parse_value(args.text(1, name)?, recording.source(args, 2))?;
+/// Answers with the arguments as the core has read them.
+pub(crate) fn parse_value(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);
+    let call = match args.len() {
+        3 => registry.parse(name, args.text(2, &mut state.text)?)?,
+        _ => registry.parse_value(name, state.recording.source(args, 3))?,
+    };
     json(Value::object([("tool", reference(call.tool)), ("arguments", call.arguments)]))
 }
 
@@ -73,6 +79,29 @@ pub(crate) fn vet_all(args: &Arguments<'_>, State { text, .. }: &mut State) -> O
     let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
     let registry = args.registry(0)?;
     json(registry.vet_all(format, args.text(3, text)?, &kinds)?.into_iter().map(vetted).collect())
+}
+
+/// Takes a registry, a format and the kinds of repair.
+pub(crate) fn stream(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
+    const TYPICAL_BYTES: usize = 4 << 10;
+    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    let stream = RefCell::new(args.registry(0)?.stream(format, &kinds)?);
+    Ok(Answer::Handle(Held::Stream(stream.into()), TYPICAL_BYTES))
+}
+
+/// Takes a stream and an event as JSON text. Most events refuse nothing, and their answer is 0.
+pub(crate) fn feed(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
+    let refused = args.stream(0)?.borrow_mut().feed(args.text(1, text)?)?;
+    if refused.is_empty() { DONE } else { json(refused.into_iter().map(vetted).collect()) }
+}
+
+pub(crate) fn lose_event(args: &Arguments<'_>, _: &mut State) -> Outcome {
+    args.stream(0)?.borrow_mut().lose_event();
+    DONE
+}
+
+pub(crate) fn finish(args: &Arguments<'_>, _: &mut State) -> Outcome {
+    json(args.stream(0)?.borrow_mut().finish()?.into_iter().map(vetted).collect())
 }
 
 /// A tool's rank is its index in the catalog, under which JavaScript keeps its `Tool` object.

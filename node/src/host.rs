@@ -2,19 +2,17 @@
 
 use std::rc::Rc;
 
-use napi::ValueType;
-use napi::bindgen_prelude::Array;
 use toolvet::Registry;
 use toolvet::json::Value;
 use toolvet_host::{Operand, VALUE_LIMITS};
 
 use crate::State;
-use crate::answer::{Answer, Failure, Outcome, json};
-use crate::boundary::Arguments;
+use crate::answer::{Answer, Failure, Held, Outcome, json};
+use crate::boundary::{Arguments, Type};
 
 /// Takes the name of an operation, and then its operands.
 pub(crate) fn perform(args: &Arguments<'_>, state: &mut State) -> Outcome {
-    let registry = |index| args.is(index, ValueType::External).then(|| args.registry(index));
+    let registry = |index| (args.type_of(index) == Type::Handle).then(|| args.registry(index));
     let registries: Vec<_> =
         (1..args.len()).map(|index| registry(index).transpose()).collect::<Result<_, _>>()?;
     let operands: Vec<_> = (1..)
@@ -26,7 +24,7 @@ pub(crate) fn perform(args: &Arguments<'_>, state: &mut State) -> Outcome {
         toolvet_host::Answer::Json(value) => json(value),
         toolvet_host::Answer::Registry(registry) => {
             let bytes = estimated_bytes(&registry, operation == "view", &operands);
-            Ok(Answer::Registry(registry, bytes))
+            Ok(Answer::Handle(Held::Registry(registry.into()), bytes))
         }
     }
 }
@@ -41,15 +39,11 @@ fn operand<'a>(
     if let Some(registry) = registry {
         return Ok(Operand::Registry(registry));
     }
-    let is_absent = || args.is(index, ValueType::Null) || args.is(index, ValueType::Undefined);
-    match args.text(index, text) {
-        Ok(text) => Ok(Operand::Text(text.to_vec().into())),
-        Err(_) if is_absent() => Ok(Operand::Absent),
-        Err(_) if args.get::<Array<'_>>(index).is_ok() => {
-            Ok(Operand::Value(Value::read(recording.source(args, index), VALUE_LIMITS)))
-        }
-        Err(not_text) => Err(not_text),
-    }
+    Ok(match args.type_of(index) {
+        Type::Absent => Operand::Absent,
+        Type::Array => Operand::Value(Value::read(recording.source(args, index), VALUE_LIMITS)),
+        Type::Handle | Type::Other => Operand::Text(args.text(index, text)?.to_vec().into()),
+    })
 }
 
 /// The estimate for a catalog errs on the high side, since schemas may be compiled on first use.

@@ -1,12 +1,39 @@
-//! The addon behind the `toolvet` package. It converts types and does nothing else.
+//! The engine behind the `toolvet` package, as a Node-API addon or as a WebAssembly module. It
+//! converts types and does nothing else. Only `boundary` differs between the two.
 //!
-//! One Node-API call costs as much as checking several values, so a value never crosses member by
-//! member. JavaScript records it as tokens (`recording`), and gets one back as JSON text with tokens
-//! that say where each part is (`tokenizer`). Both kinds of token are in typed arrays that the two
-//! sides share. No JavaScript runs while the engine does.
+//! One call across the boundary costs as much as checking several values, so a value never crosses
+//! member by member. JavaScript records it as tokens (`recording`), and gets one back as JSON text
+//! with tokens that say where each part is (`tokenizer`). No user's JavaScript runs while the engine
+//! does.
 //!
 //! `lib/native.js` has the signature of each function. An operation that is not about judging a call
 //! belongs in `toolvet-host`, and needs no code here.
+
+/// Passes `$export` the functions that JavaScript can call. Those marked `raw` are so short that the
+/// way in matters, and take at most four arguments.
+macro_rules! functions {
+    ($export:ident) => {
+        $export! {
+            raw "check" => crate::calls::check,
+            raw "checkResult" => crate::calls::check_result,
+            raw "has" => crate::calls::has,
+            raw "parse" => crate::calls::parse,
+            raw "resolve" => crate::calls::resolve,
+            plain "parseValue" => crate::calls::parse_value,
+            plain "repair" => crate::calls::repair,
+            plain "vet" => crate::calls::vet,
+            plain "vetAll" => crate::calls::vet_all,
+            plain "stream" => crate::calls::stream,
+            plain "feed" => crate::calls::feed,
+            plain "loseEvent" => crate::calls::lose_event,
+            plain "finish" => crate::calls::finish,
+            plain "perform" => crate::host::perform,
+            plain "sharesTools" => crate::host::shares_tools,
+            plain "tokenize" => crate::tokenizer::tokenize,
+            plain "forgetKeys" => crate::tokenizer::forget_keys,
+        }
+    };
+}
 
 mod answer;
 mod boundary;
@@ -15,15 +42,10 @@ mod host;
 mod recording;
 mod token_types;
 mod tokenizer;
-mod wtf8;
 
-use napi::Env;
-use napi::bindgen_prelude::Object;
-use napi_derive::napi;
+use crate::boundary::Buffer;
 
-use crate::boundary::{Buffer, Exports};
-
-/// Memory that the addon reuses from one call to the next.
+/// Memory that is reused from one call to the next.
 #[derive(Default)]
 struct State {
     name: Buffer,
@@ -32,29 +54,12 @@ struct State {
     tokenizer: tokenizer::Tokenizer,
 }
 
-/// Node calls this in each thread that loads the addon.
-#[napi(module_exports)]
-pub fn register(exports: Object, env: Env) -> napi::Result<()> {
-    let mut exports = Exports::new(env, exports)?;
-
-    exports.add_raw("check", calls::check)?;
-    exports.add_raw("checkResult", calls::check_result)?;
-    exports.add_raw("has", calls::has)?;
-    exports.add_raw("parse", calls::parse)?;
-    exports.add_raw("resolve", calls::resolve)?;
-    // The benchmark times an empty call into the addon with this one.
-    exports.add_raw("sweep", boundary::sweep)?;
-
-    exports.add("parseValue", calls::parse_value)?;
-    exports.add("repair", calls::repair)?;
-    exports.add("vet", calls::vet)?;
-    exports.add("vetAll", calls::vet_all)?;
-
-    exports.add("perform", host::perform)?;
-    exports.add("sharesTools", host::shares_tools)?;
-
-    exports.add("shareRecording", recording::share)?;
-    exports.add("shareTokens", tokenizer::share)?;
-    exports.add("tokenize", tokenizer::tokenize)?;
-    exports.add("forgetKeys", tokenizer::forget_keys)
+impl State {
+    /// Frees what a large call has left behind.
+    #[inline(always)]
+    fn shrink(&mut self) {
+        self.name.shrink();
+        self.text.shrink();
+        self.recording.shrink();
+    }
 }

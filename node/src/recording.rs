@@ -3,12 +3,10 @@
 
 use std::cell::{RefCell, RefMut};
 
-use napi::bindgen_prelude::{Float64Array, Uint8Array};
 use toolvet::json::{Fault, Foreign, Kind, Number, Source, Text};
 
-use crate::State;
-use crate::answer::{DONE, MAX_SAFE_INTEGER, Outcome};
-use crate::boundary::{Arguments, Buffer};
+use crate::answer::MAX_SAFE_INTEGER;
+use crate::boundary::{Arguments, Buffer, Recorded};
 use crate::token_types::{ARRAY, END, FAULT, LITERAL, NUMBER, OBJECT, REFERENCED, STRING};
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
@@ -27,16 +25,9 @@ const FAULTS: [Fault; 7] = [
 /// The value that JavaScript has recorded last.
 #[derive(Default)]
 pub(crate) struct Recording {
-    arrays: Option<(Uint8Array, Float64Array)>,
+    pub(crate) arrays: Recorded,
     /// The referenced string that was fetched last.
     fetched: RefCell<Buffer>,
-}
-
-/// Takes the arrays for a recording's text and tokens. Asking Node for an array's address costs more
-/// than a whole call into the addon, so JavaScript passes them only when they change.
-pub(crate) fn share(args: &Arguments<'_>, state: &mut State) -> Outcome {
-    state.recording.arrays = Some((args.get(0)?, args.get(1)?));
-    DONE
 }
 
 impl Recording {
@@ -44,7 +35,7 @@ impl Recording {
     #[inline(always)]
     pub(crate) fn source<'a>(&'a self, args: &'a Arguments<'a>, index: usize) -> Reader<'a> {
         let recorded = || {
-            let (text, tokens) = self.arrays.as_ref()?;
+            let (text, tokens) = self.arrays.get(args)?;
             let (&[end, length], rest) = tokens.split_first_chunk()?;
             let text = simdutf8::basic::from_utf8(text.get(..length as usize)?).ok()?;
             Some(Rest { tokens: rest.get(..(end as usize).checked_sub(2)?)?, text, referenced: 0 })

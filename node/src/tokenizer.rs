@@ -3,12 +3,11 @@
 
 use std::borrow::Cow;
 
-use napi::bindgen_prelude::Float64Array;
 use toolvet::json::{Fault, Kind, Number, Scanner, Source};
 
 use crate::State;
 use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, Outcome};
-use crate::boundary::{Arguments, Buffer, elements_mut};
+use crate::boundary::{Arguments, Tokens};
 use crate::token_types::{ARRAY, BIG_INTEGER, END, LITERAL, NUMBER, OBJECT, STRING, UNESCAPED};
 
 /// Stands for the id of a key that is too long, or that came when the table was full.
@@ -21,14 +20,8 @@ type Keys = foldhash::HashMap<Box<str>, u32>;
 
 #[derive(Default)]
 pub(crate) struct Tokenizer {
-    tokens: Option<Float64Array>,
+    pub(crate) tokens: Tokens,
     keys: Keys,
-}
-
-/// Takes the array to write tokens to.
-pub(crate) fn share(args: &Arguments<'_>, state: &mut State) -> Outcome {
-    state.tokenizer.tokens = Some(args.get(0)?);
-    DONE
 }
 
 pub(crate) fn forget_keys(_: &Arguments<'_>, state: &mut State) -> Outcome {
@@ -36,27 +29,33 @@ pub(crate) fn forget_keys(_: &Arguments<'_>, state: &mut State) -> Outcome {
     DONE
 }
 
-/// Tokenizes a string that the addon has written or checked.
+/// Tokenizes a string that the engine has written or checked.
 pub(crate) fn tokenize(args: &Arguments<'_>, state: &mut State) -> Outcome {
-    args.text(0, &mut state.text)?;
-    state.tokenizer.write(&state.text, 0)
+    let (text, is_ascii) = args.text_and_is_ascii(0, &mut state.text)?;
+    state.tokenizer.write(args, text, is_ascii, 0)
 }
 
 impl Tokenizer {
-    /// Writes the tokens of `json`. The answer joins the strings that cannot be sliced out of it.
-    pub(crate) fn write(&mut self, json: &Buffer, rank: usize) -> Outcome {
-        let text = json.bytes();
+    /// Writes the tokens of `text`. The answer joins the strings that cannot be sliced out of it.
+    pub(crate) fn write(
+        &mut self,
+        args: &Arguments<'_>,
+        text: &[u8],
+        is_ascii: bool,
+        rank: usize,
+    ) -> Outcome {
         let mut writer = Writer {
             scanner: Scanner::new(if text.trim_ascii_start().is_empty() { b"{}" } else { text }),
             keys: &mut self.keys,
-            tokens: elements_mut(self.tokens.as_mut().ok_or(Failure::Node)?),
+            tokens: self.tokens.get_mut(args),
             count: 2,
-            is_ascii: json.is_ascii(),
+            is_ascii,
             counted: (text, 0),
             unescaped: String::new(),
         };
-        writer.value().map_err(|_| Failure::Node)?;
-        *writer.tokens.first_chunk_mut().ok_or(Failure::Node)? = [writer.count as f64, rank as f64];
+        writer.value().map_err(|_| Failure::Boundary)?;
+        *writer.tokens.first_chunk_mut().ok_or(Failure::Boundary)? =
+            [writer.count as f64, rank as f64];
         if writer.unescaped.is_empty() { DONE } else { Ok(Answer::Text(writer.unescaped)) }
     }
 }

@@ -1,14 +1,19 @@
 // Threads, flags and memory.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
 import { isExternal } from "node:util/types";
 import { Worker } from "node:worker_threads";
 import { ROOT, inProcess } from "./support.mjs";
+
+const { native } = createRequire(import.meta.url)("../lib/best-engine.js").engine;
+const isAddon = "sweep" in native;
+const onAddon = { skip: !isAddon };
+
+test("the addon is used unless addons are forbidden", () => {
+  assert.equal(isAddon, !process.env.NODE_OPTIONS?.includes("--no-addons"));
+});
 
 /** Goes as deep as the limits let it, in schemas and in values. */
 function deepWork({ Registry }) {
@@ -43,7 +48,8 @@ const worker = (code, options) =>
 
 test("workers answer alike, on small stacks too", async () => {
   // Node keeps 192 KiB of a worker's stack for native code.
-  const answers = [4, 4, 0.5, 0.33].map(async (stackSizeMb) => {
+  // WebAssembly cannot move to a stack of its own.
+  const answers = [4, 4, 0.5, isAddon ? 0.33 : 0.5].map(async (stackSizeMb) => {
     const thread = worker(`parentPort.postMessage((${deepWork})(toolvet))`, {
       resourceLimits: { stackSizeMb },
     });
@@ -109,32 +115,27 @@ test("memory is flat over calls and loads, in a loop that never yields", () => {
   );
 });
 
-test("registries are freed when no load follows, but not under a tool that is kept", () => {
-  const work = async (require) => {
-    const { Registry } = require("toolvet");
-    const { native } = require("./node/lib/native.js");
-    const load = () => new Registry([{ name: "a", description: "kept" }]).resolve("a");
-    const tool = Array.from({ length: 100 }, load)[0];
-    const { sweep } = native;
-    native.sweep = () => (globalThis.left = sweep());
-    globalThis.gc();
-    await require("node:timers/promises").setTimeout(50);
-    console.log(globalThis.left, tool.description);
-  };
-  const run = inProcess(work, { flags: ["--expose-gc"] });
-  assert.equal(run.stdout, "1 kept", run.stderr);
-});
+test(
+  "registries are freed when no load follows, but not under a tool that is kept",
+  onAddon,
+  () => {
+    const work = async (require) => {
+      const { Registry } = require("toolvet");
+      const { native } = require("./node/lib/best-engine.js").engine;
+      const load = () => new Registry([{ name: "a", description: "kept" }]).resolve("a");
+      const tool = Array.from({ length: 100 }, load)[0];
+      const { sweep } = native;
+      native.sweep = () => (globalThis.left = sweep());
+      globalThis.gc();
+      await require("node:timers/promises").setTimeout(50);
+      console.log(globalThis.left, tool.description);
+    };
+    const run = inProcess(work, { flags: ["--expose-gc"] });
+    assert.equal(run.stdout, "1 kept", run.stderr);
+  },
+);
 
-test("a missing addon is explained", (context) => {
-  const cwd = mkdtempSync(join(tmpdir(), "toolvet-"));
-  context.after(() => rmSync(cwd, { recursive: true }));
-  cpSync(join(ROOT, "node", "lib"), join(cwd, "lib"), { recursive: true });
-  const run = inProcess((require) => require("./lib/registry.js"), { cwd });
-  assert.match(run.stderr, /addon for \S+ is missing[^]*needs Rust/);
-});
-
-test("another addon's external is not taken for a registry", () => {
-  const { native } = createRequire(import.meta.url)("../lib/native.js");
+test("another addon's external is not taken for a registry", onAddon, () => {
   const { _externalStream: foreign } = new (process.binding("js_stream").JSStream)();
   assert.ok(isExternal(foreign));
   assert.throws(() => native.has(foreign, "t"), TypeError);

@@ -1,145 +1,66 @@
-//! The way from JavaScript into a Rust function and back. All of the addon's `unsafe` is here.
-#![allow(unsafe_code, reason = "calls into Node-API")]
+//! The way from JavaScript into a Rust function and back. All of this crate's `unsafe` is here.
+//!
+//! There is one way for each engine, and both give the functions the same types:
+//!
+//! - `Arguments`: those of one call.
+//! - `Buffer`: room for a string that the engine has to copy.
+//! - `Recorded` and `Tokens`: the arrays of tokens that come in and that go out.
+#![allow(unsafe_code, reason = "calls to and from JavaScript")]
 
-mod arguments;
-mod registries;
-mod strings;
+#[cfg_attr(not(target_family = "wasm"), path = "addon/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "wasm/mod.rs")]
+mod engine;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::{null, null_mut};
 use std::rc::Rc;
 
-pub(crate) use arguments::Arguments;
-use napi::bindgen_prelude::{Float64Array, JsObjectValue, Object};
-use napi::sys::{self, napi_callback_info, napi_env, napi_value};
-use napi::{Env, JsValue, Unknown, check_status};
-pub(crate) use registries::sweep;
-pub(crate) use strings::Buffer;
+pub(crate) use engine::{Arguments, Buffer, Recorded, Tokens};
+use toolvet::{Registry, Stream};
 use toolvet_host::Error;
 
-use crate::State;
-use crate::answer::{Answer, Failure, Outcome, parts};
+use crate::answer::{Failure, Held};
 
-/// What one loaded copy of the addon keeps. Each worker thread has its own.
-#[derive(Default)]
-struct Instance {
-    registries: registries::Registries,
-    state: RefCell<State>,
+/// The most bytes that a buffer keeps between calls.
+const MAX_KEPT_BYTES: usize = 4 << 20;
+
+const NOT_TEXT: Error =
+    Error::Misuse("A tool's name, and JSON text, must be a string or a Uint8Array.");
+const NOT_REGISTRY: Error = Error::Misuse("This is not one of toolvet's registries.");
+
+/// What an argument is, as far as the functions tell them apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Type {
+    /// `null` or `undefined`.
+    Absent,
+    Handle,
+    Array,
+    /// Text, or something that no function takes.
+    Other,
 }
 
-/// A function that JavaScript can call.
-pub(crate) trait Function:
-    Fn(&Arguments<'_>, &mut State) -> Outcome + Copy + 'static
-{
-}
-impl<F: Fn(&Arguments<'_>, &mut State) -> Outcome + Copy + 'static> Function for F {}
-
-/// The module's exports, while they are being added.
-pub(crate) struct Exports<'env> {
-    env: Env,
-    object: Object<'env>,
-    instance: Rc<Instance>,
-}
-
-impl<'env> Exports<'env> {
-    pub(crate) fn new(env: Env, object: Object<'env>) -> napi::Result<Self> {
-        let instance = Rc::<Instance>::default();
-        env.set_instance_data(instance.clone(), (), |_| ())?;
-        // Node deletes the references that are left when a thread ends, so ours must go first.
-        env.add_env_cleanup_hook(instance.clone(), |instance| {
-            instance.registries.clear();
-            instance.state.take();
-        })?;
-        Ok(Self { env, object, instance })
-    }
-
-    pub(crate) fn add(&mut self, name: &str, function: impl Function) -> napi::Result<()> {
-        let instance = self.instance.clone();
-        let function = self.env.create_function_from_closure::<(), _, _>(name, move |call| {
-            let values = call.arguments()?;
-            Ok(run(&Arguments { env: *call.env, instance: &instance, values: &values }, function))
-        })?;
-        self.object.set_named_property(name, function)
-    }
-
-    /// Like [`add`](Self::add), for the shortest functions, of up to four arguments. Calling
-    /// through napi-rs costs about 900 more instructions, which is a quarter of a typical `check`.
-    pub(crate) fn add_raw<F: Function>(&mut self, name: &str, function: F) -> napi::Result<()> {
-        const { assert!(size_of::<F>() == 0, "the function must capture nothing") };
-        let (env, mut value, _) = (self.env.raw(), null_mut(), function);
-        let instance = Rc::as_ptr(&self.instance).cast_mut().cast();
-        // SAFETY: `env` is live, and keeps the instance until after the last call.
-        check_status!(unsafe {
-            sys::napi_create_function(env, null(), 0, Some(raw_entry::<F>), instance, &mut value)
-        })?;
-        self.object.set_named_property(name, value)
-    }
-}
-
-unsafe extern "C" fn raw_entry<F: Function>(env: napi_env, info: napi_callback_info) -> napi_value {
-    let mut values = [null_mut(); 4];
-    let (mut count, mut instance) = (values.len(), null_mut());
-    // SAFETY: Node is calling a function of `add_raw`, whose data is the instance. There is room for
-    // `count` values. `F` has no size, and `add_raw` was given one, so a copy can be made of nothing.
-    let (values, instance, function) = unsafe {
-        let start = values.as_mut_ptr();
-        let status = sys::napi_get_cb_info(env, info, &mut count, start, null_mut(), &mut instance);
-        if status != sys::Status::napi_ok {
-            return null_mut();
+impl Arguments<'_> {
+    #[inline(always)]
+    pub(crate) fn registry(&self, index: usize) -> Result<Rc<Registry>, Failure> {
+        match self.held(index) {
+            Some(Held::Registry(registry)) => Ok(registry),
+            _ => Err(NOT_REGISTRY.into()),
         }
-        let values = values.map(|value| Unknown::from_raw_unchecked(env, value));
-        (values, &*instance.cast(), std::mem::zeroed::<F>())
-    };
-    let values = &values[..count.min(values.len())];
-    run(&Arguments { env: Env::from_raw(env), instance, values }, function)
-}
-
-/// Runs `function`, and returns its answer or throws. A panic becomes an exception.
-#[inline(always)]
-fn run(args: &Arguments<'_>, function: impl Function) -> napi_value {
-    let result = catch_unwind(AssertUnwindSafe(|| {
-        let state = &mut *args.instance.state.borrow_mut();
-        let outcome = function(args, state);
-        state.name.shrink();
-        state.text.shrink();
-        state.recording.shrink();
-        to_javascript(args, outcome)
-    }));
-    let message = match result {
-        Ok(Ok(value)) => return value,
-        Ok(Err(_)) => "toolvet: a call to Node-API failed",
-        Err(_) => "toolvet: an internal error; nothing was accepted",
-    };
-    // This fails only if an exception is already pending, or the thread is ending.
-    _ = args.env.throw_error(message, None);
-    null_mut()
-}
-
-#[inline(always)]
-fn to_javascript(args: &Arguments<'_>, outcome: Outcome) -> napi::Result<napi_value> {
-    let env = &args.env;
-    match outcome {
-        Ok(Answer::Number(number)) => Ok(env.create_int32(number)?.raw()),
-        Ok(Answer::Text(text)) => strings::new_string(env, &text),
-        Ok(Answer::Registry(registry, bytes)) => args.instance.registries.add(env, registry, bytes),
-        Err(Failure::Error(Error::Misuse(message))) => {
-            env.throw_type_error(message, None).map(|()| null_mut())
-        }
-        Err(Failure::Error(error)) => {
-            let mut array = env.create_array(4)?;
-            for (index, part) in (0..).zip(parts(&error)) {
-                array.set(index, strings::new_string(env, &part)?)?;
-            }
-            Ok(array.raw())
-        }
-        Err(Failure::Node) => Err(napi::Error::from_status(napi::Status::GenericFailure)),
     }
-}
 
-/// The elements of an array that the package has shared with the addon.
-#[inline(always)]
-pub(crate) fn elements_mut(array: &mut Float64Array) -> &mut [f64] {
-    // SAFETY: only the package has the array, and no JavaScript runs during a call.
-    unsafe { array.as_mut() }
+    pub(crate) fn stream(&self, index: usize) -> Result<Rc<RefCell<Stream>>, Failure> {
+        match self.held(index) {
+            Some(Held::Stream(stream)) => Ok(stream),
+            _ => Err(Error::Misuse("This is not one of toolvet's streams.").into()),
+        }
+    }
+
+    /// Like [`text`](Self::text), for the name of a format or of an operation.
+    pub(crate) fn string<'a>(
+        &'a self,
+        index: usize,
+        buffer: &'a mut Buffer,
+    ) -> Result<Cow<'a, str>, Failure> {
+        self.text(index, buffer).map(String::from_utf8_lossy)
+    }
 }

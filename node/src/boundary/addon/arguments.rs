@@ -1,19 +1,13 @@
 //! The arguments of one call from JavaScript.
 
-use std::borrow::Cow;
 use std::ptr::null_mut;
-use std::rc::Rc;
 
 use napi::bindgen_prelude::{Array, FromNapiValue};
 use napi::{Env, JsValue, Unknown, ValueType, sys};
-use toolvet::Registry;
-use toolvet_host::Error;
 
-use super::{Buffer, Instance};
-use crate::answer::{Failure, or_fail};
-
-const NOT_TEXT: Error =
-    Error::Misuse("A tool's name, and JSON text, must be a string or a Uint8Array.");
+use super::{Buffer, Instance, or_fail};
+use crate::answer::{Failure, Held};
+use crate::boundary::{NOT_TEXT, Type};
 
 /// Bytes that are borrowed from an argument stay valid, since no JavaScript runs during a call.
 pub(crate) struct Arguments<'call> {
@@ -30,22 +24,26 @@ impl Arguments<'_> {
 
     #[inline(always)]
     fn value(&self, index: usize) -> Result<Unknown<'_>, Failure> {
-        self.values.get(index).copied().ok_or(Failure::Node)
+        self.values.get(index).copied().ok_or(Failure::Boundary)
     }
 
-    pub(crate) fn is(&self, index: usize, expected: ValueType) -> bool {
-        self.value(index).is_ok_and(|value| value.get_type().is_ok_and(|found| found == expected))
+    pub(crate) fn type_of(&self, index: usize) -> Type {
+        match self.value(index).ok().and_then(|value| value.get_type().ok()) {
+            Some(ValueType::Null | ValueType::Undefined) => Type::Absent,
+            Some(ValueType::External) => Type::Handle,
+            Some(ValueType::Object) if self.get::<Array<'_>>(index).is_ok() => Type::Array,
+            _ => Type::Other,
+        }
     }
 
     /// An argument as napi-rs converts it.
-    pub(crate) fn get<T: FromNapiValue>(&self, index: usize) -> Result<T, Failure> {
+    pub(super) fn get<T: FromNapiValue>(&self, index: usize) -> Result<T, Failure> {
         or_fail(T::from_unknown(self.value(index)?))
     }
 
     #[inline(always)]
-    pub(crate) fn registry(&self, index: usize) -> Result<Rc<Registry>, Failure> {
-        let registry = self.instance.registries.find(self.value(index)?);
-        registry.ok_or_else(|| Error::Misuse("This is not one of toolvet's registries.").into())
+    pub(crate) fn held(&self, index: usize) -> Option<Held> {
+        self.instance.handles.find(self.value(index).ok()?)
     }
 
     /// The bytes of a string or of a `Uint8Array`. Half of a surrogate pair is passed on, for the
@@ -60,13 +58,15 @@ impl Arguments<'_> {
         if buffer.read(value) { Ok(buffer.bytes()) } else { bytes(value, buffer) }
     }
 
-    /// Like [`text`](Self::text), for the name of a format or of an operation.
-    pub(crate) fn string<'a>(
+    /// Like [`text`](Self::text), for a string alone.
+    #[inline(always)]
+    pub(crate) fn text_and_is_ascii<'a>(
         &'a self,
         index: usize,
         buffer: &'a mut Buffer,
-    ) -> Result<Cow<'a, str>, Failure> {
-        self.text(index, buffer).map(String::from_utf8_lossy)
+    ) -> Result<(&'a [u8], bool), Failure> {
+        buffer.read(self.value(index)?).then_some(()).ok_or(NOT_TEXT)?;
+        Ok((buffer.bytes(), buffer.is_ascii()))
     }
 
     /// Reads one string of an array into `buffer`, and says whether it is there.

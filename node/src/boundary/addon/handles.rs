@@ -1,26 +1,24 @@
-//! The registries that JavaScript holds, each as an external value.
+//! The handles that JavaScript holds, each an external value.
 //!
 //! napi-rs frees an external in a finalizer. Node runs those only when the event loop turns, so a
-//! loop of loads would free nothing. Each registry has a weak reference instead, and the first load
-//! after a garbage collection frees the registries whose references have died.
+//! loop of loads would free nothing. Each handle has a weak reference instead, and the first new
+//! handle after a garbage collection frees those whose references have died.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::ptr::{null_mut, without_provenance_mut};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use napi::bindgen_prelude::Object;
 use napi::sys::{self, napi_env, napi_ref, napi_value};
 use napi::{Env, JsValue, Unknown, check_status};
-use toolvet::Registry;
 
-use super::Arguments;
+use super::{Arguments, or_fail};
 use crate::State;
-use crate::answer::{Answer, Outcome, or_fail};
+use crate::answer::{Answer, Held, Outcome};
 
 #[derive(Default)]
-pub(super) struct Registries {
+pub(super) struct Handles {
     /// By the address that each one's external holds.
     entries: RefCell<HashMap<usize, Entry>>,
     /// An object that nothing keeps alive: once it has gone, there has been a collection.
@@ -28,25 +26,29 @@ pub(super) struct Registries {
 }
 
 struct Entry {
-    registry: Rc<Registry>,
+    held: Held,
     external: Weak,
     /// The size that the garbage collector has been told of.
     bytes: i64,
 }
 
-/// Frees the registries that JavaScript no longer holds, and counts the rest.
-pub(crate) fn sweep(args: &Arguments<'_>, _: &mut State) -> Outcome {
-    Ok(Answer::Number(or_fail(args.instance.registries.sweep(&args.env))? as i32))
+/// Frees what JavaScript no longer holds, and counts the rest.
+pub(super) fn sweep(args: &Arguments<'_>, _: &mut State) -> Outcome {
+    Ok(Answer::Number(or_fail(args.instance.handles.sweep(&args.env))? as i32))
 }
 
-impl Registries {
-    /// Keeps `registry`, and returns the external that stands for it in JavaScript.
-    pub(super) fn add(
-        &self,
-        env: &Env,
-        registry: Registry,
-        bytes: usize,
-    ) -> napi::Result<napi_value> {
+impl Held {
+    fn address(&self) -> usize {
+        match self {
+            Self::Registry(registry) => Rc::as_ptr(registry).addr(),
+            Self::Stream(stream) => Rc::as_ptr(stream).addr(),
+        }
+    }
+}
+
+impl Handles {
+    /// Keeps `held`, and returns the external that stands for it in JavaScript.
+    pub(super) fn add(&self, env: &Env, held: Held, bytes: usize) -> napi::Result<napi_value> {
         // This may start a collection. It comes first, because looking at the canary keeps it alive
         // for the rest of the call.
         env.adjust_external_memory(bytes as i64)?;
@@ -59,25 +61,24 @@ impl Registries {
         };
         self.canary.set(Some(canary));
 
-        let (registry, mut value) = (Rc::new(registry), null_mut());
-        let address: *mut c_void = Rc::as_ptr(&registry).cast_mut().cast();
+        let (address, mut value) = (without_provenance_mut(held.address()), null_mut());
         // SAFETY: `env` is live. The address serves only as a key of `entries`.
         check_status!(unsafe {
             sys::napi_create_external(env.raw(), address, None, null_mut(), &mut value)
         })?;
-        let entry = Entry { registry, external: Weak::new(env, value)?, bytes: bytes as i64 };
+        let entry = Entry { held, external: Weak::new(env, value)?, bytes: bytes as i64 };
         self.entries.borrow_mut().insert(address.addr(), entry);
         Ok(value)
     }
 
-    /// The registry that an external stands for. Another addon's external holds an address that is
+    /// What an external stands for. Another addon's external holds an address that is
     /// not here, and is never followed.
     #[inline(always)]
-    pub(super) fn find(&self, external: Unknown<'_>) -> Option<Rc<Registry>> {
+    pub(super) fn find(&self, external: Unknown<'_>) -> Option<Held> {
         let mut address = null_mut();
         // SAFETY: the value is live. If it is no external, the address stays null.
         unsafe { sys::napi_get_value_external(external.value().env, external.raw(), &mut address) };
-        self.entries.borrow().get(&address.addr()).map(|entry| entry.registry.clone())
+        self.entries.borrow().get(&address.addr()).map(|entry| entry.held.clone())
     }
 
     pub(super) fn clear(&self) {

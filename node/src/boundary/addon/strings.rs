@@ -4,10 +4,8 @@ use std::ptr::null_mut;
 
 use napi::{Env, JsValue, Unknown, sys};
 
-use crate::wtf8;
-
-/// The most bytes that a buffer keeps between calls.
-const MAX_KEPT_BYTES: usize = 4 << 20;
+use super::wtf8;
+use crate::boundary::MAX_KEPT_BYTES;
 
 /// Room for one string, as UTF-16 and as bytes, which is reused for the next.
 #[derive(Default)]
@@ -26,7 +24,7 @@ impl Buffer {
     }
 
     /// Whether the last string read was all ASCII.
-    pub(crate) fn is_ascii(&self) -> bool {
+    pub(super) fn is_ascii(&self) -> bool {
         self.length == self.count
     }
 

@@ -1,0 +1,181 @@
+// The table through which arguments and answers cross, and the memory that its slots point to.
+// ../../src/boundary/wasm/slots.rs has the same numbers.
+"use strict";
+
+const { MAX_KEPT_BYTES } = require("../native.js");
+
+// The slots before these are for arguments, and then for the answer.
+const [RECORDED_TEXT, RECORDED_TOKENS, TOKENS, FETCHED, SLOT_COUNT] = [8, 9, 10, 11, 12];
+const [ABSENT, TEXT, HANDLE, ARRAY, OTHER] = [0, 1, 2, 3, 4];
+
+const MIN_AREA_BYTES = 1 << 10;
+/** Up to this many elements, a loop is faster than a call into the runtime. */
+const SHORT = 24;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const { charCodeAt, isWellFormed } = String.prototype;
+
+/** The memory that one slot's contents are written to. */
+class Area {
+  start = 0;
+  size = 0;
+  bytes = new Uint8Array(0);
+  doubles = new Float64Array(0);
+}
+
+class Slots {
+  #exports;
+  #tableStart;
+  /** For each slot its tag, its start and its length. */
+  #table = new Uint32Array(0);
+  #areas = Array.from({ length: SLOT_COUNT }, () => new Area());
+  #hasLargeArea = false;
+
+  /** @param {import("./instance.js").Exports} exports */
+  constructor(exports) {
+    this.#exports = exports;
+    this.#tableStart = exports.slots();
+    this.refresh();
+  }
+
+  /** Must follow each call into the module: if its memory has grown, all views of it are empty. */
+  refresh() {
+    if (this.#table.length === 0) this.#makeViews();
+  }
+
+  #makeViews() {
+    const { buffer } = this.#exports.memory;
+    this.#table = new Uint32Array(buffer, this.#tableStart, 3 * SLOT_COUNT);
+    for (const area of this.#areas) {
+      area.bytes = new Uint8Array(buffer, area.start, area.size);
+      area.doubles = new Float64Array(buffer, area.start, area.size >>> 3);
+    }
+  }
+
+  /** @type {(slot: number, tag: number, start?: number, length?: number) => void} */
+  set(slot, tag, start = 0, length = 0) {
+    const table = this.#table;
+    table[3 * slot] = tag;
+    table[3 * slot + 1] = start;
+    table[3 * slot + 2] = length;
+  }
+
+  /** @param {number} slot */
+  start(slot) {
+    return this.#table[3 * slot + 1];
+  }
+
+  /** @param {number} slot */
+  string(slot) {
+    const length = this.#table[3 * slot + 2];
+    return decoder.decode(new Uint8Array(this.#table.buffer, this.start(slot), length));
+  }
+
+  /** @type {(slot: number, string: string) => void} */
+  putString(slot, string) {
+    const { length } = string;
+    const area = this.#area(slot, length);
+    const { bytes } = area;
+    if (length <= SHORT) {
+      let all = 0;
+      for (let index = 0; index < length; index++) {
+        const unit = charCodeAt.call(string, index);
+        bytes[index] = unit;
+        all |= unit;
+      }
+      if (all < 0x80) return this.set(slot, TEXT, area.start, length);
+    }
+    const { read, written } = encoder.encodeInto(string, bytes);
+    if (read === length && (written === length || isWellFormed.call(string))) {
+      this.set(slot, TEXT, area.start, written);
+    } else this.#putWtf8(slot, string);
+  }
+
+  /**
+   * WTF-8 is UTF-8 in which a lone surrogate takes three bytes. The engine then refuses it, where
+   * `TextEncoder` would have replaced it.
+   * @type {(slot: number, string: string) => void}
+   */
+  #putWtf8(slot, string) {
+    const { start, bytes } = this.#area(slot, 3 * string.length);
+    const { written } = encoder.encodeInto(string, bytes);
+    if (!isWellFormed.call(string)) restoreSurrogates(string, bytes);
+    this.set(slot, TEXT, start, written);
+  }
+
+  /** @type {(slot: number, bytes: Uint8Array, length: number) => void} */
+  putBytes(slot, bytes, length) {
+    const area = this.#area(slot, length);
+    copy(bytes, area.bytes, length);
+    this.set(slot, TEXT, area.start, length);
+  }
+
+  /** @type {(text: Uint8Array, tokens: Float64Array) => void} */
+  putRecording(text, tokens) {
+    const count = tokens[0];
+    const area = this.#area(RECORDED_TOKENS, 8 * count);
+    copy(tokens, area.doubles, count);
+    this.set(RECORDED_TOKENS, OTHER, area.start, 8 * count);
+    this.putBytes(RECORDED_TEXT, text, tokens[1]);
+  }
+
+  /** @param {Float64Array} tokens Where the tokenizer's tokens are to go. */
+  expectTokens(tokens) {
+    this.set(TOKENS, OTHER, this.#area(TOKENS, 8 * tokens.length).start, 8 * tokens.length);
+  }
+
+  /** @param {Float64Array} tokens */
+  takeTokens(tokens) {
+    const { doubles } = this.#areas[TOKENS];
+    copy(doubles, tokens, Math.min(doubles[0], tokens.length));
+  }
+
+  /** Frees the areas that a large call has left behind. */
+  shrink() {
+    if (!this.#hasLargeArea) return;
+    this.#hasLargeArea = false;
+    for (const area of this.#areas) if (area.size > MAX_KEPT_BYTES) this.#resize(area, 0);
+  }
+
+  /** @type {(slot: number, size: number) => Area} An area of at least this size. */
+  #area(slot, size) {
+    const area = this.#areas[slot];
+    if (size >= area.size) this.#resize(area, size);
+    return area;
+  }
+
+  /** @type {(area: Area, size: number) => void} */
+  #resize(area, size) {
+    if (area.size > 0) this.#exports.release(area.start, area.size);
+    area.size = size + (size >>> 2) + MIN_AREA_BYTES;
+    area.start = this.#exports.allocate(area.size) >>> 0;
+    this.#hasLargeArea ||= area.size > MAX_KEPT_BYTES;
+    this.#makeViews();
+  }
+}
+
+/**
+ * Writes each lone surrogate of `string` over the three bytes that have replaced it.
+ * @type {(string: string, bytes: Uint8Array) => void}
+ */
+function restoreSurrogates(string, bytes) {
+  for (let index = 0, at = 0; index < string.length; index++) {
+    const point = /** @type {number} */ (string.codePointAt(index));
+    if (point >= 0xd800 && point <= 0xdfff) {
+      bytes[at] = 0xed;
+      bytes[at + 1] = 0x80 | ((point >> 6) & 0x3f);
+      bytes[at + 2] = 0x80 | (point & 0x3f);
+    }
+    at += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+    if (point >= 0x10000) index++;
+  }
+}
+
+/** @type {<T extends Uint8Array | Float64Array>(from: T, to: T, count: number) => void} */
+function copy(from, to, count) {
+  if (count > 4 * SHORT) to.set(count === from.length ? from : from.subarray(0, count));
+  else for (let index = 0; index < count; index++) to[index] = from[index];
+}
+
+module.exports = { Slots, FETCHED, ABSENT, HANDLE, ARRAY, OTHER };
