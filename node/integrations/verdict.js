@@ -3,6 +3,7 @@
 
 const { OptionError } = require("../index.js");
 const { quoted } = require("../lib/json.js");
+const { nodeProcess, warn } = require("../lib/runtime.js");
 
 /**
  * @import { Change, ToolvetError } from "../index.js"
@@ -16,13 +17,11 @@ const { quoted } = require("../lib/json.js");
  *   the caller gets them.
  */
 
-/** Absent in a browser, and partial in a worker. */
-const runtime = /** @type {Partial<NodeJS.Process> | undefined} */ (globalThis.process);
-const isDebugging = /(^|[\s,])(toolvet|\*)($|[\s,])/i.test(runtime?.env?.NODE_DEBUG ?? "");
+const isDebugging = /(^|[\s,])(toolvet|\*)($|[\s,])/i.test(nodeProcess.env?.NODE_DEBUG ?? "");
 
 /** @param {string} line */
 function debug(line) {
-  if (isDebugging) console.error("TOOLVET %s: %s", runtime?.pid, line);
+  if (isDebugging) console.error("TOOLVET %s: %s", nodeProcess.pid, line);
 }
 
 /**
@@ -69,9 +68,11 @@ function reporter({ onEvent, log = debug }, observes) {
       await onEvent?.(eventOf(verdict));
     } catch (fault) {
       // Watching must not break a tool. The fault's message could hold values.
-      const warning = `onEvent threw ${Object(fault).constructor?.name}`;
-      if (runtime?.emitWarning) runtime.emitWarning(warning, "ToolvetWarning");
-      else console.warn(warning);
+      warn(
+        `onEvent threw ${Object(fault).constructor?.name}`,
+        "ToolvetWarning",
+        "TOOLVET_ON_EVENT",
+      );
     }
   };
   return (verdict) => {

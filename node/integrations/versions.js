@@ -2,18 +2,18 @@
 // peer would block the install even for those who use no adapter.
 "use strict";
 
+const { nodeRequire } = require("../lib/runtime.js");
+
 /**
  * The version of a package in `node_modules`. It is `undefined` in a bundle, which has no such paths.
  * @param {string} name
  * @returns {string | undefined}
  */
 function installedVersion(name) {
-  // A bundler would try to follow a call that is written as `module.require`.
-  const { paths = [], require: load } = Object(module);
-  for (const folder of paths) {
+  for (const folder of Reflect.get(module, "paths") ?? []) {
     try {
       // The path is absolute because few packages export their manifest.
-      return load.call(module, `${folder}/${name}/package.json`).version;
+      return nodeRequire?.(`${folder}/${name}/package.json`).version;
     } catch {
       // The package may be in a folder further up.
     }

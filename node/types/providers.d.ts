@@ -1,4 +1,4 @@
-// What toolvet writes for each API. ../tests/types holds these to the providers' own SDKs.
+// What toolvet writes for each API. ../tests/types/sdks.mts holds these to the providers' own SDKs.
 
 import type { ErrorFields } from "./errors.js";
 import type { JsonObject } from "./json.js";
