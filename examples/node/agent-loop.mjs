@@ -24,7 +24,7 @@ const completion = {
 
 const messages = registry.vetAll("openai", completion, { repair: ["name", "key"] }).map((call) => {
   if (!call.ok) return call.reply;
-  const content = handlers.get(call.tool.name)(call.arguments);
+  const content = handlers.get(call.name)(call.arguments);
   return { role: "tool", tool_call_id: call.id, content };
 });
 for (const message of messages) console.log(JSON.stringify(message));

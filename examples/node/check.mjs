@@ -19,7 +19,7 @@ for (const [name, text] of [
 ]) {
   try {
     const call = registry.parse(name, text);
-    console.log("run", call.tool.name, call.arguments);
+    console.log("run", call.name, call.arguments);
   } catch (error) {
     if (!(error instanceof InvalidRequestError)) throw error;
     console.log(`${error.code}: ${error}`);
