@@ -41,7 +41,7 @@ pub(crate) struct BaseLoading {
     options: String,
     /// The file is an object with each server's catalog under its name
     #[arg(long)]
-    servers: bool,
+    pub(crate) servers: bool,
     /// Offer only this name or glob; may be repeated
     #[arg(long, value_name = "NAME")]
     allow: Option<Vec<String>>,
@@ -62,6 +62,11 @@ pub(crate) struct BaseLoading {
 impl Loading {
     pub(crate) fn load(&self, path: &Path) -> Result<Registry, Failure> {
         narrowed(self.base.load(path)?, self.provider_filter())
+    }
+
+    /// The filters that lead from the whole catalog to the view.
+    pub(crate) fn filters(&self) -> Result<Vec<Filter>, Failure> {
+        Ok(self.base.filters()?.into_iter().chain(self.provider_filter()).collect())
     }
 
     fn provider_filter(&self) -> Option<Filter> {
@@ -100,7 +105,7 @@ impl BaseLoading {
         Ok(filters)
     }
 
-    fn options(&self) -> Result<Options, Failure> {
+    pub(crate) fn options(&self) -> Result<Options, Failure> {
         let options = Value::parse(self.options.as_bytes(), Limits::NONE);
         let mut options =
             options.map_err(|refusal| Failure::Input(format!("--options: {refusal}")))?;

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolvet::escaped;
 use toolvet_gateway::ledger::{self, Action, Hash, Ledger, Query, Status, Time, Verdict};
 
-use crate::{Failure, Outcome, counted};
+use crate::{Failure, Outcome, counted, in_ascii};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Args {
@@ -113,18 +113,6 @@ fn word(text: &str) -> String {
     } else {
         escaped(text)
     }
-}
-
-/// The same JSON in printable ASCII, so that it has no terminal controls and no look-alike letters.
-fn in_ascii(json: &str) -> String {
-    let mut out = String::with_capacity(json.len());
-    for unit in json.encode_utf16() {
-        match u8::try_from(unit) {
-            Ok(plain @ b' '..=b'~') => out.push(plain.into()),
-            _ => out += &format!("\\u{unit:04x}"),
-        }
-    }
-    out
 }
 
 fn verify(args: &Verify, out: &mut impl Write) -> Result<Outcome, Failure> {

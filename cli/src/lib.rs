@@ -5,9 +5,11 @@ mod check;
 mod diff;
 mod ledger;
 mod lint;
+mod proxy;
+mod tools;
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::Path;
 
 use clap::Parser;
@@ -15,6 +17,7 @@ use clap::Parser;
 /// Checks tool calls against a catalog of tools.
 ///
 /// Exit status: 0 if all is clean, 1 if there are findings, 2 if the command could not run.
+/// The proxy exits as its server does.
 #[derive(Parser)]
 #[command(name = "toolvet", bin_name = "toolvet", version)]
 enum Command {
@@ -24,6 +27,10 @@ enum Command {
     Lint(lint::Args),
     /// List the tools that were added, removed or changed
     Diff(diff::Args),
+    /// Run an MCP server, and check every call to it
+    Proxy(proxy::Args),
+    /// Print the whole catalog of an MCP server
+    Tools(tools::Args),
     /// Read, check or copy a ledger of actions
     #[command(subcommand)]
     Ledger(ledger::Args),
@@ -80,16 +87,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return if usage.use_stderr() { 2 } else { 0 };
         }
     };
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let outcome = match command {
-        Command::Check(args) => check::run(&args, &mut out),
-        Command::Lint(args) => lint::run(&args, &mut out),
-        Command::Diff(args) => diff::run(&args, &mut out),
-        Command::Ledger(args) => ledger::run(args, &mut out),
+    let status = match command {
+        Command::Check(args) => printing(|out| check::run(&args, out)),
+        Command::Lint(args) => printing(|out| lint::run(&args, out)),
+        Command::Diff(args) => printing(|out| diff::run(&args, out)),
+        Command::Proxy(args) => proxy::run(&args),
+        Command::Tools(args) => printing(|out| tools::run(&args, out)),
+        Command::Ledger(args) => printing(|out| ledger::run(args, out)),
     };
-    let flushed = out.flush();
-    let cause = match outcome.and_then(|outcome| Ok(flushed.map(|()| outcome)?)) {
-        Ok(outcome) => return outcome as u8,
+    let cause = match status {
+        Ok(status) => return status,
         // The reader has seen enough, as `head` does.
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => return 2,
         Err(Failure::Output(error)) => format!("cannot write the output: {error}"),
@@ -99,13 +106,37 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     2
 }
 
+/// Runs a command that has standard output to itself, and returns its exit status.
+fn printing(
+    command: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> Result<Outcome, Failure>,
+) -> Result<u8, Failure> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let outcome = command(&mut out);
+    let flushed = out.flush();
+    let outcome = outcome?;
+    Ok(flushed.map(|()| outcome as u8)?)
+}
+
 fn note(message: &str) {
-    _ = writeln!(io::stderr(), "toolvet: {message}");
+    // One write, so that the line does not mix with those of a server that shares standard error.
+    _ = io::stderr().write_all(format!("toolvet: {message}\n").as_bytes());
 }
 
 fn shown(path: &Path) -> String {
     let parts: Vec<_> = path.to_string_lossy().split('/').map(toolvet::escaped).collect();
     parts.join("/")
+}
+
+/// The same JSON in printable ASCII, so that it has no terminal controls and no look-alike letters.
+fn in_ascii(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(plain @ b' '..=b'~') => out.push(plain.into()),
+            _ => out += &format!("\\u{unit:04x}"),
+        }
+    }
+    out
 }
 
 fn counted(count: usize, noun: &str) -> String {
