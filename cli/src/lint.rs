@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use toolvet::json::Value;
-use toolvet::{Diagnostic, Severity, Tool};
+use toolvet::{Diagnostic, Provider, Severity, Tool};
 
-use crate::catalog::Loading;
+use crate::catalog::BaseLoading;
 use crate::{Failure, Outcome, counted, note, shown};
 
 #[derive(clap::Args)]
@@ -18,8 +18,12 @@ pub(crate) struct Args {
     /// Print one line of JSON for each finding
     #[arg(long)]
     json: bool,
+    /// Check against this provider's rules only, and say what a view for it would lose; may be repeated
+    /// [default: openai, anthropic, gemini and bedrock] [also: openai_strict, anthropic_strict, gemini_openapi, portable, mcp]
+    #[arg(long, value_name = "PROVIDER", value_delimiter = ',')]
+    provider: Option<Vec<Provider>>,
     #[command(flatten)]
-    loading: Loading,
+    loading: BaseLoading,
 }
 
 pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure> {
@@ -35,7 +39,10 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
             }
             Err(failure) => return Err(failure),
         };
-        let mut findings = registry.lint();
+        let mut findings = args
+            .provider
+            .as_ref()
+            .map_or_else(|| registry.lint(), |chosen| registry.lint_for(chosen));
         for tool in registry.tools() {
             let (first_path, first) =
                 first_seen.entry(tool.name().into()).or_insert_with(|| (path, tool.clone()));

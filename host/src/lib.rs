@@ -67,7 +67,7 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         "diff" => next.registry()?.diff(next.registry()?).to_value().into_owned(),
         "fingerprint" => next.registry()?.fingerprint().into(),
         "limits" => limits(next.registry()?.limits()),
-        "lint" => findings(&next.registry()?.lint()),
+        "lint" => findings(&lint(next.registry()?, next.optional_string()?.as_deref())?),
         "list_tools" => next.registry()?.list_tools(next.word()?),
         "listed_names" => next.registry()?.tools().map(|tool| tool.listed_name()).collect(),
         "load_warning" => next.registry()?.load_warning().into(),
@@ -112,6 +112,19 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         }
         _ => return Err(Error::Misuse("There is no such operation: build the package again.")),
     })
+}
+
+/// `providers` is a JSON list of their names, or `null` for the default ones.
+fn lint(registry: &Registry, providers: Option<&str>) -> Result<Vec<Diagnostic>, Refusal> {
+    let unfit = || Refusal::bad_option("`providers` must be a list of names.");
+    let provider = |name: &Value<'_>| name.as_str().ok_or_else(unfit)?.parse();
+    match Value::parse(providers.unwrap_or("null").as_bytes(), Limits::NONE).map_err(|_| unfit())? {
+        Value::Null => Ok(registry.lint()),
+        Value::Array(names) => {
+            Ok(registry.lint_for(&names.iter().map(provider).collect::<Result<Vec<_>, _>>()?))
+        }
+        _ => Err(unfit()),
+    }
 }
 
 fn findings(all: &[Diagnostic]) -> Value<'static> {

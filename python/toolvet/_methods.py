@@ -92,9 +92,10 @@ def view(
     member_only: Iterable[str] | None = None,
     names: str | None = None,
     missing_ok: bool = False,
+    provider: str | None = None,
 ) -> Any:
     """The registry as one caller sees it. The filters are lists of real names or globs."""
-    given = {"names": names, "missing_ok": missing_ok}
+    given = {"names": names, "missing_ok": missing_ok, "provider": provider}
     lists = {"allow": allow, "deny": deny, "member_only": member_only}
     filters = {key: _listed(value) for key, value in lists.items() if value is not ...}
     return perform("view", self, dumps(filters | given))
@@ -113,9 +114,9 @@ def diff(self: Registry, other: Registry) -> Diff:
 
 
 @_method(Registry)
-def lint(self: Registry) -> list[Diagnostic]:
-    """`diagnostics`, and the names and misspelt keywords that invite trouble."""
-    return list(map(Diagnostic, perform("lint", self)))
+def lint(self: Registry, providers: Iterable[str] | None = None) -> list[Diagnostic]:
+    """`diagnostics`, and what invites trouble here or at a provider."""
+    return list(map(Diagnostic, perform("lint", self, dumps(_listed(providers)))))
 
 
 @_method(Registry, property)

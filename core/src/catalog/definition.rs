@@ -9,9 +9,9 @@ use crate::catalog::Settings;
 use crate::check::SchemaText;
 use crate::json::{Limits, Value};
 use crate::names::{MAX_NAME_BYTES, breach_of_grammar, is_recommended};
-use crate::provider::{Format, Normalized, no_parameters};
+use crate::provider::{Losses, Normalized, PROVIDERS, Provider, WayBack, no_parameters};
 use crate::refusal::Reason;
-use crate::schema::{PatternPool, Role, Schema, Unusable, check_root, read_leniently};
+use crate::schema::{PatternPool, Resources, Role, Schema, Unusable, check_root, read_leniently};
 use crate::text::quoted;
 
 /// Where a definition came from.
@@ -39,6 +39,10 @@ pub(crate) struct Definition {
     /// compiles it again, since there may be room then.
     pub(super) was_crowded_out: bool,
     fingerprint: OnceLock<[u8; 32]>,
+    /// What its references may lead to, for a list that has to include it.
+    pub(crate) resources: Resources,
+    /// By provider. Each is made on the first call through a view for that provider.
+    ways_back: OnceLock<Box<[OnceLock<Option<WayBack>>; PROVIDERS.len()]>>,
 }
 
 impl Definition {
@@ -50,6 +54,7 @@ impl Definition {
         local_start: usize,
         reason: Reason,
         why: Diagnostic,
+        settings: &Settings,
     ) -> Self {
         Self {
             input: Err(reason),
@@ -61,6 +66,8 @@ impl Definition {
             diagnostics: [why].into(),
             was_crowded_out: false,
             fingerprint: OnceLock::new(),
+            resources: settings.schemas.resources.clone(),
+            ways_back: OnceLock::new(),
         }
     }
 
@@ -74,7 +81,15 @@ impl Definition {
     ) -> Self {
         if let Some((reason, why)) = refuse(name, &normalized, settings) {
             let name = if name.len() > MAX_NAME_BYTES { "" } else { name };
-            return Self::disabled(text, origin, name, local_start.min(name.len()), reason, why);
+            return Self::disabled(
+                text,
+                origin,
+                name,
+                local_start.min(name.len()),
+                reason,
+                why,
+                settings,
+            );
         }
         let mut diagnostics = Vec::new();
         if !is_recommended(name) {
@@ -115,6 +130,8 @@ impl Definition {
             text: text.into(),
             diagnostics: diagnostics.into(),
             fingerprint: OnceLock::new(),
+            resources: settings.schemas.resources.clone(),
+            ways_back: OnceLock::new(),
         }
     }
 
@@ -149,10 +166,22 @@ impl Definition {
         fields
     }
 
-    pub(super) fn listed<'a>(&'a self, name: &'a str, format: Format) -> Value<'a> {
-        let mut fields = self.fields();
-        fields.set("name", name.into());
-        format.write(fields)
+    /// The input schema as it is read.
+    pub(crate) fn input_schema(&self) -> Value<'_> {
+        self.fields().remove(Role::Arguments.key()).unwrap_or_default()
+    }
+
+    /// How to convert a call that has the form which `provider`'s dialect lists. `None` if that is
+    /// the tool's own form.
+    pub(super) fn way_back(&self, provider: Provider) -> Option<&WayBack> {
+        let convert = || {
+            provider.dialect()?.convert(
+                &mut self.input_schema(),
+                &self.resources,
+                &mut Losses::default(),
+            )
+        };
+        self.ways_back.get_or_init(Box::default)[provider as usize].get_or_init(convert).as_ref()
     }
 
     pub(crate) fn fingerprint(&self) -> &[u8; 32] {

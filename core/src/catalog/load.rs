@@ -93,7 +93,7 @@ impl<'l> Loader<'l> {
         Ok(Catalog {
             settings: self.settings.clone(),
             table: Arc::new(table),
-            safe_tables: Default::default(),
+            view_tables: Default::default(),
             unlisted,
             partial_lists: self.partial_lists,
             failed_servers: self.failed_servers,
@@ -193,6 +193,7 @@ impl<'l> Loader<'l> {
                 0,
                 Reason::BadName,
                 why,
+                self.settings,
             ));
         };
         let (name, local_start) = self.join(origin, local);
@@ -242,7 +243,15 @@ impl<'l> Loader<'l> {
             path,
             message,
         );
-        Definition::disabled(text, origin.clone(), &name, local_start, Reason::BadSchema, why)
+        Definition::disabled(
+            text,
+            origin.clone(),
+            &name,
+            local_start,
+            Reason::BadSchema,
+            why,
+            self.settings,
+        )
     }
 
     /// The whole name, and where the tool's own starts in it.

@@ -10,7 +10,9 @@ mod split;
 mod table;
 mod tool;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
 
 pub(crate) use definition::Definition;
 pub use diagnostic::{Diagnostic, Severity};
@@ -23,15 +25,18 @@ pub(crate) use split::{decode, servers};
 pub(crate) use table::{Table, Unavailable};
 pub use tool::Tool;
 
-use crate::provider::{PROVIDERS, Provider};
+use crate::provider::Provider;
+
+/// Whose rules a view's names keep to, and in whose dialect it lists its schemas.
+type TableKey = (Provider, Option<Provider>);
 
 #[derive(Debug)]
 pub(crate) struct Catalog {
     pub(crate) settings: Settings,
     /// The tools under their real names.
     pub(crate) table: Arc<Table>,
-    /// The tools under each provider's safe names, made on first use and shared by all views.
-    safe_tables: [OnceLock<Arc<Table>>; PROVIDERS.len()],
+    /// The tools as views list them. Each table is made on first use and shared by all views.
+    view_tables: Mutex<HashMap<TableKey, Arc<Table>>>,
     /// The definitions that no name leads to: those without one, and the later of those that share one.
     pub(crate) unlisted: Vec<Arc<Definition>>,
     /// The catalogs that held only one page of their tools, by server.
@@ -43,10 +48,18 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn table_for(&self, provider: Provider) -> &Arc<Table> {
-        self.safe_tables[provider as usize].get_or_init(|| {
-            let is_legal = self.table.tools().all(|tool| provider.names().accepts(tool.name()));
-            if is_legal { self.table.clone() } else { Arc::new(self.table.renamed(provider)) }
-        })
+    /// The tools under the names that `names` accepts, listed in the dialect of `provider`.
+    pub(crate) fn table_for(&self, names: Provider, provider: Option<Provider>) -> Arc<Table> {
+        let make = || {
+            let is_legal = |tool: &Tool| names.names().accepts(tool.name());
+            let is_same = provider.is_none() && self.table.tools().all(is_legal);
+            if is_same {
+                self.table.clone()
+            } else {
+                Arc::new(self.table.for_provider(names, provider))
+            }
+        };
+        let mut tables = self.view_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        tables.entry((names, provider)).or_insert_with(make).clone()
     }
 }

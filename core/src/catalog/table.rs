@@ -54,6 +54,7 @@ impl Table {
                     listed_name: definition.name.clone(),
                     rank: tools.len() as u32,
                     is_callable: definition.input.is_ok(),
+                    provider: None,
                     definition,
                 }),
             }
@@ -64,11 +65,16 @@ impl Table {
         (Self::of(tools, clashes), unlisted)
     }
 
-    /// The same tools under the names that `provider` accepts.
-    pub(super) fn renamed(&self, provider: Provider) -> Self {
+    /// The same tools under the names that `names` accepts, listed in the dialect of `provider`.
+    pub(super) fn for_provider(&self, names: Provider, provider: Option<Provider>) -> Self {
         let rename = |tool: &Tool| {
-            let name = provider.names().safe_name(tool.name());
-            Tool { ends: Ends::of(name.as_bytes()), listed_name: name.into(), ..tool.clone() }
+            let name = names.names().safe_name(tool.name());
+            Tool {
+                ends: Ends::of(name.as_bytes()),
+                listed_name: name.into(),
+                provider,
+                ..tool.clone()
+            }
         };
         Self::of(self.tools().map(rename).collect(), self.clashes.clone())
     }

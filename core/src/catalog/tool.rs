@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Definition;
 use crate::json::Value;
 use crate::names::Ends;
-use crate::provider::Format;
+use crate::provider::{Format, Lister, Provider, WayBack};
 use crate::text::hex;
 
 /// A tool of a [`Registry`](crate::Registry). It is cheap to clone, and outlives the registry.
@@ -18,6 +18,8 @@ pub struct Tool {
     pub(crate) definition: Arc<Definition>,
     pub(super) rank: u32,
     pub(crate) is_callable: bool,
+    /// The provider in whose dialect its view lists it.
+    pub(crate) provider: Option<Provider>,
 }
 
 impl Tool {
@@ -55,9 +57,12 @@ impl Tool {
         self.definition.fields().get("description")?.as_str().map(str::to_owned)
     }
 
-    /// The schema that arguments are checked against.
+    /// The schema that arguments are checked against. It is the tool's own, in any view.
     pub fn input_schema(&self) -> Value<'_> {
-        self.definition(Format::Mcp).remove("inputSchema").unwrap_or_default()
+        let definition = &self.definition;
+        let mut listed =
+            Lister::new(Format::Mcp).write(definition.fields(), None, &definition.resources);
+        listed.remove("inputSchema").unwrap_or_default()
     }
 
     /// The schema that results are checked against, if there is a usable one.
@@ -65,9 +70,21 @@ impl Tool {
         self.definition.fields().remove("outputSchema")
     }
 
-    /// The definition as [`Registry::list_tools`](crate::Registry::list_tools) writes it.
+    /// The definition as [`Registry::list_tools`](crate::Registry::list_tools) writes it in a list of one.
     pub fn definition(&self, format: Format) -> Value<'_> {
-        self.definition.listed(&self.listed_name, format)
+        self.listed(&mut Lister::new(format))
+    }
+
+    pub(crate) fn listed(&self, lister: &mut Lister) -> Value<'_> {
+        let mut fields = self.definition.fields();
+        fields.set("name", self.listed_name().into());
+        lister.write(fields, self.provider, &self.definition.resources)
+    }
+
+    /// How to convert a call from the listed form, unless that is the tool's own.
+    #[inline]
+    pub(crate) fn way_back(&self) -> Option<&WayBack> {
+        self.definition.way_back(self.provider?)
     }
 
     /// SHA-256, in hex, of the definition in a canonical form. Any change but of key order or

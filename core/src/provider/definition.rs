@@ -141,15 +141,18 @@ pub(crate) fn no_parameters<'a>() -> Value<'a> {
 }
 
 impl Format {
-    /// A definition that has MCP's keys, as this API writes it.
-    pub(crate) fn write(self, mut fields: Value<'_>) -> Value<'_> {
-        if let Some(schema) = fields.get_mut("inputSchema") {
-            declare_object(schema);
-        }
+    /// A definition that has MCP's keys, as this API writes it. `is_openapi` says that its input
+    /// schema is in the dialect that Gemini takes under another key.
+    pub(super) fn write<'a>(self, fields: Value<'a>, is_openapi: bool) -> Value<'a> {
         let syntax = &self.api().definitions;
         let members = if let Value::Object(members) = fields { members } else { Vec::new() };
-        let renamed =
-            members.into_iter().filter_map(|(key, value)| Some((syntax.key_for(key)?, value)));
+        let key_for = |key: Cow<'a, str>| match &*key {
+            "inputSchema" if is_openapi && self == Self::Gemini => {
+                Some(gemini::OPENAPI_INPUT.into())
+            }
+            _ => syntax.key_for(key),
+        };
+        let renamed = members.into_iter().filter_map(|(key, value)| Some((key_for(key)?, value)));
         (syntax.finish)(renamed.collect())
     }
 }
@@ -177,14 +180,4 @@ pub(super) fn bare(members: Vec<Member<'_>>) -> Value<'_> {
 pub(super) fn typed(mut members: Vec<Member<'_>>) -> Value<'_> {
     members.insert(0, ("type".into(), "function".into()));
     Value::Object(members)
-}
-
-/// Every API wants `"type": "object"` at the root, and arguments can be nothing else.
-fn declare_object(schema: &mut Value<'_>) {
-    match schema {
-        Value::Bool(true) => *schema = Value::object([]),
-        Value::Bool(false) => *schema = Value::object([("not", Value::object([]))]),
-        _ => {}
-    }
-    schema.set("type", "object".into());
 }

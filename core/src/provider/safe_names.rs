@@ -7,8 +7,10 @@ use sha2::{Digest, Sha256};
 /// The tool names that one provider accepts: ASCII letters, digits and some punctuation.
 pub(crate) struct NameRules {
     /// How users name the provider in an option.
+    #[expect(dead_code)]
     pub(super) spellings: &'static [&'static str],
     /// How a warning names it, if it rejects a whole request over one name.
+    #[expect(dead_code)]
     pub(crate) rejected_by: Option<&'static str>,
     pub(super) max_length: usize,
     pub(super) punctuation: &'static str,
@@ -25,6 +27,11 @@ pub(super) const PORTABLE: NameRules = NameRules {
 };
 
 impl NameRules {
+    /// The rules for the keys of `properties`, which have up to 64 characters.
+    pub(super) const fn of_keys(punctuation: &'static str, starts_like_identifier: bool) -> Self {
+        Self { punctuation, starts_like_identifier, ..PORTABLE }
+    }
+
     fn allows(&self, character: char) -> bool {
         character.is_ascii_alphanumeric() || self.punctuation.contains(character)
     }
@@ -43,9 +50,17 @@ impl NameRules {
     /// The name itself if it is legal. If not, a legal spelling and then a digest of the real name,
     /// which keeps `a.b` apart from `a_b` without a look at any other tool.
     pub(crate) fn safe_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
-        if self.accepts(name) {
-            return name.into();
-        }
+        if self.accepts(name) { name.into() } else { self.with_digest(name).into() }
+    }
+
+    /// The legal parts of a name, with `_` between them.
+    pub(super) fn words_of(&self, name: &str) -> String {
+        let words: Vec<_> =
+            name.split(|c| !self.allows(c)).filter(|word| !word.is_empty()).collect();
+        words.join("_")
+    }
+
+    pub(super) fn with_digest(&self, name: &str) -> String {
         let mut safe: String = name.chars().map(|c| if self.allows(c) { c } else { '_' }).collect();
         if !self.allows_start(&safe) {
             safe.insert(0, '_');
@@ -56,6 +71,6 @@ impl NameRules {
             // The end of a long name says what the tool does, and the start whose it is.
             safe.replace_range(room / 4..safe.len() - (room - room / 4 - 1), "_");
         }
-        format!("{safe}_{digest}").into()
+        format!("{safe}_{digest}")
     }
 }

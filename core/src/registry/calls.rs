@@ -59,6 +59,9 @@ impl Registry {
         arguments: &[u8],
     ) -> Result<Option<&Tool>, Refusal> {
         let tool = self.resolve(name)?;
+        if tool.way_back().is_some() {
+            return Ok(None);
+        }
         match self.arguments_of(tool).walk(Scanner::arguments(arguments)) {
             Verdict::Proved => Ok(Some(tool)),
             verdict @ Verdict::Refuted => {
@@ -121,7 +124,8 @@ impl Registry {
     }
 
     /// [`check`](Self::check), and the value that was checked. Its integers are exact, and where the
-    /// schema takes only an integer, `5.0` has become `5`.
+    /// schema takes only an integer, `5.0` has become `5`. In a view for a provider, it takes a call
+    /// in the listed form, and gives the tool's own arguments.
     pub fn parse<'a>(
         &self,
         name: impl AsRef<[u8]>,
@@ -141,7 +145,13 @@ impl Registry {
         arguments: impl Source<'a> + Clone,
     ) -> Result<Parsed<'_, 'a>, Refusal> {
         let tool = self.resolve(&name)?;
-        let arguments = self.arguments_of(tool).parse(arguments);
+        let check = self.arguments_of(tool);
+        let arguments = match tool.way_back() {
+            None => check.parse(arguments),
+            Some(way_back) => {
+                way_back.accept(&check, &reader(&check, arguments), &[], &mut Vec::new())
+            }
+        };
         let arguments = arguments.map_err(|failure| self.failed(tool, Role::Arguments, failure))?;
         Ok(Parsed { tool, arguments })
     }
@@ -154,8 +164,12 @@ impl Registry {
         kinds: &[RepairKind],
         changes: &mut Vec<Change>,
     ) -> Result<Value<'a>, Refusal> {
-        mend(&self.arguments_of(tool), arguments, kinds, changes)
-            .map_err(|failure| self.failed(tool, Role::Arguments, failure))
+        let check = self.arguments_of(tool);
+        let arguments = match tool.way_back() {
+            None => mend(&check, arguments, kinds, changes),
+            Some(way_back) => way_back.accept(&check, &reader(&check, arguments), kinds, changes),
+        };
+        arguments.map_err(|failure| self.failed(tool, Role::Arguments, failure))
     }
 
     /// Checks JSON text against the tool's `outputSchema`. Without one, any JSON passes.
@@ -232,4 +246,13 @@ impl Registry {
         Subject::new(&self.catalog.settings.reporting, Some(tool.listed_name()), role)
             .failed(failure)
     }
+}
+
+/// A function that reads `source` anew each time that it is called.
+fn reader<'a>(
+    check: &Check<'_>,
+    source: impl Source<'a> + Clone,
+) -> impl Fn() -> Result<Value<'a>, Failure> {
+    let limits = *check.limits;
+    move || Value::read(source.clone(), limits).map_err(Failure::Unreadable)
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod compare;
 mod findings;
+mod lint;
 mod loading;
 mod miss;
 mod name_repair;
@@ -24,8 +25,9 @@ pub use view::Filter;
 use self::view::{Access, View};
 use crate::catalog::{Catalog, Table, Tool};
 use crate::json::{Limits, Value};
-use crate::provider::Format;
+use crate::provider::{Format, Lister};
 use crate::refusal::Profile;
+use crate::stack::with_load_stack;
 
 /// An immutable set of tools. It is cheap to clone, and is shared freely between threads.
 #[derive(Clone)]
@@ -87,9 +89,11 @@ impl Registry {
         self.table.len()
     }
 
-    /// The definitions of [`tools`](Self::tools), as an array in one API's shape.
+    /// The definitions of [`tools`](Self::tools), as an array that one API accepts. What that API
+    /// cannot take in a schema goes into a description, and is still enforced.
     pub fn list_tools(&self, format: Format) -> Value<'_> {
-        self.tools().map(|tool| tool.definition(format)).collect()
+        let mut lister = Lister::new(format);
+        with_load_stack(|| self.tools().map(|tool| tool.listed(&mut lister)).collect())
     }
 
     /// The profile that the registry was loaded with.

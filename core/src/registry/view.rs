@@ -166,19 +166,22 @@ impl Registry {
         if let Some(outer) = &self.view {
             access.iter_mut().zip(&outer.access).for_each(|(own, outer)| *own = (*own).max(*outer));
         }
+        let filters: Vec<_> = self.filters().iter().cloned().chain([filter]).collect();
+        let names = filters.iter().rev().find_map(|filter| filter.names.or(filter.provider));
+        let provider = filters.iter().rev().find_map(|filter| filter.provider);
         Self {
-            table: filter
-                .provider
-                .or(filter.names)
-                .map_or(&self.table, |provider| self.catalog.table_for(provider))
-                .clone(),
+            table: names.map_or_else(
+                || self.table.clone(),
+                |names| self.catalog.table_for(names, provider),
+            ),
             catalog: self.catalog.clone(),
-            view: Some(Arc::new(View {
-                access: access.into(),
-                filters: self.filters().iter().cloned().chain([filter]).collect(),
-                len: OnceLock::new(),
-            })),
+            view: Some(Arc::new(View { access: access.into(), filters, len: OnceLock::new() })),
         }
+    }
+
+    /// The provider in whose dialect the view lists its tools.
+    pub(super) fn provider(&self) -> Option<Provider> {
+        self.filters().iter().rev().find_map(|filter| filter.provider)
     }
 
     /// Whether some filter may keep a tool from the caller.

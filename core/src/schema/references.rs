@@ -86,6 +86,41 @@ impl Gathered {
     }
 }
 
+impl Resources {
+    /// Copies all that a schema refers to into its `definitions`, and makes each `$ref` a pointer to
+    /// one of those. A dynamic reference is left out, so that it takes any value.
+    pub(crate) fn bundle(&self, schema: &mut Value<'_>) {
+        fn drop_dynamic(schema: &mut Value<'_>) {
+            for keyword in ["$dynamicRef", "$recursiveRef", "$schema"] {
+                schema.remove(keyword);
+            }
+            schema.for_each_subschema(|_, inner| drop_dynamic(inner));
+        }
+        let updated = self.with_updated_references(schema).ok().flatten();
+        // The schema has been compiled, so its references resolve.
+        let Ok(gathered) =
+            crate::stack::with_load_stack(|| gather(updated.as_ref().unwrap_or(schema), self))
+        else {
+            return;
+        };
+        let targets = gathered.targets.into_iter().enumerate();
+        let mut targets: Vec<_> =
+            targets.map(|(index, target)| (index.to_string().into(), target.schema)).collect();
+        targets.iter_mut().for_each(|(_, target)| drop_dynamic(target));
+        let to_root = Value::from(format!("{TARGETS}0"));
+        let is_recursive = targets
+            .iter()
+            .flat_map(|(_, target)| target.descendants())
+            .any(|value| *value == to_root);
+        let mut root = if is_recursive { targets[0].1.clone() } else { targets.remove(0).1 };
+        if let Some(draft) = schema.remove("$schema") {
+            root.set("$schema", draft.into_owned());
+        }
+        root.set("definitions", Value::Object(targets));
+        *schema = root;
+    }
+}
+
 pub(super) fn gather(document: &Value<'_>, resources: &Resources) -> Result<Gathered, Unusable> {
     let root = document.to_serde();
     let draft = Draft::default().detect(&root);

@@ -10,7 +10,7 @@ use crate::text::shown_step;
 
 /// Where a subschema is in its parent, such as `not`, `properties/city` or `anyOf/0`.
 #[derive(Clone, Copy)]
-pub(super) struct Location<'k> {
+pub(crate) struct Location<'k> {
     keyword: &'k str,
     within: Within<'k>,
 }
@@ -23,7 +23,17 @@ enum Within<'k> {
     Index(usize),
 }
 
+impl<'a> Value<'a> {
+    pub(crate) fn for_each_subschema(&mut self, visit: impl FnMut(Location<'_>, &mut Value<'a>)) {
+        for_each_subschema(self, visit);
+    }
+}
+
 impl<'k> Location<'k> {
+    pub(crate) fn keyword(self) -> &'k str {
+        self.keyword
+    }
+
     /// The exact steps from the parent, unescaped: the keyword, then the key or the index if any.
     pub(super) fn steps(self) -> impl DoubleEndedIterator<Item = Cow<'k, str>> {
         let second = match self.within {
@@ -35,7 +45,7 @@ impl<'k> Location<'k> {
     }
 
     /// The steps as a JSON Pointer for a message, in which a long key is cut short.
-    pub(super) fn shown(self) -> String {
+    pub(crate) fn shown(self) -> String {
         self.steps().map(|step| shown_step(&step)).collect()
     }
 }
