@@ -218,7 +218,8 @@ toolvet_status toolvet_registry_parse(const toolvet_registry *registry,
                                       toolvet_error **error);
 
 // A call that passes `toolvet_registry_check`, made by changes of the given kinds. `kinds` is a
-// JSON array of `name`, `type`, `key`, `enum` and `drop_empty`; NULL means all but the last.
+// JSON array of `name`, `syntax`, `type`, `key`, `enum`, `shape`, `drop_null`, `drop_empty` and
+// `drop_unknown`; NULL means all that drop nothing.
 TOOLVET_MUST_USE
 toolvet_status toolvet_registry_repair(const toolvet_registry *registry,
                                        const char *name,

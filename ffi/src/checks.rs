@@ -92,7 +92,8 @@ pub unsafe extern "C" fn toolvet_registry_parse(
 }
 
 /// A call that passes `toolvet_registry_check`, made by changes of the given kinds. `kinds` is a
-/// JSON array of `name`, `type`, `key`, `enum` and `drop_empty`; NULL means all but the last.
+/// JSON array of `name`, `syntax`, `type`, `key`, `enum`, `shape`, `drop_null`, `drop_empty` and
+/// `drop_unknown`; NULL means all that drop nothing.
 #[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn toolvet_registry_repair(

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 use toolvet::json::{Limits, Source, write_string};
 use toolvet::{Call, Reason, Refusal};
 
@@ -188,6 +188,10 @@ impl<'py> Writer<'py> {
                 }
                 // The SDKs' stream helpers put a copy of all output so far in each event.
                 Subject::Event if utf8(key) == Some("snapshot") => self.out.push_str("null"),
+                Subject::Data if member.is_instance_of::<PyType>() => {
+                    let module = member.py().import("toolvet._plain")?;
+                    self.value(&module.call_method1("schema_of", (&*member, key))?)?;
+                }
                 _ => self.value(&member)?,
             }
         }

@@ -102,7 +102,7 @@ def test_a_file_or_a_model_in_place_of_a_catalog_is_named(root):
             (path, "from_file"),
             (file, "from_file"),
             (str(path), "looks like a path"),
-            ([{"name": "a", "inputSchema": model}], "model_json_schema"),
+            ([model], "whole schema"),
         ]:
             with pytest.raises(toolvet.CatalogError, match=advice):
                 toolvet.Registry(catalog)

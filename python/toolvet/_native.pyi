@@ -35,7 +35,9 @@ _Api: TypeAlias = Literal[
 ]
 _Format: TypeAlias = _Api | Literal["http"]
 _Profile: TypeAlias = Literal["mcp", "platform", "actions"]
-_RepairKind: TypeAlias = Literal["name", "type", "key", "enum", "drop_empty"]
+_RepairKind: TypeAlias = Literal[
+    "name", "syntax", "type", "key", "enum", "shape", "drop_null", "drop_empty", "drop_unknown"
+]
 
 class _Options(TypedDict, total=False):
     profile: _Profile

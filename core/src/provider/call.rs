@@ -166,7 +166,7 @@ impl<'a> Call<'a> {
     }
 
     /// The id to answer with; `null` if the call has none.
-    pub(crate) fn id(&self) -> Value<'static> {
+    pub fn id(&self) -> Value<'static> {
         value_of(self.id.as_deref()).unwrap_or_default()
     }
 

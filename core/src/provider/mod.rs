@@ -56,6 +56,11 @@ macro_rules! formats {
             $($(#[$attribute])* $variant,)*
         }
 
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+        }
+
         const APIS: &[(Format, &Api)] = &[$((Format::$variant, &$api),)*];
     };
 }

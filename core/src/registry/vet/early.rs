@@ -9,8 +9,9 @@ use crate::refusal::Refusal;
 use crate::registry::{Miss, Registry};
 use crate::schema::Role;
 
-/// The letters of the prefixes that the repair of names takes off.
-const PREFIXES: [&str; 2] = ["functions", "defaultapi"];
+/// The letters of the words that the repair of names takes off either end of a name.
+const AFFIXES: [&str; 8] =
+    ["functions", "defaultapi", "assistant", "commentary", "analysis", "final", "json", "to"];
 
 impl Registry {
     /// The refusal of all arguments that begin with `start`, if none of them can pass or be repaired.
@@ -48,11 +49,26 @@ impl Registry {
             let letters = name.iter().filter(|byte| byte.is_ascii_alphanumeric());
             letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
         };
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.:/".contains(byte);
         let sent = letters(start);
-        let unprefixed = PREFIXES.iter().find_map(|prefix| sent.strip_prefix(prefix));
-        let may_have_token = start.iter().any(|byte| matches!(byte, b'<' | b'['));
-        may_have_token
-            || PREFIXES.iter().any(|prefix| prefix.starts_with(&sent))
-            || names.any(|name| letters(name).contains(unprefixed.unwrap_or(&sent)))
+        let bare = AFFIXES.iter().find_map(|affix| sent.strip_prefix(affix)).unwrap_or(&sent);
+        // These are what the name would be if some affix has begun at its end.
+        let stems: Vec<_> =
+            (1..bare.len()).filter(|&at| begins_affix(&bare[at..])).map(|at| &bare[..at]).collect();
+        !start.iter().all(is_plain)
+            || begins_affix(bare)
+            || begins_affix(&sent)
+            || names.map(letters).any(|name| {
+                name.contains(&sent)
+                    || name.contains(bare)
+                    || stems.iter().any(|stem| name.ends_with(stem))
+            })
     }
+}
+
+/// Whether these letters are some of the [`AFFIXES`], of which the last may be incomplete.
+fn begins_affix(letters: &str) -> bool {
+    AFFIXES.iter().any(|affix| {
+        affix.starts_with(letters) || letters.strip_prefix(affix).is_some_and(begins_affix)
+    })
 }

@@ -188,7 +188,9 @@ fn slip(value: &mut Value, rng: &mut Rng) {
         return slip(inner, rng);
     }
     let key = rng.choice(["a", "b", "kind", "arguments", "toolCallId", ""]).unwrap();
-    *value = match (rng.u8(..8), value.take()) {
+    *value = match (rng.u8(..10), value.take()) {
+        (8, Value::String(text)) if text == "1" => 1.into(),
+        (9, _) => Value::Null,
         (0, old) => old.to_string().into(),
         (1, old) => json!({key: old}),
         (2, Value::String(text)) => text.to_uppercase().into(),
@@ -213,6 +215,39 @@ fn slip(value: &mut Value, rng: &mut Rng) {
         }
         (_, old) => old,
     };
+}
+
+fn assert_no_start_is_refused(registry: &Registry, name: &str, text: &str, kinds: &[RepairKind]) {
+    for (length, _) in text.char_indices() {
+        let refusal = refusal_of(registry, name, &text[..length], kinds);
+        let schema = || registry.resolve(name).unwrap().input_schema();
+        assert_eq!(refusal, None, "{} on {text} at {length} under {kinds:?}", schema());
+    }
+}
+
+#[test]
+fn no_start_of_a_call_that_a_repair_would_cure_is_refused() {
+    let (registry, mut used) = (load(&tools()), Vec::new());
+    for seed in rounds(4000) {
+        let mut rng = Rng::with_seed(seed);
+        let mut value =
+            json!({"days": 12, "home": {"city": "Bø"}, "stops": [{"city": "1"}], "unit": "metric"});
+        (0..rng.u8(1..4)).for_each(|_| slip(&mut value, &mut rng));
+        let text = match rng.u8(..12) {
+            0 => format!(r#"{{"name": "plan", "arguments": {value}}}"#),
+            1 => json!({"arguments": value.to_string(), "name": "plan"}).to_string(),
+            2 => json!({"plan": value}).to_string(),
+            3 => value.to_string().replace('"', "'").replace("null", "None"),
+            4 => format!("```json\n{}\n```", value.to_string().replace('}', ",}")),
+            _ => value.to_string(),
+        };
+        let kinds: Vec<_> = RepairKind::ALL.iter().copied().filter(|_| rng.u8(..4) > 0).collect();
+        if let Ok(call) = registry.repair("plan", &text, &kinds) {
+            used.extend(call.changes.iter().map(|change| change.kind));
+            assert_no_start_is_refused(&registry, "plan", &text, &kinds);
+        }
+    }
+    assert!(RepairKind::ALL.iter().all(|kind| *kind == RepairKind::Name || used.contains(kind)));
 }
 
 #[test]
@@ -240,10 +275,7 @@ fn no_start_of_a_call_that_would_pass_is_refused() {
                 continue;
             };
             *(if call.changes.is_empty() { &mut sound } else { &mut repaired }) += 1;
-            for (length, _) in text.char_indices() {
-                let refusal = refusal_of(&registry, "t", &text[..length], kinds);
-                assert_eq!(refusal, None, "{schema} on {text} at {length} under {kinds:?}");
-            }
+            assert_no_start_is_refused(&registry, "t", &text, kinds);
         }
     }
     assert!(
@@ -258,17 +290,24 @@ fn a_fault_is_refused_early_unless_an_allowed_repair_may_cure_it() {
     // Each start is refused without repairs. The flag says whether it is under the default ones too.
     for (start, is_incurable) in [
         (r#"{"days": 9, "#, true),
-        (r#"{"days": "twelve", "#, true),
-        (r#"{"days": "Once upon a ti"#, true),
+        (r#"{"days": "twelve", "text": "a"#, true),
+        (r#"{"text": "", "days": "Once upon a ti"#, true),
         (r#"{"days": true"#, true),
-        (r#"{"unit": "nautical""#, true),
-        (r#"{"unit": "Let me think about"#, true),
-        (r#"{"title": "A title that goes on and on"#, true),
+        (r#"{"days": 12, "unit": "nautical""#, true),
+        (r#"{"days": 12, "unit": "Let me think about"#, true),
+        (r#"{"days": 12, "title": "A title that goes on and on"#, true),
         (r#"{"stops": [{"city": false"#, true),
         (r#"{"home": {"city": false"#, true),
         (r#"{"text": "", "text": ""#, true),
         (r#"{"days": 12}{"#, true),
         (r#"{"days": 12, "colour": "red"}"#, true),
+        (r#"{"days": 12, "colour": "r"#, true),
+        (r#"{"stops": [{"city": "a"}, {"city": "b"}, {"city": "c"}, {"#, true),
+        ("{days: 1", true),
+        ("{'days", false),
+        (r#"{"days": 12, "city": "Oslo", "#, false),
+        (r#"{"name": "plan", "arguments": {"#, false),
+        (r#"{"stops": {"#, false),
         (r#"{"days": "12", "#, false),
         (r#"{"stops": "[{"#, false),
         (r#"{"dry_run": "Tr"#, false),
@@ -325,9 +364,17 @@ fn a_wrong_name_is_refused_by_the_event_that_has_it() {
 #[test]
 fn a_name_may_come_letter_by_letter() {
     let registry = load(&json!([{"name": "aa_b"}, {"name": "aa"}]));
-    for name in
-        ["aa_b", "aa", "AaB", "functions.aa_b:0", " aa_b<|channel|>commentary", "default_api.aa"]
-    {
+    for name in [
+        "aa_b",
+        "aa",
+        "AaB",
+        "functions.aa_b:0",
+        " aa_b<|channel|>commentary",
+        "default_api.aa",
+        "aa_bjson",
+        "assistant<|channel|>commentary to=functions.aa",
+        "<function=aa",
+    ] {
         let mut stream = registry.stream(Format::Openai, &[RepairKind::Name]).unwrap();
         let piece = |letter: char| json!({"choices": [{"delta": {"tool_calls": [{"index": 0, "function": {"name": letter}}]}}]});
         let mut events: Vec<_> = name.chars().map(piece).collect();

@@ -1,58 +1,120 @@
-//! Which faults a kind of repair might cure. Each answer errs towards yes, and a kind that is not
-//! named here might cure anything, so that a call is never given up on too early.
+//! Which faults a kind of repair might cure. Each answer errs towards yes, so that a call is never
+//! given up on too early. A new kind that is unsure of a finding must answer yes too.
 
+use crate::budget::Budget;
 use crate::check::explain::{Counted, Expected, Finding, Problem};
+use crate::check::readings::KeyReading;
 use crate::check::{Check, RepairKind};
-use crate::json::{Fault, Value};
-use crate::schema::Kinds;
+use crate::json::{Fault, Member, Syntax, Value};
+use crate::schema::{Kinds, Object};
 use crate::text::same_key_but_for_style;
 
-pub(super) fn changes_arguments(repairs: &[RepairKind]) -> bool {
-    repairs.iter().any(|&kind| kind != RepairKind::Name)
+/// No string that is longer than this is taken for the name of a tool.
+const LONGEST_NAME: usize = 256;
+
+/// The repairs that may yet be tried on arguments of which `root` has come.
+pub(super) struct Cures<'c> {
+    pub(super) check: &'c Check<'c>,
+    pub(super) repairs: &'c [RepairKind],
+    pub(super) root: &'c Value<'c>,
+    pub(super) budget: &'c Budget,
+}
+
+/// Whether some repair changes values or keys, and not only the name or the spelling of the text.
+pub(super) fn changes_values(repairs: &[RepairKind]) -> bool {
+    repairs.iter().any(|kind| !matches!(kind, RepairKind::Name | RepairKind::Syntax))
 }
 
 /// Whether some repair might read a text that has this fault.
 pub(super) fn may_cure_text(repairs: &[RepairKind], fault: Fault) -> bool {
-    use RepairKind::{DropEmpty, Enum, Key, Name, Type};
-    let reads_text = |kind: &RepairKind| !matches!(kind, Name | Type | Key | Enum | DropEmpty);
-    matches!(fault, Fault::Syntax(_)) && repairs.iter().any(reads_text)
+    use Syntax::{Comment, ExpectedColon, ExpectedComma, ExpectedKey, NotUtf8, Number};
+    let Fault::Syntax(syntax) = fault else { return false };
+    repairs.contains(&RepairKind::Syntax)
+        && !matches!(
+            syntax,
+            Comment | ExpectedColon | ExpectedComma | ExpectedKey | NotUtf8 | Number
+        )
 }
 
-/// Whether some repair might remove the finding. `is_open` says that its value is not whole.
-pub(super) fn may_cure(
-    check: &Check<'_>,
-    repairs: &[RepairKind],
-    finding: &Finding<'_, '_>,
-    is_open: bool,
-) -> bool {
-    let (shape, value) = (&check.schema.shape, finding.value);
-    let (possible, key) = (finding.possible(shape), finding.path.last().and_then(|step| step.key));
-    let text = value.as_str();
-    repairs.iter().any(|kind| match (kind, &finding.problem) {
-        (RepairKind::Name, _) => false,
-        // A change to any part of a value can cure these.
-        (_, Problem::Repeat(_) | Problem::Count(Counted::Properties, ..)) => true,
-        (_, Problem::Choice(..)) if matches!(value, Value::Array(_) | Value::Object(_)) => true,
-        (RepairKind::Type, Problem::Unknown { .. } | Problem::Name(_)) => false,
-        (RepairKind::Type, _) => match text {
-            Some(text) => {
-                possible.without(Kinds::STRING) != Kinds::NONE && may_hold_value(text, is_open)
+impl Cures<'_> {
+    /// Whether some repair might remove the finding. `is_open` says that its value is not whole.
+    pub(super) fn may_cure(&self, finding: &Finding<'_, '_>, is_open: bool) -> bool {
+        use RepairKind::{DropEmpty, DropNull, DropUnknown, Enum, Key, Name, Shape, Syntax, Type};
+        let (shape, value) = (&self.check.schema.shape, finding.value);
+        let (possible, text) = (finding.possible(shape), value.as_str());
+        let is_container = matches!(value, Value::Array(_) | Value::Object(_));
+        self.repairs.iter().any(|kind| match (kind, &finding.problem) {
+            (Name | Syntax, _) => false,
+            // A change to any part of a value can cure these.
+            (_, Problem::Repeat(_) | Problem::Count(Counted::Properties, ..)) => true,
+            (_, Problem::Choice(..)) if is_container => true,
+            (Type, Problem::Unknown { .. } | Problem::Name(_)) => false,
+            (Type, _) => match text {
+                Some(text) => {
+                    possible.without(Kinds::STRING) != Kinds::NONE && may_hold_value(text, is_open)
+                }
+                None => matches!(value, Value::Number(_)) && possible.meets(Kinds::STRING),
+            },
+            (Key, Problem::Unknown { objects, .. }) => finding.key().is_none_or(|key| {
+                let mut declared = objects.iter().flat_map(|object| object.keys.iter());
+                self.check.options.key_policy.ignores(key)
+                    || declared.any(|(declared, _)| same_key_but_for_style(declared, key))
+            }),
+            (Key, problem) => matches!(problem, Problem::Missing { .. } | Problem::Name(_)),
+            (Enum, Problem::Choice(_, subschemas)) => text.is_some_and(|text| {
+                Expected::of(shape, subschemas)
+                    .words()
+                    .any(|word| same_key_but_for_style(word, text))
+            }),
+            (Enum, _) => false,
+            (Shape, _) if self.may_be_copy_of_call() => true,
+            (Shape, Problem::Unknown { objects, .. }) => {
+                may_wrap(value, is_open) || self.may_belong_elsewhere(finding, objects)
             }
-            None => matches!(value, Value::Number(_)) && possible.meets(Kinds::STRING),
-        },
-        (RepairKind::Key, Problem::Unknown { objects, .. }) => key.is_none_or(|key| {
-            let mut declared = objects.iter().flat_map(|object| object.keys.iter());
-            check.options.key_policy.ignores(key)
-                || declared.any(|(declared, _)| same_key_but_for_style(declared, key))
-        }),
-        (RepairKind::Key, problem) => matches!(problem, Problem::Missing { .. } | Problem::Name(_)),
-        (RepairKind::Enum, Problem::Choice(_, subschemas)) => text.is_some_and(|text| {
-            Expected::of(shape, subschemas).words().any(|word| same_key_but_for_style(word, text))
-        }),
-        (RepairKind::Enum, _) => false,
-        (RepairKind::DropEmpty, _) => *value == Value::Null || text == Some(""),
-        _ => true,
-    })
+            (Shape, Problem::Type(_) | Problem::Choice(..)) => {
+                possible.meets(Kinds::ARRAY) || matches!(value, Value::Object(_))
+            }
+            (Shape, Problem::Scalar(_)) => false,
+            (Shape, Problem::Count(_, _, place)) => place.is_lt(),
+            (Shape, _) => true,
+            (DropNull, _) => *value == Value::Null,
+            (DropEmpty, _) => *value == Value::Null || text == Some(""),
+            (DropUnknown, problem) => matches!(problem, Problem::Unknown { .. } | Problem::Name(_)),
+        })
+    }
+
+    /// Whether the schema has a place for the unknown key, even one that is taken for now.
+    fn may_belong_elsewhere(&self, finding: &Finding<'_, '_>, objects: &[&Object]) -> bool {
+        let nothing = Value::Object(Vec::new());
+        match KeyReading::of(self.check, &nothing, finding, objects, &nothing, self.budget) {
+            Ok(KeyReading::Unknown(key)) => key.misplaced.is_some(),
+            Ok(_) => false,
+            Err(_) => true,
+        }
+    }
+
+    /// Whether the arguments may turn out to be `{"name": TOOL, "arguments": ...}` or the like.
+    fn may_be_copy_of_call(&self) -> bool {
+        let is_name =
+            |(_, value): &Member<'_>| value.as_str().is_some_and(|name| name.len() <= LONGEST_NAME);
+        let is_arguments =
+            |(key, value): &Member<'_>| may_wrap(value, true) && !self.check.declares(key);
+        match self.root.members() {
+            [] => true,
+            [only] => is_name(only) || is_arguments(only),
+            [first, second] => {
+                is_name(first) && is_arguments(second) || is_arguments(first) && is_name(second)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether a value might be an object around arguments, or a string that holds one.
+fn may_wrap(value: &Value<'_>, is_open: bool) -> bool {
+    let text = value.as_str().map(str::trim_start);
+    matches!(value, Value::Object(_))
+        || text.is_some_and(|text| text.starts_with('{') || is_open && text.is_empty())
 }
 
 /// Whether a string, or one that begins so, might be read as a value of another type.
@@ -62,9 +124,11 @@ fn may_hold_value(text: &str, is_open: bool) -> bool {
         Some(start) => start.eq_ignore_ascii_case(text) && (is_open || text.len() == word.len()),
         None => false,
     };
-    let is_in_numeral =
-        |byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E' | b'_');
-    text.starts_with(['{', '[', '(', '"', '\'', '`'])
+    text.starts_with(['{', '[', '('])
         || text.bytes().all(is_in_numeral)
         || ["true", "false", "null", "none"].iter().any(is_word)
+}
+
+pub(super) fn is_in_numeral(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E')
 }

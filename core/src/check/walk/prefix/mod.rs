@@ -5,11 +5,11 @@ mod cursor;
 
 use std::cmp::Ordering;
 
+use self::cures::Cures;
 use self::cursor::Prefix;
 use super::{SHALLOW, Verdict, Walk};
 use crate::budget::Budget;
 use crate::check::explain::{self, Counted, Expected, Finding, Problem};
-use crate::check::rules::Selector;
 use crate::check::{Check, Failure, MAX_ISSUES, RepairKind, issues};
 use crate::json::{Scanner, Value, read};
 use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Undeclared, Violation};
@@ -44,7 +44,7 @@ impl Check<'_> {
             Value::Object(_) if cursor.open_values == 0 => return Ok(Viable { is_whole: true }),
             Value::Object(_) => {}
             // The advice for a string depends on all that it holds.
-            Value::Array(_) if !cures::changes_arguments(repairs) => {
+            Value::Array(_) if !cures::changes_values(repairs) => {
                 let (kind, is_object_in_string) = (value.kind(), false);
                 return Err(Failure::NotObject { kind, is_object_in_string });
             }
@@ -54,11 +54,12 @@ impl Check<'_> {
         let mut findings = explain::find(shape, &value, MAX_FINDINGS, budget);
         let is_open = |finding: &Finding<'_, '_>| is_open(&value, cursor.open_values, finding);
         findings.retain(|finding| !is_open(finding) || outlasts_growth(shape, finding));
-        let has_repairs = cures::changes_arguments(repairs);
+        let has_repairs = cures::changes_values(repairs);
+        let cures = Cures { check: self, repairs, root: &value, budget };
         if has_repairs || findings.is_empty() || !self.refutes(text, budget) {
             findings.retain(|finding| {
                 is_unconditional(shape, &value, finding, has_repairs)
-                    && !cures::may_cure(self, repairs, finding, is_open(finding))
+                    && !cures.may_cure(finding, is_open(finding))
             });
         }
         if findings.is_empty() || budget.spend(0).is_err() {
@@ -72,9 +73,8 @@ impl Check<'_> {
     /// same steps on any longer text.
     fn refutes(&self, text: &[u8], budget: &Budget) -> bool {
         // The `1` at the end of a text may become `15`.
-        let in_numeral =
-            |byte: &&u8| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E');
-        let settled = &text[..text.len() - text.iter().rev().take_while(in_numeral).count()];
+        let settled = &text[..text.len()
+            - text.iter().rev().take_while(|&&byte| cures::is_in_numeral(byte)).count()];
         let mut walk = Walk::new(Scanner::new(settled), &self.schema.shape, *self.limits, SHALLOW);
         let verdict = walk.run(self.role);
         _ = budget.spend(usize::try_from(walk.budget.spent()).unwrap_or(usize::MAX));
@@ -111,7 +111,7 @@ fn outlasts_growth(shape: &Shape, finding: &Finding<'_, '_>) -> bool {
 }
 
 /// Whether just one subschema applies at each step to the finding, whatever the rest of the
-/// arguments holds. A repair may rename a key that is not declared, and so change that subschema.
+/// arguments holds. A repair may rename or drop a key that is not allowed, and so change that.
 fn is_unconditional(
     shape: &Shape,
     root: &Value<'_>,
@@ -133,6 +133,7 @@ fn is_unconditional(
             None => (node.array.subschema(step.index), &value.items()[step.index]),
             Some(_) if !object.patterns.is_empty() => return false,
             Some(_) if is_about_key && depth + 1 == finding.path.len() => return shape.trusted,
+            Some(_) if has_repairs && object.names != Subschema::ANY => return false,
             Some(None) if has_repairs && !object.keys.is_empty() => return false,
             Some(property) => (
                 property.map_or(object.additional, |property| property.subschema),
@@ -140,7 +141,8 @@ fn is_unconditional(
             ),
         };
     }
-    let is_wrong_type = !shape.possible(subschema).meets(Kinds::of_kind(value.kind()));
+    let is_wrong_type = matches!(finding.problem, Problem::Type(_) | Problem::Choice(..))
+        && !shape.possible(subschema).meets(Kinds::of_kind(value.kind()));
     shape.trusted && (is_wrong_type || sole_node(shape, subschema, value).is_some())
 }
 
@@ -152,15 +154,13 @@ fn sole_node<'s>(
 ) -> Option<&'s Node> {
     loop {
         let node = shape.node(subschema).unwrap_or(Node::any());
-        node.deferred.is_empty().then_some(())?;
+        let kinds = Kinds::of_kind(value.kind());
+        (node.deferred.is_empty() && node.possible.meets(kinds)).then_some(())?;
         subschema = match &node.applicators[..] {
             [] => return Some(node),
-            _ if !node.own_unchecked.contains(Kinds::of_kind(value.kind())) => return None,
+            _ if !node.own_unchecked.contains(kinds) => return None,
             [Applicator::All(inner)] => *inner,
-            [Applicator::Union(union)] => match union.selector(value.kind()) {
-                Selector::Type(branch) => branch,
-                _ => union.only[value.kind() as usize]?,
-            },
+            [Applicator::Union(union)] => union.only[value.kind() as usize]?,
             _ => return None,
         };
     }
