@@ -17,6 +17,7 @@ TARGETS = {
     "Check a dict, Python": 1.5,
     "Refusal as JSON, Python": 2,
     "Check text, Node": 2,
+    "Check text, WebAssembly": 8,
     "Parse, Python": 1.3,
     "Parse, Node": 1.3,
     "Check an object, Node": 0.5,

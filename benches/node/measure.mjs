@@ -1,4 +1,19 @@
 // Timing that holds up on a noisy machine: the sides take turns, and each keeps its best pass.
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+
+export const MILLISECONDS = Number(process.env.BENCH_MILLISECONDS ?? 350);
+
+/** The catalog and the calls in one folder of target/workloads. */
+export function readWorkload(folder) {
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  const calls = read("calls.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .map(({ name, arguments: text }) => ({ name, text, value: JSON.parse(text) }));
+  return { input: basename(folder), tools: JSON.parse(read("catalog.json")), calls };
+}
 
 /**
  * The least nanoseconds that each function takes.

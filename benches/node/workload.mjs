@@ -1,20 +1,14 @@
 // Times toolvet beside Ajv on the workload in one folder of target/workloads.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { Registry } from "toolvet";
-import { race, report } from "./measure.mjs";
+import { MILLISECONDS, race, readWorkload, report } from "./measure.mjs";
 
-const MILLISECONDS = Number(process.env.BENCH_MILLISECONDS ?? 350);
 /** Ajv takes too long over a whole catalog to load it many times. */
 const LOADED_TOOLS = 100;
 const WARM_UP_CALLS = 2000;
 
-const folder = process.argv[2];
-const input = basename(folder);
-const tools = JSON.parse(readFileSync(join(folder, "catalog.json"), "utf8"));
-const lines = readFileSync(join(folder, "calls.jsonl"), "utf8").trim().split("\n");
+const { input, tools, calls: allCalls } = readWorkload(process.argv[2]);
 
 /** Ajv at its fastest: it checks no schema and no format, and stops at the first error. */
 function compile(tools) {
@@ -30,10 +24,9 @@ function compile(tools) {
 
 const registry = new Registry(tools);
 const validators = compile(tools);
-const calls = lines
-  .map((line) => JSON.parse(line))
-  .map(({ name, arguments: text }) => ({ name, text, value: JSON.parse(text) }))
-  .filter(({ name, text, value }) => !registry.diagnose(name, text) && validators.get(name)(value));
+const calls = allCalls.filter(
+  ({ name, text, value }) => !registry.diagnose(name, text) && validators.get(name)(value),
+);
 assert(calls.length > 0);
 
 // V8 optimises a function only after many calls, which a large catalog's would never get in a race.

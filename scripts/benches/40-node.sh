@@ -4,4 +4,5 @@ node benches/node/crossing.mjs
 # A process for each, so that what V8 has learnt from one workload does not carry over.
 for workload in target/workloads/*; do
   node --no-warnings benches/node/workload.mjs "$workload"
+  node --no-warnings benches/node/edge.mjs "$workload"
 done
