@@ -56,12 +56,28 @@ function hasWasmTarget() {
   return existsSync(folder.trim()) || run("rustup", ["target", "add", WASM_TARGET]).status === 0;
 }
 
+/**
+ * Sorting the functions by name puts like ones side by side, where gzip finds what they share.
+ * @param {string} path
+ */
+function shrink(path) {
+  const { binaryen } = require("../../package.json").devDependencies;
+  const passes =
+    "-Oz --merge-similar-functions --reorder-functions-by-name --strip-debug --strip-producers";
+  const command = `npx --yes --package=binaryen@${binaryen} wasm-opt ${passes} ${path} -o ${path}`;
+  const cwd = join(FOLDER, "..");
+  if (spawnSync(command, { cwd, shell: true, stdio: ["ignore", 2, 2] }).status !== 0) {
+    console.error("Binaryen's wasm-opt could not be run. The module works, but is larger.");
+  }
+}
+
 /** @param {string} profile */
 function buildWasm(profile) {
   // Flags in the environment are for the host, and would replace those in .cargo/config.toml.
   const env = { ...process.env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined };
-  const wasm = compile(["--target", WASM_TARGET, "--profile", profile], env);
-  install(WASM_FILES[0], wasm);
+  install(WASM_FILES[0], compile(["--target", WASM_TARGET, "--profile", profile], env));
+  if (profile === "wasm") shrink(`node/${WASM_FILES[0]}`);
+  const wasm = readFileSync(join(FOLDER, WASM_FILES[0]));
   install(WASM_FILES[1], `module.exports = "${wasm.toString("base64")}";\n`);
 }
 

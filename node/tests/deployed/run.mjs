@@ -1,4 +1,4 @@
-// Installs the packed tarball in an empty project, and runs app.mjs wherever it is to be deployed.
+// Installs the packed tarballs in an empty project, and runs app.mjs wherever it is to be deployed.
 // `scripts/test deployed` runs this, since it needs Chromium.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
@@ -20,7 +20,7 @@ const require = createRequire(import.meta.url);
 
 const work = mkdtempSync(join(tmpdir(), "toolvet-"));
 after(() => rmSync(work, { recursive: true, maxRetries: 5 }));
-const [source, project] = [join(work, "source"), join(work, "project")];
+const [packed, project] = [join(work, "packed"), join(work, "project")];
 
 async function output(cwd, command, ...args) {
   return (await promisify(execFile)(command, args, { cwd, timeout: 120_000 })).stdout.trim();
@@ -31,15 +31,17 @@ function writeJson(folder, name, value) {
   writeFileSync(join(folder, name), JSON.stringify(value));
 }
 
-// Without `prepare`, npm packs the engines that have been built already.
-writeJson(source, "package.json", { ...require("toolvet/package.json"), scripts: {} });
-cpSync(join(ROOT, "node"), join(source, "node"), { recursive: true });
-const tarball = join(source, await output(source, "npm", "pack", "--silent"));
+await output(ROOT, process.execPath, "node/scripts/pack.js", packed);
+// A registry would supply this platform's addon by itself.
+const { version } = require("toolvet/package.json");
+const tarballs = ["", `${process.platform}-${process.arch}-`].map((platform) =>
+  join(packed, `toolvet-${platform}${version}.tgz`),
+);
 
 // The project has a version of a peer that no adapter takes, which must not block the install.
 writeJson(join(work, "ai"), "package.json", { name: "ai", version: "5.0.0" });
 writeJson(project, "package.json", { private: true, dependencies: { ai: "file:../ai" } });
-await output(project, "npm", "install", "--offline", "--ignore-scripts", "--no-audit", tarball);
+await output(project, "npm", "install", "--offline", "--ignore-scripts", "--no-audit", ...tarballs);
 cpSync(new URL("app.mjs", import.meta.url), join(project, "app.mjs"));
 
 /** Bundles the app, followed by `main`, into a folder from which no `node_modules` can be reached. */
