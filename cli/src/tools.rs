@@ -58,6 +58,26 @@ fn indented(entry: &str) -> String {
     text.lines().map(|line| format!("    {}", in_ascii(line))).collect::<Vec<_>>().join("\n")
 }
 
+/// The object that tells a server who asks. The revisions differ only in its keys.
+fn introduction(prefix: &str, revision: &str, capabilities_key: &str) -> String {
+    let info = Value::object([("name", "toolvet".into()), ("version", toolvet::VERSION.into())]);
+    let (revision, info) = (Value::from(revision).to_json(), info.to_json());
+    let mut object = Object::default();
+    for (key, value) in
+        [("protocolVersion", &*revision), (capabilities_key, CAPABILITIES), ("clientInfo", &info)]
+    {
+        object.set(&[prefix, key].concat(), value);
+    }
+    object.to_json()
+}
+
+/// The newest revision with a handshake among those that a server's error says it supports.
+fn supported_handshake(error: &str) -> Option<String> {
+    let supported = Object::parse(error)?.object("data").get("supported")?;
+    let supported: Vec<String> = serde_json::from_str(supported).ok()?;
+    supported.into_iter().filter(|revision| revision.as_str() < STATELESS_REVISION).max()
+}
+
 enum News {
     Line(Line),
     OutputEnded,
@@ -104,25 +124,28 @@ impl Client {
     }
 
     fn catalog(&mut self) -> Result<Listing, String> {
-        let info = format!(r#"{{"name":"toolvet","version":"{}"}}"#, toolvet::VERSION);
-        let params = format!(
-            r#"{{"protocolVersion":"{HANDSHAKE_REVISION}","capabilities":{CAPABILITIES},"clientInfo":{info}}}"#
-        );
-        let response = self.request("initialize", &params)?;
-        let response = Object::parse(&response).unwrap_or_default();
-        let Some(refusal) = response.object("error").string("message") else {
-            _ = self.to_server.send(message::notification("notifications/initialized", "{}"));
-            return self.list(None);
-        };
+        let mut error = self.shake_hands(HANDSHAKE_REVISION)?;
+        if let Some(revision) = error.as_deref().and_then(supported_handshake) {
+            error = self.shake_hands(&revision)?;
+        }
+        let Some(error) = error else { return self.list(None) };
         // The server may know only the stateless revision, where each request says who asks.
-        let meta = [
-            ("protocolVersion", &*format!("\"{STATELESS_REVISION}\"")),
-            ("clientCapabilities", CAPABILITIES),
-            ("clientInfo", &info),
-        ]
-        .map(|(key, value)| format!(r#""io.modelcontextprotocol/{key}":{value}"#));
-        self.list(Some(&format!("{{{}}}", meta.join(","))))
-            .map_err(|cause| format!("{cause} (to `initialize` it said: {})", escaped(&refusal)))
+        let meta =
+            introduction("io.modelcontextprotocol/", STATELESS_REVISION, "clientCapabilities");
+        self.list(Some(&meta)).map_err(|cause| {
+            let said = Object::parse(&error).and_then(|error| error.string("message"));
+            format!("{cause} (to `initialize` it said: {})", escaped(&said.unwrap_or_default()))
+        })
+    }
+
+    /// Returns the server's error if it declines.
+    fn shake_hands(&mut self, revision: &str) -> Result<Option<String>, String> {
+        let response = self.request("initialize", &introduction("", revision, "capabilities"))?;
+        let error = Object::parse(&response).and_then(|response| response.given("error"));
+        if error.is_none() {
+            _ = self.to_server.send(message::notification("notifications/initialized", "{}"));
+        }
+        Ok(error.map(String::from))
     }
 
     fn list(&mut self, meta: Option<&str>) -> Result<Listing, String> {

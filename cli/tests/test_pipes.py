@@ -196,7 +196,7 @@ def test_the_log_and_the_observations_have_no_values(binary, servers, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("habit", ["noisy", "stateless", "endless", "stubborn"])
+@pytest.mark.parametrize("habit", ["noisy", "old", "stateless", "endless", "stubborn"])
 def test_tools_prints_the_whole_catalog(binary, servers, habit):
     done = run(*binary, "tools", "--", *servers["plain"], habit)
     tools = json.loads(done.stdout)["tools"]

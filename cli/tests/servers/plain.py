@@ -42,6 +42,11 @@ def serve(id=None, method=None, params=None, **_):
         return
     if "stateless" in HABITS and not is_stateless:
         send(id=id, error={"code": -32022, "message": "Unsupported protocol version"})
+    elif "old" in HABITS and method == "initialize" and params["protocolVersion"] > "2025":
+        data = {"supported": ["2024-11-05"]}
+        send(id=id, error={"code": -32602, "message": "Unsupported protocol version", "data": data})
+    elif "old" in HABITS and is_stateless:
+        send(id=id, error={"code": -32600, "message": "Not initialized"})
     elif method == "tools/list":
         send(id=id, result=page(params))
     elif method == "tools/call":

@@ -85,7 +85,7 @@ fn as_it_came(view: &Registry, request: &CallRequest, text: &str) -> Decision {
 
 fn as_vetted(call: &Repaired<'_, '_>, request: &CallRequest, text: &str) -> Decision {
     let params = Object::parse(text).unwrap_or_default().object("params");
-    let sent = params.get("arguments").filter(|sent| *sent != "null").unwrap_or("{}");
+    let sent = params.given("arguments").unwrap_or("{}");
     let is_same = json::canonical(sent) == call.arguments.canonical();
     rewrite(request, text, call.tool.name(), (!is_same).then_some(&call.arguments))
 }

@@ -56,9 +56,7 @@ impl Message {
         let id = message::id(message).map(String::from);
         let needs_id =
             || not_request(&format!(r#"A {method} needs a string or a number as "id"."#));
-        let given = |params: &Object<'_>, key| {
-            params.get(key).filter(|value| *value != "null").map(String::from)
-        };
+        let given = |params: &Object<'_>, key| params.given(key).map(String::from);
         Ok(match &*method {
             CALL => {
                 let (id, params) = (id.ok_or_else(needs_id)?, message.object("params"));

@@ -38,7 +38,7 @@ impl Event {
         ])
     }
 
-    /// What enforcing would have done, unless the call is sound.
+    /// What enforcing would have done, as a note, unless the call is sound.
     pub(crate) fn observation(&self) -> Option<String> {
         match self {
             Self::Passed { changes, .. } if changes.is_empty() => None,

@@ -22,6 +22,11 @@ impl<'a> Object<'a> {
         self.0.iter().rev().find(|(own, _)| own == key).map(|(_, value)| *value)
     }
 
+    /// The key's value, unless that is `null`, which is how some SDKs write a field that is not set.
+    pub(crate) fn given(&self, key: &str) -> Option<&'a str> {
+        self.get(key).filter(|value| *value != "null")
+    }
+
     /// The object under the key. It is empty if there is none.
     pub(crate) fn object(&self, key: &str) -> Self {
         self.get(key).and_then(Self::parse).unwrap_or_default()

@@ -70,7 +70,7 @@ impl Listing {
 
     /// Takes the server's response, and says whether more pages follow.
     pub(crate) fn add(&mut self, response: &Object<'_>) -> Result<bool, ListError> {
-        if let Some(error) = response.get("error").filter(|error| *error != "null") {
+        if let Some(error) = response.given("error") {
             let message = response.object("error").string("message");
             let cause = format!("the server answered: {}", escaped(&message.unwrap_or_default()));
             return Err(ListError { cause, from_server: Some(error.into()) });
@@ -84,7 +84,7 @@ impl Listing {
             let limits = format!("{MOST_PAGES} pages or {} MiB", MOST_BYTES >> 20);
             return Err(ListError::new(format!("it is over the limit of {limits}")));
         }
-        let mut next = result.get("nextCursor").filter(|cursor| *cursor != "null");
+        let mut next = result.given("nextCursor");
         if next.is_some_and(|cursor| !self.cursors.insert(json::canonical(cursor))) {
             (next, self.has_looped) = (None, true);
             result.remove("nextCursor");

@@ -76,11 +76,13 @@ impl Offer {
     ) -> Result<Self, Refusal> {
         let entries = || pages.iter().flat_map(|page| &page.entries).map(|entry| &**entry);
         let catalog = previous.unwrap_or(&policy.empty).updated(json::array(entries()))?;
+        let mut notes = Vec::new();
         // A name that was right for the first list stays right when its tool has gone.
         if previous.is_none() {
             policy.refuse_typos(&catalog)?;
+            let absent = policy.filters.iter().filter_map(|each| catalog.view(each.clone()).err());
+            notes.extend(absent.map(|refusal| refusal.to_string()));
         }
-        let mut notes = Vec::new();
         let view = match &policy.pin {
             None => policy.view(&catalog)?,
             Some(pin) => {

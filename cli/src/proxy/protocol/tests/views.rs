@@ -64,16 +64,16 @@ fn the_servers_error_for_the_list_reaches_the_client() {
 
 #[test]
 fn a_mistyped_deny_leaves_no_tool_open() {
-    for (filter, runs) in [
-        (json!({"deny": ["wirte"]}), false),
-        (json!({"deny": ["wirte"], "missing_ok": true}), true),
-        (json!({"deny": ["not_there_yet"], "allow": ["write", "raed"]}), true),
+    for (filter, runs, suggestion) in [
+        (json!({"deny": ["wirte"]}), false, Some("write")),
+        (json!({"deny": ["wirte"], "missing_ok": true}), true, None),
+        (json!({"deny": ["not_there_yet"], "allow": ["write", "raed"]}), true, Some("read")),
     ] {
         let mut wire = Wire::new(viewing(filter));
         wire.client(call(1, "write", json!({})));
         wire.list(json!({"tools": [tool("read"), tool("write")]}));
         assert_eq!(wire.to_server.len(), usize::from(runs));
-        assert_eq!(wire.notes.concat().contains(r#"Did you mean "write"?"#), !runs);
+        assert_eq!(wire.notes.concat().split('"').nth(3), suggestion);
     }
 }
 
