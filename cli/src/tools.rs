@@ -192,7 +192,7 @@ impl Client {
                     });
                 }
             };
-            let text = String::from_utf8_lossy(message::content(&line));
+            let text = message::lossy_content(&line);
             match Object::parse(&text) {
                 Some(message) if is_answer(&message) => return Ok(text.into()),
                 Some(message) => self.serve(&message),

@@ -1,5 +1,7 @@
 //! The messages of JSON-RPC, and the words of MCP that the proxy knows.
 
+use std::borrow::Cow;
+
 use toolvet::Refusal;
 use toolvet::json::Value;
 
@@ -17,12 +19,18 @@ pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 pub(crate) const INVALID_PARAMS: i64 = -32602;
 pub(crate) const INTERNAL_ERROR: i64 = -32603;
 
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// A line without its line end, or the byte order mark that Windows programs start a stream with.
 pub(crate) fn content(line: &[u8]) -> &[u8] {
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).trim_ascii()
 }
 
-pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// The content of a server's line. Clients put up with bytes that are not UTF-8, so this does too.
+pub(crate) fn lossy_content(line: &[u8]) -> Cow<'_, str> {
+    // The strict reading is the faster one on a large result.
+    str::from_utf8(content(line)).map_or_else(|_| String::from_utf8_lossy(content(line)), Cow::from)
+}
 
 /// The message's id, if it is a string or a number.
 pub(crate) fn id<'a>(message: &Object<'a>) -> Option<&'a str> {

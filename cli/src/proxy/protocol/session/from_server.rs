@@ -22,8 +22,7 @@ impl Session {
 
     /// Learns what the line has to say, and returns whether the client is to get it.
     fn inspect_line(&mut self, line: &[u8], now: Time) -> bool {
-        // Clients put up with text that is not UTF-8, so the proxy does too.
-        let text = String::from_utf8_lossy(message::content(line));
+        let text = message::lossy_content(line);
         if let Some(message) = Object::parse(&text) {
             return self.inspect(&message, now);
         }

@@ -101,6 +101,21 @@ fn a_provider_gets_safe_names_and_the_server_its_own() {
 }
 
 #[test]
+fn a_call_in_a_providers_dialect_reaches_the_server_in_the_tools_own_form() {
+    let mut wire = Wire::new(viewing(json!({"provider": "openai_strict"})));
+    wire.client(request(1, "tools/list", json!({})));
+    wire.list(json!({"tools": [tool("read")]}));
+    let listed = &wire.answer()["result"]["tools"][0]["inputSchema"];
+    assert_eq!(listed["properties"]["count"]["type"], json!(["integer", "null"]));
+
+    let whole = call(3, "read", json!({"path": "a", "count": 1})).replace(':', ": ");
+    wire.client(call(2, "read", json!({"path": "a", "count": null})));
+    wire.client(&whole);
+    assert_eq!(wire.sent(), [call(2, "read", json!({"path": "a"})), whole]);
+    assert_eq!(wire.events[0]["outcome"], "accepted");
+}
+
+#[test]
 fn a_pin_withholds_what_is_new_or_has_changed_and_says_so_once() {
     let mut wire = Wire::new(pinning(json!([tool("read"), tool("write"), tool("twice")])));
     let reworded = |name| {
