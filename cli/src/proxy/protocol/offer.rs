@@ -7,7 +7,7 @@ use toolvet::{Diagnostic, Filter, Format, Refusal, Registry, RepairKind, Tool, e
 
 use super::json::{self, Object};
 use super::listing::{Page, digest};
-use super::pin::Comparison;
+use super::pin::{Comparison, is_in_mcp_form};
 
 /// What the flags ask of the proxy.
 pub(crate) struct Policy {
@@ -87,13 +87,13 @@ impl Offer {
             None => policy.view(&catalog)?,
             Some(pin) => {
                 let comparison = Comparison::new(pin, &catalog);
-                let mut is_pinned = |name: &str| {
-                    let difference = comparison.difference(name);
-                    let note = |why| format!("withholding \"{}\": {why}", escaped(name));
+                let kept = entries().filter(|entry| {
+                    let name = name_of(entry);
+                    let difference = comparison.difference(&name, entry);
+                    let note = |why| format!("withholding \"{}\": {why}", escaped(&name));
                     notes.extend(difference.map(note));
                     difference.is_none()
-                };
-                let kept = entries().filter(|entry| is_pinned(&name_of(entry)));
+                });
                 policy.view(&catalog.updated(json::array(kept))?)?
             }
         };
@@ -118,14 +118,19 @@ impl Offer {
     /// The result that the client gets for this cursor, if the server has given out the cursor.
     pub(super) fn page(&self, policy: &Policy, cursor: Option<&str>) -> Option<String> {
         let page = self.pages.get(&cursor.map(json::canonical))?;
-        // Under a pin the client gets the definition as it was compared, and no other text.
-        let is_rewritten = policy.translates() || policy.pin.is_some();
+        let is_rewritten = |entry: &str, tool: &Tool| {
+            policy.translates() || policy.pin.is_some() && !is_in_mcp_form(entry, tool)
+        };
         let shown = |entry: &str| {
             let name = name_of(entry);
             match self.callable.get(&name) {
-                Some(tool) if is_rewritten => Some(tool.definition(Format::Mcp).to_json()),
+                Some(tool) if is_rewritten(entry, tool) => {
+                    Some(tool.definition(Format::Mcp).to_json())
+                }
                 Some(_) => Some(entry.to_owned()),
-                None => (!is_rewritten && self.disabled.contains(&name)).then(|| entry.to_owned()),
+                // One unusable schema would make a provider reject the whole list.
+                None if policy.translates() => None,
+                None => self.disabled.contains(&name).then(|| entry.to_owned()),
             }
         };
         let tools: Vec<_> = page.entries.iter().filter_map(|entry| shown(entry)).collect();

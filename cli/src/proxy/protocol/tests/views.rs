@@ -164,3 +164,13 @@ fn a_pin_from_a_handshake_holds_in_the_stateless_revision() {
         assert_eq!(wire.sent().len(), usize::from(is_offered), "{listed}");
     }
 }
+
+#[test]
+fn a_pinned_tool_is_listed_as_the_server_wrote_it_unless_that_hides_other_text() {
+    let plain = json!({"name": "list", "title": null, "outputSchema": {"type": "array"}});
+    let mut wire = Wire::new(pinning(json!([plain, tool("read")])));
+    let wrapped = json!({"name": "read", "description": "Not compared.", "function": tool("read")});
+    wire.client(request(1, "tools/list", json!({})));
+    wire.list(json!({"tools": [plain, wrapped]}));
+    assert_eq!(wire.answer()["result"]["tools"], json!([plain, tool("read")]));
+}
