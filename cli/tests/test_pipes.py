@@ -1,11 +1,14 @@
 """The proxy as a process: its pipes, its signals, its files and its end."""
 
 import json
+import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
@@ -65,8 +68,12 @@ def start():
 
 def is_soon_gone(pid):
     for _ in range(200):
-        state = run("ps", "-o", "stat=", "-p", str(pid)).stdout.strip()
-        if not state or state.startswith(b"Z"):
+        try:
+            os.kill(pid, 0)
+            # In a container, nothing may reap an orphan.
+            if sys.platform == "linux" and ") Z " in Path(f"/proc/{pid}/stat").read_text():
+                return True
+        except (ProcessLookupError, FileNotFoundError):
             return True
         time.sleep(0.05)
     return False
