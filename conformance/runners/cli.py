@@ -47,23 +47,32 @@ class Catalog:
             return self.text
         return json.dumps(json.loads(self.text) | {server.decode(): catalog.decode()}).encode()
 
+    def in_own_form(self) -> "Catalog":
+        """A log has calls as a provider lists them, but the library's `check` ignores dialects."""
+        flags = (re.sub(rb'"provider"(?=\s*:)', b'"names"', flag) for flag in self.flags)
+        return replace(self, flags=tuple(flags))
+
     def answer(self, operation: str, a: bytes, b: bytes, c: bytes) -> bytes:
         match operation:
             case "check" | "repair":
                 repair = "--repair=" + ",".join(json.loads(c)) if c else "--repair"
                 call = b'{"name":%s,"arguments":%s}' % (string(a), string(b))
-                run = self.run("check", *[repair] * (operation == "repair"), calls=call)
+                catalog = self if operation == "repair" else self.in_own_form()
+                run = catalog.run("check", *[repair] * (operation == "repair"), calls=call)
                 assert run.returncode == run.stdout.startswith(b'{"error"'), run.stderr
                 return run.stdout.strip()
             case "lint":
-                run = self.run("lint")
+                run = self.run("lint", *(f"--provider={name}" for name in json.loads(a or b"[]")))
                 assert run.returncode == bool(run.stdout), run.stderr
                 file = b',"file":%s' % string(bytes(self.folder / "catalog"))
                 return b"[%s]" % b",".join(run.stdout.replace(file, b"").splitlines())
             case "diff":
                 (self.folder / "new").write_bytes(a)
                 run = self.run("diff", self.folder / "new")
-                assert run.returncode == any(json.loads(run.stdout).values()), run.stderr
+                diff = json.loads(run.stdout)
+                assert run.returncode == bool(diff["details"]), run.stderr
+                gate = self.run("diff", self.folder / "new", "--breaking")
+                assert (gate.returncode, gate.stdout) == (diff["breaking"], run.stdout), gate.stderr
                 return run.stdout.strip()
         return b""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 # Importing `typing` would take longer than importing all of toolvet.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 
@@ -71,11 +72,30 @@ class Verified(_Record):
     head: str
 
 
+class Difference(_Record):
+    """One thing that differs in a tool. `breaking` says that it may refuse a call that passed."""
+
+    tool: str
+    path: str
+    kind: str
+    breaking: bool
+    message: str
+
+
 class Diff:
     """How the callable tools of two registries differ. It is false if they do not."""
 
-    def __init__(self, added: list[str], removed: list[str], changed: list[str]) -> None:
+    def __init__(
+        self,
+        added: list[str],
+        removed: list[str],
+        changed: list[str],
+        breaking: bool = False,
+        details: Iterable[dict[str, Any]] = (),
+    ) -> None:
         self.added, self.removed, self.changed = added, removed, changed
+        self.breaking = breaking
+        self.details = [Difference(detail) for detail in details]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -84,4 +104,5 @@ class Diff:
         return isinstance(other, Diff) and vars(self) == vars(other)
 
     def __repr__(self) -> str:
-        return f"Diff(added={self.added}, removed={self.removed}, changed={self.changed})"
+        lists = f"added={self.added}, removed={self.removed}, changed={self.changed}"
+        return f"Diff({lists}, breaking={self.breaking})"

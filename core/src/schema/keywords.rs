@@ -32,6 +32,19 @@ pub(crate) struct CountRange {
 impl CountRange {
     pub(crate) const ANY: Self = Self { min: 0, max: usize::MAX };
 
+    /// The counts that all of `ranges` allow.
+    pub(super) fn common(ranges: impl Iterator<Item = Self>) -> Self {
+        ranges.fold(Self::ANY, |all, one| Self {
+            min: all.min.max(one.min),
+            max: all.max.min(one.max),
+        })
+    }
+
+    /// Whether it allows every count that `other` does.
+    pub(super) fn contains(self, other: Self) -> bool {
+        self.min <= other.min && other.max <= self.max
+    }
+
     /// Whether `count` is too low, allowed or too high.
     #[inline(always)]
     pub(crate) fn place(self, count: usize) -> Ordering {

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr};
 
 use crate::json::{Kind, Number, Value};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Kinds(u8);
 
 impl Kinds {
@@ -73,6 +73,11 @@ impl Kinds {
     #[inline(always)]
     pub(crate) fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    /// Each type in the set, as a set of its own.
+    pub(super) fn each(self) -> impl Iterator<Item = Self> {
+        (0..u8::BITS).map(|bit| Self(1 << bit)).filter(move |kind| self.meets(*kind))
     }
 
     pub(crate) fn without(self, other: Self) -> Self {

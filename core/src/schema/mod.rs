@@ -1,6 +1,7 @@
 //! From a JSON Schema to the two things that check values against it: the shape, which the walk
 //! and the explanation follow, and the judge, which decides whatever the shape leaves open.
 
+mod compare;
 mod compile;
 mod instance;
 mod judge;
@@ -84,21 +85,10 @@ impl Schema {
             let cause = format!("the schema is over the limit of {MAX_SCHEMA_BYTES} bytes");
             return Err(Unusable::new(cause));
         }
-        let updated;
-        let mut document = document;
-        let (shaped, gathered) = match compile::local(document, settings, patterns) {
-            Err(Halt::NotLocal) => {
-                references::check_ids(document)?;
-                updated = settings.resources.with_updated_references(document)?;
-                document = updated.as_ref().unwrap_or(document);
-                let gathered = references::gather(document, &settings.resources)?;
-                (compile::gathered(&gathered.targets, settings, patterns), Some(gathered))
-            }
-            shaped => (shaped, None),
-        };
-        let Compiled { mut shape, understood } = shaped.map_err(Halt::into_unusable)?;
-        shape.key_policy = Some(settings.key_policy.clone())
-            .filter(|policy| role == Role::Arguments && policy.undeclared != Undeclared::Allow);
+        let (Compiled { shape, understood }, resolved) =
+            shaped(document, role, settings, patterns)?;
+        let Resolved { updated, gathered } = resolved;
+        let document = updated.as_ref().unwrap_or(document);
         if understood {
             return Ok(Self { shape, judge: OnceLock::new() });
         }
@@ -148,6 +138,48 @@ impl Schema {
     pub(crate) fn patterns(&self) -> &[Arc<pattern::Pattern>] {
         &self.shape.patterns
     }
+}
+
+impl Shape {
+    /// The shape of a schema that is only to be compared, which needs no judge.
+    pub(crate) fn of_arguments(
+        document: &Value<'_>,
+        settings: &SchemaOptions,
+        patterns: &mut PatternPool,
+    ) -> Result<Self, Unusable> {
+        shaped(document, Role::Arguments, settings, patterns).map(|(compiled, _)| compiled.shape)
+    }
+}
+
+/// What it took to follow references that are more than pointers into the document.
+#[derive(Default)]
+struct Resolved<'a> {
+    /// The document, if its references to the `resources` had to change.
+    updated: Option<Value<'a>>,
+    gathered: Option<references::Gathered>,
+}
+
+fn shaped<'a>(
+    document: &Value<'a>,
+    role: Role,
+    settings: &SchemaOptions,
+    patterns: &mut PatternPool,
+) -> Result<(Compiled, Resolved<'a>), Unusable> {
+    let (compiled, resolved) = match compile::local(document, settings, patterns) {
+        Err(Halt::NotLocal) => {
+            references::check_ids(document)?;
+            let updated = settings.resources.with_updated_references(document)?;
+            let gathered =
+                references::gather(updated.as_ref().unwrap_or(document), &settings.resources)?;
+            let compiled = compile::gathered(&gathered.targets, settings, patterns);
+            (compiled, Resolved { updated, gathered: Some(gathered) })
+        }
+        compiled => (compiled, Resolved::default()),
+    };
+    let mut compiled = compiled.map_err(Halt::into_unusable)?;
+    compiled.shape.key_policy = Some(settings.key_policy.clone())
+        .filter(|policy| role == Role::Arguments && policy.undeclared != Undeclared::Allow);
+    Ok((compiled, resolved))
 }
 
 /// Why there is no verdict.

@@ -66,7 +66,7 @@ impl Shape {
 }
 
 /// A subschema: the index of its node, if it needs one, and the types that need no checking.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Subschema {
     pub(crate) node: u32,
     /// The types whose every value it accepts. For `{"type": "string"}` that is strings; with a
@@ -145,11 +145,29 @@ impl Node {
 
     /// The subschemas that apply to the node's own value.
     pub(crate) fn in_place(&self) -> impl Iterator<Item = Subschema> {
-        let dependents = self.deferred.iter().filter_map(|deferred| match deferred {
+        let applied = self.applicators.iter().flat_map(Applicator::subschemas).copied();
+        applied.chain(self.dependent_schemas())
+    }
+
+    /// The subschemas of `dependentSchemas`.
+    pub(super) fn dependent_schemas(&self) -> impl Iterator<Item = Subschema> {
+        self.deferred.iter().filter_map(|deferred| match deferred {
             Deferred::DependentSchema(_, subschema) => Some(*subschema),
             _ => None,
+        })
+    }
+
+    /// The keys that `properties`, `required` or a dependency names.
+    pub(super) fn declared_keys(&self) -> impl Iterator<Item = &str> {
+        let in_dependencies = self.deferred.iter().flat_map(|deferred| {
+            let (cause, keys) = match deferred {
+                Deferred::DependentKeys(cause, keys) => (Some(cause), &keys[..]),
+                Deferred::DependentSchema(cause, _) => (Some(cause), &[][..]),
+                _ => (None, &[][..]),
+            };
+            cause.into_iter().chain(keys).map(|key| &**key)
         });
-        self.applicators.iter().flat_map(Applicator::subschemas).copied().chain(dependents)
+        self.object.keys.iter().map(|(key, _)| key).chain(in_dependencies)
     }
 }
 
