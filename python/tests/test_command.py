@@ -4,6 +4,7 @@ import json
 import subprocess
 
 import pytest
+import toolvet
 
 GOOD = '{"name": "get_weather", "arguments": {"city": "Tromsø"}}'
 BAD = '{"name": "get_weather", "arguments": "{\\"city\\": 1}"}'
@@ -19,14 +20,17 @@ def run(*arguments, stdin=b""):
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
+def answers(catalog, log):
+    out = run("check", "--json", catalog, stdin=log.encode())[1]
+    return [json.loads(line) for line in out.splitlines()]
+
+
 def test_the_exit_status_tells_clean_from_findings_from_failure(catalog, tmp_path):
     (tmp_path / "broken.json").write_text('{"tools": [\n{"name": "a"},]}')
     assert run("check", catalog, stdin=GOOD.encode()) == (0, "1 call: 1 accepted, 0 refused\n", "")
     assert run("check", catalog, stdin=BAD.encode())[0] == 1
     assert run("check", catalog, "--deny", "gone", "--missing-ok")[0] == 0
-    (tmp_path / "array.json").write_text(json.dumps([json.loads(GOOD)], indent=2))
     for arguments, cause in [
-        (["check", catalog, tmp_path / "array.json"], "JSON Lines"),
         (["check", tmp_path / "absent.json"], "absent.json"),
         (["check", catalog, tmp_path], "directory"),
         (["check", tmp_path / "broken.json"], "line 2, column 15"),
@@ -45,9 +49,9 @@ def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):
     lines = [GOOD, "", GOOD[:-9], "[]", prompt, twice, long, BAD, GOOD]
     options = ["--json", "--options", '{"max_bytes": 100}']
     status, out, _ = run("check", catalog, *options, stdin="\n".join(lines).encode())
-    answers = [json.loads(line) for line in out.splitlines()]
-    assert status == 1 and answers[0] == answers[-1] == {"tool": "get_weather"}
-    assert [answer["error"].get("line") for answer in answers[1:-1]] == [3, 4, 5, 6, 7, None]
+    found = [json.loads(line) for line in out.splitlines()]
+    assert status == 1 and found[0] == found[-1] == {"tool": "get_weather"}
+    assert [answer["error"].get("line") for answer in found[1:-1]] == [3, 4, 5, 6, 7, None]
 
 
 @pytest.mark.parametrize(
@@ -61,9 +65,131 @@ def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):
     ],
 )
 def test_calls_are_read_as_each_provider_logs_them(catalog, call):
-    assert run("check", catalog, stdin=json.dumps(call).encode()) == run(
-        "check", catalog, stdin=BAD.encode()
-    )
+    expected = answers(catalog, BAD)[0] | ({"id": call["id"]} if "id" in call else {})
+    assert answers(catalog, json.dumps(call)) == [expected]
+
+
+# Two calls, as each API writes them. The second is wrong, and its text is full of brackets.
+CALLS = {"a": {"city": "Oslo"}, "b": {"city": ['"}]\\', "\n{"]}}
+FUNCTIONS = {id: {"name": "get_weather", "arguments": json.dumps(a)} for id, a in CALLS.items()}
+USER = {"role": "user", "content": "Weather?"}
+CHAT = {
+    "role": "assistant",
+    "content": None,
+    "tool_calls": [{"id": id, "type": "function", "function": f} for id, f in FUNCTIONS.items()],
+}
+CHAT_TURNS = [USER, CHAT, {"role": "tool", "name": "get_weather", "content": "Rain"}]
+COMPLETION = {"choices": [{"message": CHAT, "finish_reason": "tool_calls"}]}
+ITEMS = [
+    {"type": "reasoning", "summary": []},
+    *({"type": "function_call", "id": "fc", "call_id": id, **f} for id, f in FUNCTIONS.items()),
+    {"type": "function_call_output", "call_id": "a", "output": "Rain"},
+]
+USES = [{"type": "tool_use", "id": i, "name": "get_weather", "input": a} for i, a in CALLS.items()]
+CLAUDE = {"role": "assistant", "content": [{"type": "text", "text": "Well."}, *USES]}
+PARTS = [{"functionCall": {"id": i, "name": "get_weather", "args": a}} for i, a in CALLS.items()]
+GEMINI = {"role": "model", "parts": [{"text": "Well."}, *PARTS]}
+BLOCKS = [
+    {"toolUse": {"toolUseId": i, "name": "get_weather", "input": a}} for i, a in CALLS.items()
+]
+BEDROCK = {"role": "assistant", "content": BLOCKS}
+STEPS = [
+    {"type": "function_call", "id": id, "name": "get_weather", "arguments": arguments}
+    for id, arguments in CALLS.items()
+]
+LOGS = {
+    "calls": CHAT["tool_calls"],
+    "messages": CHAT_TURNS,
+    "items": ITEMS,
+    "completion": [COMPLETION],
+    "response": [{"object": "response", "status": "completed", "output": ITEMS[:3]}],
+    "claude": [{"type": "message", "stop_reason": "tool_use", **CLAUDE}],
+    "gemini": [{"candidates": [{"content": GEMINI, "finishReason": "STOP"}]}],
+    "interaction": [{"status": "requires_action", "steps": STEPS}],
+    "bedrock": [{"output": {"message": BEDROCK}, "stopReason": "tool_use"}],
+    "transcript": [{"messages": [USER]}, {"name": "case 2", "messages": CHAT_TURNS}],
+    "claude transcript": [{"system": "Be brief.", "messages": [USER, CLAUDE]}],
+    "bedrock transcript": [{"messages": [USER, BEDROCK]}],
+    "contents": [{"contents": [{"role": "user", "parts": [{"text": "Weather?"}]}, GEMINI]}],
+    "input": [{"model": "m", "input": [USER, *ITEMS]}],
+    "lists": [CHAT_TURNS, [USER]],
+    "batch": [{"custom_id": "1", "response": {"status_code": 200, "body": COMPLETION}}],
+    "envelope": [{"type": "user", "message": USER}, {"type": "assistant", "message": CLAUDE}],
+}
+LAYOUTS = {
+    "lines": lambda records: "\n".join(map(json.dumps, records)),
+    "array": json.dumps,
+    "indented array": lambda records: json.dumps(records, indent=2),
+    "flush array": lambda records: json.dumps(records, indent=0).replace("\n", "\r\n"),
+    "indented records": lambda records: "".join(json.dumps(r, indent="\t") for r in records),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("log", LOGS)
+def test_every_form_of_log_gives_the_same_answers_with_their_ids(catalog, log, layout):
+    first, second = answers(catalog, LAYOUTS[layout](LOGS[log]))
+    assert first == {"tool": "get_weather", "id": "a"}
+    assert (second["id"], second["error"]["issues"][0]["path"]) == ("b", "/city")
+
+
+def test_a_response_that_ran_out_is_refused_as_truncated(catalog):
+    cut_off = {"stop_reason": "max_tokens", **CLAUDE, "content": USES[:1]}
+    assert answers(catalog, json.dumps(cut_off))[0]["error"]["reason"] == "truncated"
+
+
+def test_a_line_that_is_cut_anywhere_spoils_no_other(catalog):
+    whole = json.dumps({"messages": CHAT_TURNS})
+    lines = [line for end in range(1, len(whole)) for line in (whole[:end], GOOD)]
+    found = [a.get("tool") or a["error"]["line"] for a in answers(catalog, "\n".join(lines))]
+    assert found == ["get_weather" if n % 2 else n + 1 for n in range(len(lines))]
+
+
+@pytest.mark.parametrize(
+    ("log", "cause"),
+    [
+        (f"[{GOOD},\n", "never closed"),
+        (f"[{GOOD}, 7]", "item 2"),
+        (f"[INFO] started\n{GOOD}", "Line 1"),
+        (f'{{"messages": [{GOOD}, {{"type": "function_call"}}]}}', "name"),
+        (f'{GOOD}\n{{"type": "content_block_start", "index": 0}}', "content_block_start"),
+        (GOOD + "\n" + '{"messages": [' * 99 + "]}" * 99, "limit"),
+    ],
+)
+def test_what_cannot_be_read_is_a_finding(catalog, log, cause):
+    found = answers(catalog, log)
+    found.remove({"tool": "get_weather"})
+    assert [cause in answer["error"]["message"] for answer in found] == [True]
+
+
+def test_an_array_may_be_empty_or_longer_than_a_record(catalog):
+    assert run("check", catalog, stdin=b"[\n]\n") == (0, "0 calls: 0 accepted, 0 refused\n", "")
+    log = json.dumps([json.loads(GOOD)] * 50_000).encode()
+    out = run("check", catalog, "--options", '{"max_bytes": 100}', stdin=log)[1]
+    assert out == "50000 calls: 50000 accepted, 0 refused\n"
+
+
+def test_the_table_finds_the_commonest_faults_among_many_rare_ones(catalog):
+    rare = (json.dumps({"name": "get_weather", "arguments": {f"k{n}": 1}}) for n in range(12_000))
+    log = "\n".join([*rare, *[BAD] * 7, '{"name": "nothing"}'])
+    table = run("check", catalog, stdin=log.encode())[1].split("\n\n")[-2].splitlines()
+    assert [row.split() for row in table[:4]] == [
+        ["refused", "tool", "key", "fault"],
+        ["12007", "get_weather"],
+        ["12000", "/city", "required"],
+        ["7", "/city", "type"],
+    ]
+    assert table[-2].split() == ["1", "not_found"] and "may be too low" in table[-1]
+
+
+def test_diff_gates_on_breaking_changes_only_if_asked(catalog, tmp_path):
+    wider = tmp_path / "wider.json"
+    wider.write_text(catalog.read_text().replace('"maximum": 14', '"maximum": 30'))
+    assert run("diff", catalog, catalog)[0] == run("diff", "--breaking", catalog, wider)[0] == 0
+    assert run("diff", catalog, wider)[0] == run("diff", "--breaking", wider, catalog)[0] == 1
+    diff = toolvet.Registry(wider.read_text()).diff(toolvet.Registry(catalog.read_text()))
+    assert vars(diff) == json.loads(run("diff", "--json", wider, catalog)[1])
+    assert diff.breaking and diff.details[0].path == "/inputSchema/properties/max_days/maximum"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -79,8 +205,8 @@ def test_files_as_people_save_them_give_the_same_result(catalog, tmp_path, encod
 def test_a_long_log_is_answered_in_order(catalog, tmp_path):
     lines = [f"junk {n}" if n % 7 == 0 else GOOD for n in range(1, 30_001)]
     (tmp_path / "calls.jsonl").write_text("\n".join(lines), encoding="utf-8")
-    answers = run("check", "--json", catalog, tmp_path / "calls.jsonl")[1].splitlines()
-    numbers = [json.loads(answer).get("error", {}).get("line", 0) for answer in answers]
+    found = run("check", "--json", catalog, tmp_path / "calls.jsonl")[1].splitlines()
+    numbers = [json.loads(answer).get("error", {}).get("line", 0) for answer in found]
     assert numbers == [n if n % 7 == 0 else 0 for n in range(1, 30_001)]
     summary = run("check", catalog, tmp_path / "calls.jsonl")[1].splitlines()[-1]
     assert summary == "25715 calls: 25715 accepted, 0 refused; 4285 bad lines"

@@ -1,7 +1,12 @@
 //! `toolvet check`.
+//!
+//! `records` cuts the log into pieces, `calls` finds the calls in each, `checker` checks and reports
+//! them, and `failures` counts them for the closing table.
 
+mod calls;
 mod checker;
-mod lines;
+mod failures;
+mod records;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
@@ -9,31 +14,37 @@ use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use toolvet::{Registry, RepairKind};
 
 use self::checker::{Checker, Tally};
-use self::lines::{Line, Lines};
+use self::failures::Failures;
+use self::records::{Record, Records};
 use crate::catalog::Loading;
 use crate::{Failure, Outcome, note};
-
-const JSON_LINES: &str = "Calls must be JSON Lines: one object on each line, ended by LF or CRLF, with no array around them.";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A list of tools, or a tools/list reply, in any provider's format
     catalog: PathBuf,
-    /// JSON Lines of "name" and "arguments" [default: standard input]
+    /// Calls, responses, messages or transcripts, as JSON Lines or JSON [default: standard input]
     calls: Option<PathBuf>,
     /// Print one line of JSON for each call
     #[arg(long)]
     json: bool,
-    /// Mend what has one clear meaning; KINDS are name, type, key, enum and drop_empty
+    /// Mend what has one clear meaning, by the default kinds of repair or by these
     #[arg(long, value_name = "KINDS", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
-    #[arg(default_missing_value = "name,type,key,enum")]
+    #[arg(value_parser = repair_kinds())]
+    #[arg(default_missing_values = RepairKind::DEFAULT.iter().map(|kind| kind.as_str()))]
     repair: Option<Vec<RepairKind>>,
     #[command(flatten)]
     loading: Loading,
+}
+
+fn repair_kinds() -> impl TypedValueParser<Value = RepairKind> {
+    let names = PossibleValuesParser::new(RepairKind::ALL.iter().map(|kind| kind.as_str()));
+    names.try_map(|name| name.parse::<RepairKind>())
 }
 
 pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure> {
@@ -45,44 +56,47 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
     let shown = path.unwrap_or(Path::new("standard input"));
     let unreadable = |error| Failure::about(shown, error);
     let (input, progress) = open(path).map_err(unreadable)?;
-    let mut lines = Lines::new(progress.wrap_read(input), longest_line(&registry));
-    let (mut tally, cores) =
-        (Tally::default(), thread::available_parallelism().map_or(1, usize::from));
+    let mut records = Records::new(progress.wrap_read(input), longest_record(&registry));
+    let (mut tally, mut failures, mut is_blank) = (Tally::default(), Failures::default(), true);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
     loop {
-        let batch = lines.next_batch().map_err(unreadable)?;
-        match batch.first() {
-            None => break,
-            // Each line of an indented array would be a finding of its own.
-            Some(Line { number: 1, text: Some(b"[") }) => {
-                return Err(Failure::about(shown, JSON_LINES));
-            }
-            Some(_) => {}
+        let batch = records.next_batch().map_err(unreadable)?;
+        if batch.is_empty() {
+            break;
         }
-        for checker in in_parallel(&batch, cores, |lines| Checker::of(&registry, args, lines)) {
+        is_blank = false;
+        for checker in in_parallel(&batch, cores, |share| Checker::of(&registry, args, share)) {
             tally.add(checker.tally);
             checker.flush(out, &progress)?;
+            checker.failures.into_iter().for_each(|row| failures.count(row));
         }
     }
     progress.finish_and_clear();
+    if !is_blank && tally.calls() == 0 && tally.is_clean() {
+        note(&format!("{} has messages, but no tool call in a known format", crate::shown(shown)));
+    }
     if !args.json {
+        failures.write(out)?;
         writeln!(out, "{}", tally.summary())?;
     }
     Ok(Outcome::clean_if(tally.is_clean()))
 }
 
 /// Text inside a string is longer than the arguments that it holds.
-fn longest_line(registry: &Registry) -> usize {
+fn longest_record(registry: &Registry) -> usize {
     registry.limits().max_bytes.saturating_mul(3).saturating_add(1 << 20)
 }
 
-/// What `check` gives for each of some shares of the lines, in their order.
+/// What `check` gives for each of some shares of the records, in their order.
 fn in_parallel<T: Send>(
-    lines: &[Line<'_>],
+    records: &[Record<'_>],
     cores: usize,
-    check: impl Fn(&[Line<'_>]) -> T + Sync,
+    check: impl Fn(&[Record<'_>]) -> T + Sync,
 ) -> Vec<T> {
-    const WORTH_A_THREAD: usize = 200;
-    let mut shares = lines.chunks(lines.len().div_ceil(cores).max(WORTH_A_THREAD));
+    const BYTES_WORTH_A_THREAD: usize = 16 << 10;
+    let bytes: usize = records.iter().map(|record| record.text.map_or(0, <[u8]>::len)).sum();
+    let threads = (bytes / BYTES_WORTH_A_THREAD).clamp(1, cores);
+    let mut shares = records.chunks(records.len().div_ceil(threads));
     thread::scope(|scope| {
         let own = shares.next();
         let others: Vec<_> = shares.map(|share| scope.spawn(|| check(share))).collect();
