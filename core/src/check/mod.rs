@@ -15,7 +15,7 @@ pub(crate) use self::repair::mend;
 pub use self::repair::{Change, RepairKind};
 use self::rules::{has_undeclared_key, write_integers_plainly};
 pub(crate) use self::walk::Verdict;
-use crate::json::{self, Limits, Source, Tree, Value};
+use crate::json::{self, Fault, Limits, Scanner, Source, Tree, Value, respell};
 use crate::schema::{Role, Schema, SchemaOptions, Unjudged};
 use crate::stack::{stack_for, with_stack};
 
@@ -37,6 +37,8 @@ pub(crate) trait SchemaText {
 /// Why a value does not pass.
 pub(crate) enum Failure {
     Unreadable(json::Error),
+    /// The text is not JSON, and once it is spelt as JSON it has these issues too.
+    UnreadableAndInvalid(json::Error, Vec<Issue>),
     /// Arguments must be an object, and these are of this kind.
     NotObject {
         kind: json::Kind,
@@ -84,8 +86,27 @@ impl Check<'_> {
         readings::is_root_key(&self.schema.shape, key)
     }
 
-    fn read<'a>(&self, source: impl Source<'a>) -> Result<Value<'a>, Failure> {
-        Value::read(source, *self.limits).map_err(Failure::Unreadable)
+    fn read<'a>(&self, mut source: impl Source<'a>) -> Result<Value<'a>, Failure> {
+        json::read(&mut source, *self.limits).map_err(|error| {
+            let is_misspelt =
+                self.role == Role::Arguments && matches!(error.fault, Fault::Syntax(_));
+            let text = source.text().filter(|_| is_misspelt);
+            match text.and_then(|(text, _)| self.issues_once_respelt(text)) {
+                Some(issues) => Failure::UnreadableAndInvalid(error, issues),
+                None => Failure::Unreadable(error),
+            }
+        })
+    }
+
+    /// What a caller who mended only the syntax of `text` would be told next.
+    #[cold]
+    fn issues_once_respelt(&self, text: &[u8]) -> Option<Vec<Issue>> {
+        let (json, _) = respell(text)?;
+        let verdict = Some(self.walk(Scanner::new(&json))).filter(|own| *own != Verdict::Proved)?;
+        match self.decide(&Value::parse(&json, *self.limits).ok()?, verdict) {
+            Err(Failure::Invalid(issues)) => Some(issues),
+            _ => None,
+        }
     }
 
     /// The value in `source`, and what the walk makes of that very value.

@@ -20,8 +20,8 @@ const VERBS: [&[&str]; 7] = [
 ];
 const READING: Range<usize> = 0..2;
 const CHANGING: Range<usize> = 2..5;
-const FILLERS: [&str; 12] =
-    ["a", "all", "and", "api", "by", "for", "from", "of", "the", "to", "tool", "with"];
+const FILLERS: [&str; 13] =
+    ["a", "all", "an", "and", "api", "by", "for", "from", "of", "the", "to", "tool", "with"];
 
 /// A name as its words, whatever its style.
 pub(super) struct Words {
@@ -90,11 +90,21 @@ impl Words {
         self.local().find_map(|word| Some((word, verb_group(self.word(word))?)))
     }
 
-    /// The letters after the last namespace, without the verb or a plural's `s`, if there is a verb:
+    /// The words after the last namespace, with the verb first and no fillers, so that `issue_read`
+    /// and `API-get-an-issue` line up.
+    fn terms(&self) -> SmallVec<[&[u8]; 12]> {
+        let mut words = self.list(self.local());
+        if let Some((verb, _)) = self.verb() {
+            words[..=verb - self.local().start].rotate_right(1);
+        }
+        words.retain(|word| !is_filler(word));
+        words
+    }
+
+    /// The letters of the terms, without the verb or a plural's `s`, if there is a verb:
     /// `issue` for both `list_issues` and `issue_read`.
     pub(super) fn subject(&self) -> Option<SmallVec<[u8; 64]>> {
-        let (verb, _) = self.verb()?;
-        let words = self.local().filter(|&word| word != verb).map(|word| self.word(word));
+        let words = self.verb().map(|_| self.terms())?.into_iter().skip(1);
         Some(words.flat_map(|word| word.strip_suffix(b"s").unwrap_or(word)).copied().collect())
     }
 
@@ -209,7 +219,7 @@ impl<'n> Query<'n> {
             Likeness::ExtraStart
         } else if missing.is_some() {
             Likeness::MissingStart
-        } else if typos.is_some()
+        } else if typos.is_some() && !has_other_verb(sent, real)
             || sent_local.len() >= 6 && edits(sent_local, real_local, 1).is_some()
         {
             return Some((Likeness::TwoTypos, as_typed()));
@@ -220,11 +230,23 @@ impl<'n> Query<'n> {
     }
 }
 
+/// Whether the verb that was sent is spelt well and is not the tool's: `save` is no typo for `move`.
+fn has_other_verb(sent: &Words, real: &Words) -> bool {
+    let differs = |(verb, _)| !is_same_word(sent.word(verb), real.word(verb));
+    sent.starts.len() > 1
+        && sent.starts.len() == real.starts.len()
+        && sent.verb().is_some_and(differs)
+}
+
 fn is_reordered(sent: &Words, real: &Words) -> bool {
     let (mut sent, mut real) = (sent.list(sent.all()), real.list(real.all()));
     sent.sort_unstable();
     real.sort_unstable();
     sent == real
+}
+
+fn is_filler(word: &[u8]) -> bool {
+    FILLERS.iter().any(|filler| filler.as_bytes() == word)
 }
 
 fn verb_group(word: &[u8]) -> Option<usize> {
@@ -237,7 +259,7 @@ fn is_same_word(left: &[u8], right: &[u8]) -> bool {
     long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || short.len() >= 4 || rest == b"s")
 }
 
-fn by_words<'w>(sent: &'w Words, real: &'w Words) -> Option<(Likeness, usize)> {
+fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
     // A namespace that only one of the names has says nothing against the match.
     let both_have_one = sent.local().start > 0 && real.local().start > 0;
     let (ours, theirs) = (sent.list(sent.local()), real.list(real.local()));
@@ -249,11 +271,7 @@ fn by_words<'w>(sent: &'w Words, real: &'w Words) -> Option<(Likeness, usize)> {
         return None;
     }
     let weight = |word: &&[u8]| match word {
-        _ if word[0].is_ascii_digit()
-            || FILLERS.iter().any(|filler| filler.as_bytes() == *word) =>
-        {
-            1
-        }
+        _ if word[0].is_ascii_digit() || is_filler(word) => 1,
         _ if verb_group(word).is_some() => 2,
         _ => 4,
     };
@@ -262,25 +280,18 @@ fn by_words<'w>(sent: &'w Words, real: &'w Words) -> Option<(Likeness, usize)> {
     let has_subject =
         shared.iter().any(|word| weight(word) == 4 && (has(&theirs, word) || !both_have_one));
 
-    // The verbs are compared wherever they stand, so that `issue_read` is a kin of `get_issue`.
-    let verb_first = |words: &[&'w [u8]], all: &Words| {
-        let mut words = SmallVec::<[&[u8]; 12]>::from_slice(words);
-        if let Some((at, _)) = all.verb().filter(|_| sent.verb().and(real.verb()).is_some()) {
-            words[..=at - all.local().start].rotate_right(1);
-        }
-        words
-    };
-    let (ours, theirs) = (verb_first(&ours, sent), verb_first(&theirs, real));
-    let mut differing = ours
+    let (our_terms, their_terms) = (sent.terms(), real.terms());
+    let mut differing = our_terms
         .iter()
-        .zip(&theirs)
+        .zip(&their_terms)
         .enumerate()
         .filter(|(_, (ours, theirs))| !is_same_word(ours, theirs));
     if let (Some((at, (verb, other))), None) = (differing.next(), differing.next())
-        && ours.len() == theirs.len()
+        && our_terms.len() == their_terms.len()
         && has_subject
     {
-        let inexact = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs).count();
+        let inexact =
+            our_terms.iter().zip(&their_terms).filter(|(ours, theirs)| ours != theirs).count();
         let distance = 4 * namespace_cost + 2 * inexact + usize::from(!same_namespace);
         match (verb_group(verb), verb_group(other)) {
             (Some(group), Some(other)) if group == other => {

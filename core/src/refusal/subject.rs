@@ -86,6 +86,11 @@ impl<'s> Subject<'s> {
     pub(crate) fn failed(self, failure: Failure) -> Refusal {
         match failure {
             Failure::Unreadable(error) => self.unreadable(&error),
+            Failure::UnreadableAndInvalid(error, issues) => {
+                let refusal = self.unreadable(&error);
+                let hint = format!("{} Fix what is listed above too.", refusal.hint());
+                refusal.with_hint(hint).with_issues(self.breaks_schema(issues).issues().into())
+            }
             Failure::NotObject { kind, is_object_in_string } => {
                 self.not_object(kind, is_object_in_string)
             }

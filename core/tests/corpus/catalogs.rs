@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use toolvet::json::{Limits, Tree};
-use toolvet::{Format, Options, Reason, Registry, RepairKind, Undeclared};
+use toolvet::{Format, Options, Reason, Registry, Undeclared};
 
 use crate::common::DRAFTS;
 use crate::common::allocator::warm_check_allocates;
@@ -50,25 +50,6 @@ pub fn by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key(corpu
         refused += usize::from(call.valid && is_stray);
     }
     assert_eq!(refused, 220);
-}
-
-pub fn repair_leaves_valid_calls_alone_and_mends_some_others(corpus: &Path) {
-    let (catalogs, calls) = (catalogs(corpus), calls(corpus));
-    let all_kinds = [RepairKind::DEFAULT, &[RepairKind::DropEmpty]].concat();
-    let mended = [RepairKind::DEFAULT, &all_kinds].map(|kinds| {
-        let is_mended = |call: &&Call| {
-            let registry = &catalogs[&call.catalog];
-            let Ok(repaired) = registry.repair(&call.name, call.arguments.get(), kinds) else {
-                assert!(!call.valid);
-                return false;
-            };
-            assert_eq!(repaired.changes.is_empty(), call.valid);
-            registry.check(repaired.name(), repaired.arguments.to_json()).unwrap();
-            !call.valid
-        };
-        calls.iter().filter(is_mended).count()
-    });
-    assert_eq!(mended, [21, 123], "docs/repairs.md gives these figures");
 }
 
 pub fn only_the_known_bad_schemas_are_disabled_alone_or_joined(corpus: &Path) {

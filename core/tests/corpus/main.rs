@@ -6,6 +6,7 @@
 mod catalogs;
 #[path = "../common/mod.rs"]
 mod common;
+mod damage;
 mod files;
 mod names;
 mod repairs;
@@ -38,7 +39,6 @@ fn main() -> ExitCode {
     let trials = trials![
         catalogs::every_call_gets_its_recorded_verdict_as_text_and_as_a_value,
         catalogs::by_default_a_valid_call_is_refused_just_if_it_has_an_undeclared_key,
-        catalogs::repair_leaves_valid_calls_alone_and_mends_some_others,
         catalogs::only_the_known_bad_schemas_are_disabled_alone_or_joined,
         catalogs::exported_lists_load_again_to_the_same_verdicts,
         catalogs::nearly_all_real_calls_allocate_nothing,
@@ -46,6 +46,8 @@ fn main() -> ExitCode {
         names::the_tool_behind_a_mangled_real_name_comes_first,
         names::substitutions_from_unicodes_list_are_confusable,
         names::a_repair_never_lands_on_another_real_tool,
+        repairs::a_damaged_call_is_mended_to_the_original_or_not_at_all,
+        repairs::repair_leaves_valid_calls_alone_and_mends_some_others,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

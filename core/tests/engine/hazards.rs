@@ -130,6 +130,55 @@ hazards! {
         assert_eq!(registry.repair("t", &text, RepairKind::DEFAULT).unwrap().changes.len(), 200_000);
     }
 
+    much_text_to_respell {
+        let registry = taking_v(json!({}));
+        let repair = |value: String| verdict(registry.repair("t", &format!("{{'v':{value}}}"), RepairKind::DEFAULT));
+        assert_eq!(repair(string("\n", 7 << 20)), "ok");
+        assert_eq!(repair(string("\n", 15 << 20)), "syntax");
+        assert_eq!(repair(string(r"\x41", 2 << 20)), "ok");
+        assert_eq!(repair("(".repeat(15 << 20)), "syntax");
+        assert_eq!(repair(array("(None ,  )", 100_000)), "ok");
+    }
+
+    many_keys_to_move_or_drop {
+        let inner = json!({"properties": {"a": {}}});
+        let registry = taking_v(json!({"properties": {"map": {"type": "object"}, "rows": {"items": {"properties": {"inner": inner}}}}}));
+        let repair = |value: Value| verdict(registry.repair("t", &json!({"v": value}).to_string(), RepairKind::ALL));
+        for prefix in ["map.key", "unknown"] {
+            let keys = |count| (0..count).map(|n| (format!("{prefix}{n}"), 1)).collect();
+            assert_eq!([repair(keys(500)), repair(keys(100_000))], ["ok", "schema"]);
+        }
+        let rows = |count| json!({"rows": vec![json!({"a": 1}); count]});
+        assert_eq!([repair(rows(5000)), repair(rows(100_000))], ["ok", "schema"]);
+    }
+
+    many_keys_to_move_in_a_schema_of_endless_places {
+        let keys: Value = (0..30).map(|n| (format!("key{n}"), json!({"$ref": "#"}))).collect();
+        let registry = taking(json!({"type": "object", "properties": keys}));
+        let unknown = Value::from_iter((0..1000).map(|n| (format!("other{n}"), json!({"key1": 1}))));
+        assert_eq!(verdict(registry.repair("t", &unknown.to_string(), RepairKind::ALL)), "schema");
+    }
+
+    wrappers_inside_wrappers {
+        let registry = taking_v(json!({"items": {"type": "integer"}}));
+        let inner = format!(r#"{{"v":{}}}"#, array(r#""1""#, 100_000));
+        let repair = |depth| verdict(registry.repair("t", &nested(r#"{"args":"#, &inner, "}", depth), RepairKind::DEFAULT));
+        assert_eq!([repair(3), repair(60)], ["ok", "schema"]);
+    }
+
+    many_items_to_put_in_arrays {
+        let words: Value = (0..5000).map(|n| format!("word{n}")).collect();
+        let registry = taking_v(json!({"items": {"properties": {"a": {"type": "array", "items": {"enum": words}}}}}));
+        let repair = |count| verdict(registry.repair("t", &format!(r#"{{"v":{}}}"#, array(r#"{"a":"word4999"}"#, count)), RepairKind::DEFAULT));
+        assert_eq!([repair(500), repair(80_000)], ["ok", "schema"]);
+    }
+
+    many_missing_keys_beside_a_string_of_tags {
+        let required: Vec<_> = (0..30).map(|n| format!("key{n}")).collect();
+        let registry = taking(json!({"properties": {"v": {}}, "required": required}));
+        assert_eq!(verdict_on_v(&registry, &string("<parameter=key", 1 << 20)), "schema");
+    }
+
     nested_unevaluated_keywords {
         for keyword in ["unevaluatedProperties", "unevaluatedItems"] {
             let levels = |count| from_text(&nested(&format!(r#"{{"{keyword}": false, "allOf": ["#), "{}", "]}", count));

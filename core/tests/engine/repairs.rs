@@ -8,8 +8,7 @@ use crate::common::names::assert_repairs_keep_to_the_tool;
 use crate::generate::Generator;
 use crate::support::{load, named, rounds, taking_v};
 
-const ALL: &[RepairKind] =
-    &[RepairKind::Name, RepairKind::Type, RepairKind::Key, RepairKind::Enum, RepairKind::DropEmpty];
+const ALL: &[RepairKind] = RepairKind::ALL;
 
 #[test]
 fn arguments_are_mended_only_where_one_reading_makes_sense() {
@@ -105,6 +104,33 @@ fn a_name_is_mended_only_if_one_tool_of_the_whole_catalog_fits() {
         ("open", Some("notes__open")),
         ("functions.drop_db:0", Some("drop_db")),
         ("drop_db<|end|><|start|>assistant", Some("drop_db")),
+        ("drop_db<|channel|>commentaryjson", Some("drop_db")),
+        ("drop_db<|channel|>commentary <|constrain|>JSON", Some("drop_db")),
+        ("drop_db<|channel|>comment", Some("drop_db")),
+        ("drop_db<|channel|>functions.drop_db", Some("drop_db")),
+        ("drop_db.json<|channel|>commentary", Some("drop_db")),
+        ("drop_db?<|channel|>commentary", Some("drop_db")),
+        ("drop_db..<|channel|>analysis", Some("drop_db")),
+        ("drop_db=<|channel|>commentary", Some("drop_db")),
+        ("drop_db()<|channel|>commentary", Some("drop_db")),
+        ("killjson<|channel|>commentary", Some("kill")),
+        ("killcommentary", Some("kill")),
+        ("drop_dbjson", Some("drop_db")),
+        ("drop_db.json", Some("drop_db")),
+        ("to=functions.kill<|channel|>commentary", Some("kill")),
+        ("assistant<|channel|>functions.kill", Some("kill")),
+        ("<|channel|>commentary to=functions.kill <|constrain|>json", Some("kill")),
+        ("function<｜tool▁sep｜>kill", Some("kill")),
+        ("<function=kill>", Some("kill")),
+        ("kill:3<|tool_call_argument_begin|>", Some("kill")),
+        ("killjson", None),
+        ("drop_db_json<|channel|>commentary", None),
+        ("drop_db<|channel|>kill", None),
+        ("drop_db<|channel|>commentary to=functions.kill", None),
+        ("drop_db<|message|>all", None),
+        (r#"drop_db<|channel|>commentary{"all":true}"#, None),
+        ("drop_db<|channel|>all=1", None),
+        ("assistant<|channel|>commentary", None),
         ("drop_db(all=True)", None),
         ("cal_add", Some("cal.add")),
         ("staging.drop_db", None),
@@ -144,9 +170,10 @@ fn a_name_is_never_mended_across_servers_or_safe_names() {
     }
 }
 
-/// Quotes values and restyles keys, as models do.
+/// Quotes values, restyles keys, and adds or drops a level, as models do.
 fn spoil(rng: &mut Rng, value: &mut Value) {
     match value {
+        Value::Array(items) if items.len() == 1 && rng.bool() => *value = items.remove(0),
         Value::Array(items) => items.iter_mut().for_each(|item| spoil(rng, item)),
         Value::Object(members) => {
             members.values_mut().for_each(|member| spoil(rng, member));
@@ -154,6 +181,9 @@ fn spoil(rng: &mut Rng, value: &mut Value) {
                 (if rng.u8(..8) == 0 { key.to_uppercase() } else { key }, member)
             };
             *members = std::mem::take(members).into_iter().map(restyle).collect();
+            if rng.u8(..10) == 0 {
+                *value = json!({"params": value});
+            }
         }
         Value::String(text) if rng.u8(..6) == 0 => text.make_ascii_uppercase(),
         _ => {}

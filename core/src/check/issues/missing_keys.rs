@@ -38,11 +38,12 @@ pub(super) fn missing(
     let keys = sent.members().iter().take(MAX_COMPARED).map(|(key, _)| key.as_ref());
     let undeclared: SmallVec<[&str; 8]> =
         keys.filter(|key| object.keys.get(key).is_none()).collect();
-    // To rename `edits[0].text` to `edits` would put the value in the wrong place.
-    let is_path =
-        |sent: &&str| sent.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']));
-    if let Some(sent) =
-        nearest(key, undeclared.iter().copied().filter(|sent| !is_path(sent))).first()
+    // To rename `edits[0].text`, or a wrapper around `edits`, would put the value in the wrong place.
+    let is_around = |other: &str| {
+        other.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[', '/']))
+            || sent.get(other).is_some_and(|inner| inner.get(key).is_some())
+    };
+    if let Some(sent) = nearest(key, undeclared.iter().copied()).iter().find(|own| !is_around(own))
     {
         message.extend([" If ", &quoted(sent), " was meant for it, rename that key."]);
     } else if !undeclared.is_empty() && object.keys.iter().any(|(_, property)| property.declared) {

@@ -20,7 +20,7 @@ use super::readings::KeyReading;
 use crate::budget::Budget;
 use crate::json::{Number, Tree, Value};
 use crate::schema::{Kinds, Role, Shape, Subschema, Violation};
-use crate::text::{escaped_up_to, push_shown_step, quoted};
+use crate::text::{escaped_up_to, push_shown_step, quoted, shown_step};
 
 /// The most issues that one refusal shows.
 pub(crate) const MAX_ISSUES: usize = 20;
@@ -75,7 +75,12 @@ fn issues_within(
         issues.push(issue);
     }
     let Some(edited) = refused_after(check, root, &mut edits, budget) else { return issues };
-    for later in issues_within(check, &edited, trials - 1, budget) {
+    let mut later_issues = issues_within(check, &edited, trials - 1, budget);
+    // The advice to rename a key says all that there is to say of the key that it would supply.
+    let supplied = |issue: &Issue| Some(sibling(&issue.path, issue.suggestions.first()?));
+    let supplied: Vec<_> = later_issues.iter().filter_map(supplied).collect();
+    later_issues.retain(|issue| issue.keyword != "required" || !supplied.contains(&issue.path));
+    for later in later_issues {
         if issues.iter().any(|known| (&known.path, &known.keyword) == (&later.path, &later.keyword))
         {
             continue;
@@ -95,13 +100,16 @@ fn issues_within(
 
 /// A pointer to where an edit puts the value that an issue is about.
 fn destination(issue: &Issue, edit: &Edit) -> String {
-    let mut pointer = issue.path.rsplit_once('/').unwrap_or_default().0.to_owned();
     match edit {
-        Edit::Move(location) => return location.pointer(),
-        Edit::Rename(key) => push_shown_step(&mut pointer, key),
-        _ => {}
+        Edit::Move(location) => location.pointer(),
+        Edit::Rename(key) => sibling(&issue.path, key),
+        _ => sibling(&issue.path, ""),
     }
-    pointer
+}
+
+/// A pointer to `key` in the object that holds the value at `pointer`.
+fn sibling(pointer: &str, key: &str) -> String {
+    pointer.rsplit_once('/').unwrap_or_default().0.to_owned() + &shown_step(key)
 }
 
 /// A copy of the arguments with the edits made, if there are any and it may still be refused.

@@ -21,7 +21,7 @@ pub(super) fn unknown_key(
     objects: &[&Object],
     reading: &KeyReading<'_>,
 ) -> (String, Vec<String>) {
-    let UnknownKey { declared, suggestions, misplaced, is_sure } = match reading {
+    let UnknownKey { declared, suggestions, misplaced, is_sure, .. } = match reading {
         KeyReading::Unknown(key) => key,
         KeyReading::Restyled { declared, .. } => {
             let suggestions = vec![(*declared).to_owned()];
@@ -100,7 +100,7 @@ pub(super) fn advised_edit(
         (_, Some(Misplaced::Elsewhere { mut homes, is_sure: true })) => homes.pop().map(Edit::Move),
         (_, Some(Misplaced::Wrapper(homes))) if matches!(finding.value, Value::Object(_)) => {
             let all_go_here = homes.iter().all(|home| home.0.len() == finding.path.len());
-            (key.is_sure && all_go_here).then_some(Edit::Unwrap)
+            all_go_here.then_some(Edit::Unwrap)
         }
         _ => None,
     }

@@ -33,6 +33,8 @@ pub(in crate::check) struct UnknownKey<'s> {
     pub(in crate::check) misplaced: Option<Misplaced>,
     /// Whether `misplaced` is the only reading.
     pub(in crate::check) is_sure: bool,
+    /// Whether nothing shows that the tool takes it under another name or in another place.
+    pub(in crate::check) is_surplus: bool,
 }
 
 impl<'s> KeyReading<'s> {
@@ -90,14 +92,13 @@ impl<'s> KeyReading<'s> {
             Some(Misplaced::Wrapper(_)) => only_wraps(key, wrapped, siblings, objects),
             _ => false,
         } && !suggestions.iter().any(could_take_value);
-        Ok(Self::Unknown(UnknownKey { declared, suggestions, misplaced, is_sure }))
-    }
-}
-
-impl UnknownKey<'_> {
-    /// Whether nothing shows that the tool takes the key under another name or in another place.
-    pub(in crate::check) fn is_surplus(&self) -> bool {
-        self.suggestions.is_empty()
-            && matches!(self.misplaced, None | Some(Misplaced::OtherObject(_)))
+        // A wrapper whose text is cut off or malformed still holds what the caller meant.
+        let holds_arguments =
+            wrapped.as_str().is_some_and(|text| text.trim_start().starts_with('{'))
+                && is_plain_wrapper(key);
+        let is_surplus = suggestions.is_empty()
+            && matches!(misplaced, None | Some(Misplaced::OtherObject(_)))
+            && !holds_arguments;
+        Ok(Self::Unknown(UnknownKey { declared, suggestions, misplaced, is_sure, is_surplus }))
     }
 }

@@ -167,7 +167,7 @@ impl<'c> Fixer<'c> {
             Ok(KeyReading::Unknown(key)) => key,
             _ => return None,
         };
-        if key.is_surplus() {
+        if key.is_surplus {
             let message = "Left out a key that the schema does not declare.".into();
             return Some((RepairKind::DropUnknown, Edit::Drop, message));
         }
