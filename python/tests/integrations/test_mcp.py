@@ -22,7 +22,7 @@ def test_each_refusal_takes_the_channel_that_the_protocol_gives_it(make, mode):
     assert raised.value.code == -32602
     assert raised.value.data["suggestions"] == ["get_weather"]
 
-    result = asyncio.run(host.result("get_weather", {"city": 1}, mode=mode))
+    result = asyncio.run(host.result("get_weather", {"city": True}, mode=mode))
     assert (result.is_error, result.structured_content) == (True, None)
     assert result.meta["dev.toolvet/error"]["issues"][0]["path"] == "/city"
 

@@ -23,7 +23,8 @@ Schema: TypeAlias = dict[str, Any]
 Repairs: TypeAlias = "Collection[_RepairKind] | None"
 Mode: TypeAlias = Literal["enforce", "observe"]
 
-# The frameworks take "3" for an integer, so such calls must go on working.
+# The frameworks take "3" for an integer, so such calls must go on working. Other kinds would
+# run calls that the framework refuses, which is for its user to choose.
 COERCION: "tuple[_RepairKind, ...]" = ("type",)
 ANY_OBJECT: Schema = {"type": "object"}
 # Stands for the arguments of a call in which the model's output ran out.

@@ -14,6 +14,25 @@ const LINKING_WORDS: [&str; 16] = [
     "the", "an", "of", "in", "on", "at", "to", "for", "from", "with", "about", "is", "are", "how",
     "what", "why",
 ];
+/// Keys whose items are phrases, so that a blank does not part them.
+const PHRASES: [&str; 16] = [
+    "query",
+    "queries",
+    "question",
+    "questions",
+    "message",
+    "messages",
+    "text",
+    "texts",
+    "prompt",
+    "prompts",
+    "content",
+    "contents",
+    "location",
+    "locations",
+    "city",
+    "cities",
+];
 /// Keys whose items are the words of a command line.
 const COMMANDS: [&str; 6] = ["command", "cmd", "args", "argv", "arguments", "entrypoint"];
 
@@ -64,7 +83,10 @@ fn could_be_list(key: &str, text: &str) -> bool {
     }
     let is_phrase = || {
         let words = || text.split_whitespace();
-        words().any(|word| LINKING_WORDS.iter().any(|own| own.eq_ignore_ascii_case(word)))
+        let is_link = |word: &str| LINKING_WORDS.iter().any(|own| own.eq_ignore_ascii_case(word));
+        // In `message_ids`, the last word says what the items are.
+        let last_word = key.rsplit(['_', '-']).next().unwrap_or(key);
+        (PHRASES.iter().any(|own| own.eq_ignore_ascii_case(last_word)) || words().any(is_link))
             && !words().any(|word| matches!(word, "and" | "or" | "&") || word.starts_with('-'))
             && !has_word(key, &COMMANDS)
     };

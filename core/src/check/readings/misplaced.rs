@@ -160,7 +160,7 @@ fn dotted_path(
         let (kinds, nodes) = (search.shape.possible(subschema), search.nodes_in([subschema]));
         let index = step.parse().ok().filter(|_| kinds.meets(Kinds::ARRAY));
         if let Some(index) = index {
-            is_sure &= !kinds.meets(Kinds::OBJECT);
+            is_sure &= !kinds.meets(Kinds::OBJECT) || rest.contains(&format!("[{step}]"));
             let mut items = nodes.iter().map(|node| node.array.subschema(index));
             subschema = items.find(|&item| item != Subschema::ANY).unwrap_or(Subschema::ANY);
             location.0.push(Step::Index(index));
