@@ -63,6 +63,10 @@ fn assert_disabled(registry: &Registry, cause: &str) {
     assert!(refusal.code() == "tool_unavailable" && refusal.message().contains(cause), "{refusal}");
 }
 
+fn repair_of_v(registry: &Registry, value: &str) -> &'static str {
+    verdict(registry.repair("t", &format!(r#"{{"v":{value}}}"#), RepairKind::ALL))
+}
+
 fn recursive_union(branches: usize) -> Registry {
     let branch = |n| json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/u"}, "n": {"minimum": n}}});
     taking(
@@ -130,26 +134,31 @@ hazards! {
         assert_eq!(registry.repair("t", &text, RepairKind::DEFAULT).unwrap().changes.len(), 200_000);
     }
 
-    much_text_to_respell {
-        let registry = taking_v(json!({}));
-        let repair = |value: String| verdict(registry.repair("t", &format!("{{'v':{value}}}"), RepairKind::DEFAULT));
-        assert_eq!(repair(string("\n", 7 << 20)), "ok");
-        assert_eq!(repair(string("\n", 15 << 20)), "syntax");
-        assert_eq!(repair(string(r"\x41", 2 << 20)), "ok");
+    many_line_breaks_to_escape {
+        let repair = |count| repair_of_v(&taking_v(json!({})), &string("\n", count));
+        assert_eq!([repair(4 << 20), repair(9 << 20)], ["ok", "syntax"]);
+    }
+
+    much_python_to_respell {
+        let repair = |value: String| repair_of_v(&taking_v(json!({})), &value);
+        assert_eq!(repair(format!("'{}'", r"\x41".repeat(1 << 20))), "ok");
         assert_eq!(repair("(".repeat(15 << 20)), "syntax");
         assert_eq!(repair(array("(None ,  )", 100_000)), "ok");
     }
 
-    many_keys_to_move_or_drop {
-        let inner = json!({"properties": {"a": {}}});
-        let registry = taking_v(json!({"properties": {"map": {"type": "object"}, "rows": {"items": {"properties": {"inner": inner}}}}}));
-        let repair = |value: Value| verdict(registry.repair("t", &json!({"v": value}).to_string(), RepairKind::ALL));
+    many_keys_to_nest_or_drop {
+        let registry = taking_v(json!({"properties": {"map": {"type": "object"}}}));
         for prefix in ["map.key", "unknown"] {
-            let keys = |count| (0..count).map(|n| (format!("{prefix}{n}"), 1)).collect();
-            assert_eq!([repair(keys(500)), repair(keys(100_000))], ["ok", "schema"]);
+            let keys = |count| Value::from_iter((0..count).map(|n| (format!("{prefix}{n}"), 1)));
+            let repair = |count| repair_of_v(&registry, &keys(count).to_string());
+            assert_eq!([repair(500), repair(100_000)], ["ok", "schema"]);
         }
-        let rows = |count| json!({"rows": vec![json!({"a": 1}); count]});
-        assert_eq!([repair(rows(5000)), repair(rows(100_000))], ["ok", "schema"]);
+    }
+
+    many_rows_with_a_key_too_high {
+        let registry = taking_v(json!({"items": {"properties": {"inner": {"properties": {"a": {}}}}}}));
+        let repair = |count| repair_of_v(&registry, &array(r#"{"a":1}"#, count));
+        assert_eq!([repair(5000), repair(100_000)], ["ok", "schema"]);
     }
 
     many_keys_to_move_in_a_schema_of_endless_places {
@@ -169,7 +178,7 @@ hazards! {
     many_items_to_put_in_arrays {
         let words: Value = (0..5000).map(|n| format!("word{n}")).collect();
         let registry = taking_v(json!({"items": {"properties": {"a": {"type": "array", "items": {"enum": words}}}}}));
-        let repair = |count| verdict(registry.repair("t", &format!(r#"{{"v":{}}}"#, array(r#"{"a":"word4999"}"#, count)), RepairKind::DEFAULT));
+        let repair = |count| repair_of_v(&registry, &array(r#"{"a":"word4999"}"#, count));
         assert_eq!([repair(500), repair(80_000)], ["ok", "schema"]);
     }
 

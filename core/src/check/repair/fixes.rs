@@ -64,7 +64,8 @@ impl<'c> Fixer<'c> {
             let remedy = self.remedy(arguments, finding);
             fixes.extend(remedy.and_then(|remedy| self.fix(remedy, Some(finding))));
         }
-        if fixes.is_empty() {
+        let is_about_key = |own: &Finding<'_, '_>| matches!(own.problem, Problem::Unknown { .. });
+        if fixes.is_empty() && !findings.iter().any(is_about_key) {
             fixes = self.supply_missing_keys(arguments, &findings);
         }
         let stage = fixes.iter().map(Fix::stage).min();
