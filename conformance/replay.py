@@ -31,6 +31,7 @@ RUNNERS = {
     "rust": Runner(["cargo", "run", "--quiet", "--package", "toolvet-conformance"]),
     "python": Runner([VENV if VENV.exists() else sys.executable, "conformance/runners/python.py"]),
     "node": Runner(["node", "conformance/runners/node.mjs"]),
+    "wasm": Runner(["node", "conformance/runners/node.mjs", "toolvet/wasm"]),
     "c": Runner(
         [*os.environ.get("C_WRAPPER", "").split(), BUILT / "conformance-c"],
         lambda operation: operation not in ("check_value", "check_result"),
@@ -44,9 +45,9 @@ RUNNERS = {
 
 def answers(interface: str, steps: list[Step]) -> list[tuple[Step, str]]:
     """Each step that the interface can express, with the answer that it gives."""
-    runner, steps = RUNNERS[interface], [step for step in steps if interface not in step.exempt]
-    if runner.command[0] == "node" and '"stream"' not in Path(runner.command[1]).read_text():
-        steps = [step for step in steps if step.operation != "stream"]
+    # What JavaScript cannot express is the same on both of its engines.
+    language = "node" if interface == "wasm" else interface
+    runner, steps = RUNNERS[interface], [step for step in steps if language not in step.exempt]
     script = "".join(step.line() + "\n" for step in steps).encode()
     run = subprocess.run(runner.command, input=script, stdout=subprocess.PIPE, check=False)
     lines = run.stdout.decode().split("\n")[:-1]
@@ -134,7 +135,7 @@ def main() -> bool:
         parser.error(f"no such interface: {', '.join(unknown)}")
     os.chdir(ROOT)
     if options.corpus:
-        return compare_on_corpus(options.interfaces or ["python", "node", "c"])
+        return compare_on_corpus(options.interfaces or ["python", "node", "wasm", "c"])
     cases = {path: files.read(path) for path in sorted(Path("conformance/cases").glob("*.txt"))}
     steps = [step for own in cases.values() for step in own]
     if options.record:

@@ -180,7 +180,8 @@ static void answer(const char *operation, operand a, operand b, operand c) {
   ON("render", error_render, last_error, TEXT(a), TEXT(b), &json);
   ON("list_tools", registry_list_tools, registry, TEXT(a), &json);
   ON("diagnostics", registry_diagnostics, registry, &json);
-  ON("lint", registry_lint, registry, &json);
+  if (!a.data) ON("lint", registry_lint, registry, &json);
+  if (a.data) ON("lint", registry_lint_for, registry, TEXT(a), &json);
   if (IS("text")) string(stdout, "", GET(error_text, last_error));
   if (IS("fingerprint")) string(stdout, "", GET(registry_fingerprint, registry));
   if (IS("resolve")) assert(toolvet_registry_contains(registry, TEXT(a)) == (tool != NULL));

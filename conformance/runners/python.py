@@ -79,7 +79,7 @@ class Runner:
             case "updated":
                 return self.switch_to(registry.updated(a, server=b))
             case "diff":
-                return fields(registry.diff(registry.updated(a)), "added removed changed")
+                return vars(registry.diff(registry.updated(a)))
             case "resolve":
                 tool = registry.resolve(a)
                 assert a in registry
@@ -121,7 +121,7 @@ class Runner:
             case "list_tools":
                 return registry.list_tools(word(a)) if a else registry.list_tools()
             case "lint":
-                return registry.lint()
+                return registry.lint(data(a))
             case _:
                 return getattr(registry, operation)
 

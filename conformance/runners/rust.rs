@@ -43,20 +43,20 @@ impl Runner {
                     .to_json()
             }
             "repair" => {
-                let kinds = c.map_or(Ok(RepairKind::DEFAULT.into()), kinds)?;
+                let kinds = c.map_or(Ok(RepairKind::DEFAULT.into()), words)?;
                 registry.repair(first, second, &kinds)?.to_value().to_json()
             }
             "vet" => {
                 let registry = registry.clone();
-                self.vetted(registry.vet(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)?)
+                self.vetted(registry.vet(word(first)?, second, &words(c.unwrap_or(b"[]"))?)?)
             }
             "vet_all" => {
                 let registry = registry.clone();
-                let all = registry.vet_all(word(first)?, second, &kinds(c.unwrap_or(b"[]"))?)?;
+                let all = registry.vet_all(word(first)?, second, &words(c.unwrap_or(b"[]"))?)?;
                 self.all_vetted(Ok(all))
             }
             "stream" => {
-                let mut stream = registry.stream(word(first)?, &kinds(c.unwrap_or(b"[]"))?)?;
+                let mut stream = registry.stream(word(first)?, &words(c.unwrap_or(b"[]"))?)?;
                 let events = second.split_inclusive(|&byte| byte == b'\n');
                 let fed =
                     events.map(|line| self.all_vetted(stream.feed(line.trim_ascii_end())) + ",");
@@ -66,6 +66,7 @@ impl Runner {
             "text" => Value::from(last_error().to_string()).to_json(),
             "list_tools" => registry.list_tools(a.map_or(Ok(<_>::default()), word)?).to_json(),
             "diagnostics" => findings(registry.diagnostics()),
+            "lint" if a.is_some() => findings(registry.lint_for(&words(first)?)),
             "lint" => findings(registry.lint()),
             "fingerprint" => Value::from(registry.fingerprint()).to_json(),
             _ => panic!("there is no operation {operation}"),
@@ -129,8 +130,8 @@ fn word<T: FromStr>(text: &[u8]) -> Result<T, T::Err> {
     String::from_utf8_lossy(text).parse()
 }
 
-fn kinds(list: &[u8]) -> Result<Vec<RepairKind>, Refusal> {
-    json(list).items().iter().map(|kind| kind.as_str().expect("a kind is text").parse()).collect()
+fn words<T: FromStr>(list: &[u8]) -> Result<Vec<T>, T::Err> {
+    json(list).items().iter().map(|kind| kind.as_str().expect("a name is text").parse()).collect()
 }
 
 fn host(text: &[u8]) -> Value<'_> {

@@ -349,13 +349,23 @@ toolvet_status toolvet_registry_diagnostics(const toolvet_registry *registry,
                                             toolvet_text **json,
                                             toolvet_error **error);
 
-// `toolvet_registry_diagnostics`, and then the names that work but invite trouble.
+// `toolvet_registry_diagnostics`, and then what invites trouble here or at a provider.
 TOOLVET_MUST_USE
 toolvet_status toolvet_registry_lint(const toolvet_registry *registry,
                                      toolvet_text **json,
                                      toolvet_error **error);
 
-// What has changed from `registry` to `newer`, as `{"added", "removed", "changed"}`.
+// `toolvet_registry_lint` for just these providers, a JSON array such as `["openai_strict"]`. It also
+// says what a view for each would lose.
+TOOLVET_MUST_USE
+toolvet_status toolvet_registry_lint_for(const toolvet_registry *registry,
+                                         const char *providers,
+                                         size_t providers_len,
+                                         toolvet_text **json,
+                                         toolvet_error **error);
+
+// What has changed from `registry` to `newer`, as
+// `{"added", "removed", "changed", "breaking", "details"}`.
 TOOLVET_MUST_USE
 toolvet_status toolvet_registry_diff(const toolvet_registry *registry,
                                      const toolvet_registry *newer,

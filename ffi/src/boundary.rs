@@ -6,6 +6,7 @@ use std::ptr;
 use std::str::FromStr;
 
 use toolvet::Refusal;
+use toolvet::json::{Limits, Value};
 
 use crate::error::toolvet_error;
 use crate::status::toolvet_status;
@@ -59,6 +60,18 @@ pub(crate) fn misused(what: &str, how: &str) -> Refusal {
 /// The format, or the like, of this name.
 pub(crate) fn named<T: FromStr<Err = Refusal>>(name: &[u8]) -> Result<T, Refusal> {
     String::from_utf8_lossy(name).parse()
+}
+
+/// The kinds of repair, or the like, whose names are in a JSON array.
+pub(crate) fn all_named<T: FromStr<Err = Refusal>>(
+    json: &[u8],
+    what: &str,
+) -> Result<Vec<T>, Refusal> {
+    let unfit = || misused(what, "must be a JSON array of strings, even for one");
+    let Ok(Value::Array(names)) = Value::parse(json, Limits::NONE) else {
+        return Err(unfit());
+    };
+    names.iter().map(|name| name.as_str().ok_or_else(unfit)?.parse()).collect()
 }
 
 /// What an export hands to C through an out pointer.

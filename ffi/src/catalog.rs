@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use toolvet::{Diagnostic, Format, Refusal, Tool};
 
-use crate::boundary::{attempt, lend, named, read};
+use crate::boundary::{all_named, attempt, lend, named, read};
 use crate::error::toolvet_error;
 use crate::registry::toolvet_registry;
 use crate::status::toolvet_status;
@@ -116,7 +116,7 @@ pub extern "C" fn toolvet_registry_diagnostics(
     attempt(json, error, || Ok(findings(&handle!(registry).inner.diagnostics())))
 }
 
-/// `toolvet_registry_diagnostics`, and then the names that work but invite trouble.
+/// `toolvet_registry_diagnostics`, and then what invites trouble here or at a provider.
 #[must_use]
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_lint(
@@ -127,7 +127,25 @@ pub extern "C" fn toolvet_registry_lint(
     attempt(json, error, || Ok(findings(&handle!(registry).inner.lint())))
 }
 
-/// What has changed from `registry` to `newer`, as `{"added", "removed", "changed"}`.
+/// `toolvet_registry_lint` for just these providers, a JSON array such as `["openai_strict"]`. It also
+/// says what a view for each would lose.
+#[must_use]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn toolvet_registry_lint_for(
+    registry: Option<&toolvet_registry>,
+    providers: *const c_char,
+    providers_len: usize,
+    json: Option<&mut *mut toolvet_text>,
+    error: Option<&mut *mut toolvet_error>,
+) -> toolvet_status {
+    attempt(json, error, || {
+        let providers = all_named(bytes!(providers, providers_len), "providers")?;
+        Ok(findings(&handle!(registry).inner.lint_for(&providers)))
+    })
+}
+
+/// What has changed from `registry` to `newer`, as
+/// `{"added", "removed", "changed", "breaking", "details"}`.
 #[must_use]
 #[unsafe(no_mangle)]
 pub extern "C" fn toolvet_registry_diff(

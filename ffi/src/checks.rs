@@ -2,10 +2,9 @@
 
 use std::ffi::c_char;
 
-use toolvet::json::{Limits, Value};
 use toolvet::{Refusal, RepairKind};
 
-use crate::boundary::{attempt, misused};
+use crate::boundary::{all_named, attempt};
 use crate::call::toolvet_call;
 use crate::error::toolvet_error;
 use crate::registry::toolvet_registry;
@@ -13,11 +12,7 @@ use crate::status::toolvet_status;
 use crate::tool::toolvet_tool;
 
 pub(crate) fn repair_kinds(json: &[u8]) -> Result<Vec<RepairKind>, Refusal> {
-    let unfit = || misused("kinds", "must be a JSON array of strings, even for one");
-    let Ok(Value::Array(kinds)) = Value::parse(json, Limits::NONE) else {
-        return Err(unfit());
-    };
-    kinds.iter().map(|kind| kind.as_str().ok_or_else(unfit)?.parse()).collect()
+    all_named(json, "kinds")
 }
 
 /// The tool of exactly this name.

@@ -34,6 +34,9 @@ _Api: TypeAlias = Literal[
     "mcp", "openai", "openai_responses", "anthropic", "gemini", "gemini_interactions", "bedrock"
 ]
 _Format: TypeAlias = _Api | Literal["http"]
+_Provider: TypeAlias = (
+    _Api | Literal["openai_strict", "anthropic_strict", "gemini_openapi", "portable"]
+)
 _Profile: TypeAlias = Literal["mcp", "platform", "actions"]
 _RepairKind: TypeAlias = Literal[
     "name", "syntax", "type", "key", "enum", "shape", "drop_null", "drop_empty", "drop_unknown"
@@ -86,11 +89,12 @@ class Registry:
         member_only: Iterable[str] | None = None,
         names: _Api | Literal["portable"] | None = None,
         missing_ok: bool = False,
+        provider: _Provider | None = None,
     ) -> Registry: ...
     def list_tools(self, format: _Format = "mcp") -> list[Any]: ...
     def updated(self, tools: object, *, server: str | None = None) -> Registry: ...
     def diff(self, other: Registry) -> Diff: ...
-    def lint(self) -> list[Diagnostic]: ...
+    def lint(self, providers: Iterable[_Provider] | None = None) -> list[Diagnostic]: ...
     @property
     def fingerprint(self) -> str: ...
     @property

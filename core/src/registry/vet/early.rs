@@ -22,7 +22,7 @@ impl Registry {
         repairs: &[RepairKind],
         budget: &Budget,
     ) -> Option<Refusal> {
-        match self.arguments_of(tool).prefix(start, repairs, budget) {
+        match self.arguments_of(tool).prefix(start, repairs, tool.way_back().is_some(), budget) {
             Ok(text) if !text.is_whole => None,
             Ok(_) => self.repair(tool.listed_name(), start, repairs).err(),
             Err(failure) => Some(self.failed(tool, Role::Arguments, failure)),

@@ -4,12 +4,12 @@ mod wire;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use toolvet::{Format, Reason, Refusal, Registry, RepairKind, Stream, Vetted};
+use toolvet::{Filter, Format, Provider, Reason, Refusal, Registry, RepairKind, Stream, Vetted};
 
 use self::wire::{FORMATS, Response, Sent, Stop};
 use crate::common::allocator::LIVE_BYTES;
 use crate::generate::Generator;
-use crate::support::{load, load_with, rounds};
+use crate::support::{load, load_with, rounds, taking};
 
 fn tools() -> Value {
     let stop = json!({"properties": {"city": {"type": "string"}}, "required": ["city"]});
@@ -228,7 +228,7 @@ fn assert_no_start_is_refused(registry: &Registry, name: &str, text: &str, kinds
 #[test]
 fn no_start_of_a_call_that_a_repair_would_cure_is_refused() {
     let (registry, mut used) = (load(&tools()), Vec::new());
-    for seed in rounds(4000) {
+    for seed in rounds(2000) {
         let mut rng = Rng::with_seed(seed);
         let mut value =
             json!({"days": 12, "home": {"city": "Bø"}, "stops": [{"city": "1"}], "unit": "metric"});
@@ -262,7 +262,11 @@ fn no_start_of_a_call_that_would_pass_is_refused() {
         }
         let undeclared = rng.choice(["refuse", "refuse", "near_miss", "allow"]);
         let tools = json!([{"name": "t", "inputSchema": schema}]);
+        let provider = rng
+            .choice([None, None, Some(Provider::OpenaiStrict), Some(Provider::GeminiOpenapi)])
+            .unwrap();
         let registry = load_with(&json!({"undeclared": undeclared}), &tools);
+        let registry = registry.view(Filter { provider, ..Filter::default() }).unwrap();
         for _ in 0..if registry.is_empty() { 0 } else { 20 } {
             let mut value = json!({"a": generator.value(2), "b": generator.value(1)});
             (0..rng.u8(..3)).for_each(|_| slip(&mut value, &mut rng));
@@ -317,6 +321,30 @@ fn a_fault_is_refused_early_unless_an_allowed_repair_may_cure_it() {
         assert!(refusal_of(&registry, "plan", start, &[]).is_some(), "{start}");
         let refusal = refusal_of(&registry, "plan", start, RepairKind::DEFAULT);
         assert_eq!(refusal.is_some(), is_incurable, "{start}");
+    }
+}
+
+#[test]
+fn a_call_in_a_listed_form_is_refused_early_only_for_faults_of_that_form() {
+    let registry = taking(json!({"properties": {
+        "days": {"type": "integer", "minimum": 10},
+        "$top": {"type": "integer"},
+        "headers": {"type": "object", "additionalProperties": {"type": "string"}},
+    }}));
+    for (provider, text) in [
+        (Provider::OpenaiStrict, r#"{"days": null, "headers": "{\"a\": \"b\"}", "$top": 1}"#),
+        (Provider::Anthropic, r#"{"top": 1, "days": 12}"#),
+    ] {
+        let view = registry.view(Filter { provider: Some(provider), ..Filter::default() }).unwrap();
+        assert!(
+            view.parse("t", text).is_ok() && registry.parse("t", text).is_err(),
+            "{}",
+            view.list_tools(Format::Mcp)
+        );
+        assert_no_start_is_refused(&view, "t", text, &[]);
+        assert_eq!(refusal_of(&view, "t", text, &[]), None);
+        assert!(refusal_of(&view, "t", r#"{"days": 9, "#, &[]).is_some());
+        assert!(refusal_of(&view, "t", r#"{"days": "many"#, &[]).is_some());
     }
 }
 

@@ -16,6 +16,8 @@ const LONGEST_NAME: usize = 256;
 pub(super) struct Cures<'c> {
     pub(super) check: &'c Check<'c>,
     pub(super) repairs: &'c [RepairKind],
+    /// Whether the arguments are converted from a provider's listed form first.
+    pub(super) is_converted: bool,
     pub(super) root: &'c Value<'c>,
     pub(super) budget: &'c Budget,
 }
@@ -43,6 +45,9 @@ impl Cures<'_> {
         let (shape, value) = (&self.check.schema.shape, finding.value);
         let (possible, text) = (finding.possible(shape), value.as_str());
         let is_container = matches!(value, Value::Array(_) | Value::Object(_));
+        if self.is_converted && may_be_listed_form(finding, possible, is_open) {
+            return true;
+        }
         self.repairs.iter().any(|kind| match (kind, &finding.problem) {
             (Name | Syntax, _) => false,
             // A change to any part of a value can cure these.
@@ -107,6 +112,24 @@ impl Cures<'_> {
             }
             _ => false,
         }
+    }
+}
+
+/// Whether a dialect might have asked for what the tool's own schema refuses: another key, `null` for
+/// no value, an object that stands for `null`, or JSON in a string.
+fn may_be_listed_form(finding: &Finding<'_, '_>, possible: Kinds, is_open: bool) -> bool {
+    match (&finding.problem, finding.value) {
+        (Problem::Count(Counted::Items, ..), _) => false,
+        (Problem::Type(_) | Problem::Choice(..) | Problem::Scalar(_), value) => match value {
+            Value::Bool(_) | Value::Number(_) => false,
+            Value::String(text) => {
+                possible.meets(Kinds::OBJECT | Kinds::ARRAY)
+                    || text.trim_start().starts_with('"')
+                    || may_hold_value(text, is_open)
+            }
+            _ => true,
+        },
+        _ => true,
     }
 }
 

@@ -27,11 +27,13 @@ const OPEN: Result<Viable, Failure> = Ok(Viable { is_whole: false });
 
 impl Check<'_> {
     /// Fails if no arguments that begin with `text` can pass, as they are or after `repairs`. Once
-    /// `budget` is spent, it finds only faults of the JSON itself.
+    /// `budget` is spent, it finds only faults of the JSON itself. `is_converted` says that the
+    /// arguments are in a provider's listed form, and are converted before they are checked.
     pub(crate) fn prefix(
         &self,
         text: &[u8],
         repairs: &[RepairKind],
+        is_converted: bool,
         budget: &Budget,
     ) -> Result<Viable, Failure> {
         let Some(mut cursor) = Prefix::new(text) else { return OPEN };
@@ -54,11 +56,11 @@ impl Check<'_> {
         let mut findings = explain::find(shape, &value, MAX_FINDINGS, budget);
         let is_open = |finding: &Finding<'_, '_>| is_open(&value, cursor.open_values, finding);
         findings.retain(|finding| !is_open(finding) || outlasts_growth(shape, finding));
-        let has_repairs = cures::changes_values(repairs);
-        let cures = Cures { check: self, repairs, root: &value, budget };
-        if has_repairs || findings.is_empty() || !self.refutes(text, budget) {
+        let may_change = is_converted || cures::changes_values(repairs);
+        let cures = Cures { check: self, repairs, is_converted, root: &value, budget };
+        if may_change || findings.is_empty() || !self.refutes(text, budget) {
             findings.retain(|finding| {
-                is_unconditional(shape, &value, finding, has_repairs)
+                is_unconditional(shape, &value, finding, may_change)
                     && !cures.may_cure(finding, is_open(finding))
             });
         }
@@ -111,12 +113,12 @@ fn outlasts_growth(shape: &Shape, finding: &Finding<'_, '_>) -> bool {
 }
 
 /// Whether just one subschema applies at each step to the finding, whatever the rest of the
-/// arguments holds. A repair may rename or drop a key that is not allowed, and so change that.
+/// arguments holds. If they `may_change`, a key that is not allowed may be renamed or dropped.
 fn is_unconditional(
     shape: &Shape,
     root: &Value<'_>,
     finding: &Finding<'_, '_>,
-    has_repairs: bool,
+    may_change: bool,
 ) -> bool {
     let is_about_key = matches!(finding.problem, Problem::Unknown { .. } | Problem::Name(_));
     // Such a key is refused only while the key that it resembles has not come.
@@ -133,8 +135,8 @@ fn is_unconditional(
             None => (node.array.subschema(step.index), &value.items()[step.index]),
             Some(_) if !object.patterns.is_empty() => return false,
             Some(_) if is_about_key && depth + 1 == finding.path.len() => return shape.trusted,
-            Some(_) if has_repairs && object.names != Subschema::ANY => return false,
-            Some(None) if has_repairs && !object.keys.is_empty() => return false,
+            Some(_) if may_change && object.names != Subschema::ANY => return false,
+            Some(None) if may_change && !object.keys.is_empty() => return false,
             Some(property) => (
                 property.map_or(object.additional, |property| property.subschema),
                 &value.members()[step.index].1,
