@@ -2,7 +2,7 @@
 
 from . import _methods as _methods
 from ._native import VERSION, Ledger, Parsed, Registry, Repaired, Stream, Tool, Vetted
-from ._records import Action, Change, Diagnostic, Diff, Issue
+from ._records import Action, Change, Diagnostic, Diff, Difference, Issue
 from .errors import (
     CatalogError,
     DisabledToolWarning,
@@ -24,6 +24,7 @@ __all__ = [
     "Change",
     "Diagnostic",
     "Diff",
+    "Difference",
     "DisabledToolWarning",
     "InvalidArgumentsError",
     "InvalidRequestError",
