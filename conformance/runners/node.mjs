@@ -120,7 +120,7 @@ class Runner {
       case "list_tools":
         return registry.listTools(asString(a));
       case "lint":
-        return registry.lint();
+        return registry.lint({ providers: data(a) });
       default:
         return registry[operation];
     }

@@ -263,9 +263,8 @@ class AnyRegistry {
 
   /** @param {unknown} [options] */
   lint(options) {
-    const providers = soleOption(options, "providers");
-    const list = providers == null ? null : kindsText(providers, "providers");
-    return perform(this.#engine, "lint", this.#handle, list);
+    const providers = kindsText(soleOption(options, "providers"), "providers");
+    return perform(this.#engine, "lint", this.#handle, providers);
   }
 
   get fingerprint() {

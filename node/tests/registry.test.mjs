@@ -196,3 +196,25 @@ test("a batch of embeddings is no large result", () => {
   assert.equal(registry.checkResult("embed", result).name, "embed");
   assert.equal(registry.checkResultJson("embed", JSON.stringify(result)).name, "embed");
 });
+
+test("a provider's view takes the listed form, and gives the tool's own arguments", () => {
+  const registry = new Registry(TOOLS);
+  const view = registry.view({ provider: "openai_strict" });
+  const { listedName } = Array.from(view).find((tool) => tool.name === "get.weather");
+  const sent = { city: "Oslo", days: null };
+  for (const args of [sent, JSON.stringify(sent), Buffer.from(JSON.stringify(sent))]) {
+    const { tool, arguments: own } = view.parse(listedName, args);
+    assert.deepEqual([tool, own], [view.resolve(listedName), { city: "Oslo" }]);
+  }
+  assert.notEqual(listedName, "get.weather");
+  assert.equal(registry.resolve("get.weather").listedName, "get.weather");
+});
+
+test("lint takes the providers to lint for", () => {
+  const registry = new Registry(TOOLS);
+  assert.notDeepEqual(registry.lint({ providers: ["openai_strict"] }), registry.lint());
+  assert.deepEqual(registry.lint({ providers: undefined }), registry.lint());
+  for (const providers of ["openai", ["opneai"]]) {
+    assert.throws(() => registry.lint({ providers }), OptionError);
+  }
+});
