@@ -71,12 +71,15 @@ function shrink(path) {
   }
 }
 
-/** @param {string} profile */
-function buildWasm(profile) {
+/**
+ * There is one profile: at this size of code, a build without LTO is no quicker.
+ * @param {boolean} isRelease
+ */
+function buildWasm(isRelease) {
   // Flags in the environment are for the host, and would replace those in .cargo/config.toml.
   const env = { ...process.env, RUSTFLAGS: undefined, CARGO_ENCODED_RUSTFLAGS: undefined };
-  install(WASM_FILES[0], compile(["--target", WASM_TARGET, "--profile", profile], env));
-  if (profile === "wasm") shrink(`node/${WASM_FILES[0]}`);
+  install(WASM_FILES[0], compile(["--target", WASM_TARGET, "--profile", "wasm"], env));
+  if (isRelease) shrink(`node/${WASM_FILES[0]}`);
   const wasm = readFileSync(join(FOLDER, WASM_FILES[0]));
   install(WASM_FILES[1], `module.exports = "${wasm.toString("base64")}";\n`);
 }
@@ -97,7 +100,7 @@ if (only !== "wasm") install(ADDON_FILE, compile(["--profile", profile, ...addon
 
 if (only !== "addon") {
   const lack = `Rust's target ${WASM_TARGET} is missing, and \`rustup target add\` could not fetch it.`;
-  if (hasWasmTarget()) buildWasm(profile === "release" ? "wasm" : "wasm-dev");
+  if (hasWasmTarget()) buildWasm(profile === "release");
   else if (only) fail(lack);
   else {
     for (const name of WASM_FILES) rmSync(join(FOLDER, name), { force: true });

@@ -5,4 +5,4 @@ cmp -s package-lock.json node_modules/.installed ||
 for engine in addon wasm; do node node/scripts/build.js dev "$engine"; done
 npm run --silent lint
 npm test --silent
-cargo clippy --locked --quiet -p toolvet-node --target wasm32-unknown-unknown --profile wasm-dev -- -D warnings
+cargo clippy --locked --quiet -p toolvet-node --target wasm32-unknown-unknown --profile wasm -- -D warnings

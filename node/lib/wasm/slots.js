@@ -10,7 +10,7 @@ const [ABSENT, TEXT, HANDLE, ARRAY, OTHER] = [0, 1, 2, 3, 4];
 
 const MIN_AREA_BYTES = 1 << 10;
 /** Up to this many elements, a loop is faster than a call into the runtime. */
-const SHORT = 32;
+const SHORT = 20;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
