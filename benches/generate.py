@@ -7,14 +7,17 @@ NOUNS = [
     *("project", "release", "report", "review", "row", "task", "team", "ticket", "user", "zone"),
 ]
 ENDINGS = ["", "_id", "_name", "_type", "_count", "_date", "_url"]
+# Words that need an escape or are not ASCII, which are the slowest to scan.
+ODD_WORDS = ['"draft"', "done\n", "C:\\temp", "Zürich", "café", "東京", "данные", "👍"]
 
 
 class Generator:
-    def __init__(self, rng):
+    def __init__(self, rng, more_words=()):
         self.rng = rng
+        self.vocabulary = [*VERBS, *NOUNS, *more_words]
 
     def words(self, count):
-        return " ".join(self.rng.choices(VERBS + NOUNS, k=count))
+        return " ".join(self.rng.choices(self.vocabulary, k=count))
 
     def names(self, count):
         names = {}

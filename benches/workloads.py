@@ -2,7 +2,8 @@
 
 Each workload is a folder of `target/workloads` with `catalog.json` (a list of MCP tools) and
 `calls.jsonl` (shuffled lines of `name`, `arguments` as text, and `valid`). The prefix of its name
-is its group: `real-` (the corpus's calls), `made-` (generated calls) or `large-` (one big call).
+is its group: `real-` (the corpus's calls), `made-` (generated calls), `large-` (one big call), or
+`aside-` (generated calls to catalogs that are set aside: report on them, and never tune to them).
 """
 
 import argparse
@@ -12,7 +13,7 @@ import shutil
 from pathlib import Path
 
 import jsonschema_rs
-from generate import Generator
+from generate import ODD_WORDS, Generator
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -78,6 +79,21 @@ def made(tools, generator, count=4000):
     return tools, [(tool["name"], generator.value(tool["inputSchema"])) for tool in chosen]
 
 
+def joined(pattern):
+    """The usable tools of the catalogs that match, each named after its catalog."""
+    tools = [
+        {**tool, "name": f"{path.stem.split('-', 1)[1]}__{tool['name']}"}
+        for path in sorted(CORPUS.glob(f"catalogs/{pattern}.json"))
+        for tool in read_catalog(path)
+    ]
+    return [tool for tool in tools if is_usable(tool)]
+
+
+def is_usable(tool):
+    schema = tool.get("inputSchema") or {}
+    return "properties" in schema and jsonschema_rs.meta.is_valid(schema)
+
+
 def large(generator):
     """Pairs of a name and a workload, each of which is one large argument."""
 
@@ -106,12 +122,9 @@ def main():
     if CORPUS.is_dir():
         for path in sorted(CORPUS.glob("calls/*.jsonl")):
             write(f"real-{path.stem}", *real(path), rng)
-        servers = [
-            {**tool, "name": f"{path.stem.removeprefix('server-')}__{tool['name']}"}
-            for path in sorted(CORPUS.glob("catalogs/server-*.json"))
-            for tool in read_catalog(path)
-        ]
-        write("made-servers", *made(servers, generator), rng)
+        write("made-servers", *made(joined("server-*"), generator), rng)
+        for source in ["livemcp", "oslook"]:
+            write(f"aside-{source}", *made(joined(f"{source}-*"), Generator(rng, ODD_WORDS)), rng)
     else:
         print(f"{CORPUS} is absent, so only generated workloads are written")
     write("made-tools", *made(generator.tools(500), generator), rng)

@@ -1,13 +1,13 @@
-//! Races the loop in `check.c`, whose compiled library is the argument, against the peer in Rust.
-//! The peer is inlined into its loop, so only toolvet pays for crossing into a shared library.
+//! Races the loop in `check.c`, whose compiled library is the argument, against the peers in Rust.
+//! A peer is inlined into its loop, so only toolvet pays for crossing into a shared library.
 
 #![allow(unsafe_code, reason = "it calls C")]
 
 use std::error::Error;
-use std::hint::black_box;
+use std::rc::Rc;
 
 use toolvet_benches::race::Contest;
-use toolvet_benches::workload::{Call, Workload, compile_peer, peer_accepts};
+use toolvet_benches::workload::{Call, Workload, text_peers};
 
 /// `struct call`: the name and the arguments, each a pointer and a length.
 #[repr(C)]
@@ -32,26 +32,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     for workload in Workload::all() {
         // SAFETY: the pointer and the length are those of one slice.
         assert!(unsafe { load(workload.catalog.as_ptr(), workload.catalog.len()) });
-        let peer = compile_peer(&workload.tools());
-        let calls: &'static [Call] = workload.calls.leak();
-        let c_calls: Vec<_> = calls.iter().map(CCall::of).collect();
+        let calls: Rc<[Call]> = workload.calls.clone().into();
         let valid = calls.iter().filter(|call| call.valid).count();
-        let ours = move || {
-            // SAFETY: as above, and the text that the calls point to is never freed.
-            assert_eq!(unsafe { count_accepted(c_calls.as_ptr(), c_calls.len()) }, valid);
-        };
-        let theirs = move || {
-            let accepts = |call: &&Call| peer_accepts(&peer, &call.name, call.arguments.as_bytes());
-            assert_eq!(black_box(calls).iter().filter(accepts).count(), valid);
-        };
-        Contest {
-            job: "Check text, C",
-            input: workload.name,
-            operations: calls.len(),
-            ours: Box::new(ours),
-            peer: Some(("hashbrown + jsonschema JsonText", Box::new(theirs))),
+        for peer in text_peers(&workload.tools(), &calls) {
+            let c_calls: Vec<_> = calls.iter().map(CCall::of).collect();
+            let ours = Box::new(move || {
+                // SAFETY: as above, and `calls` outlives the race.
+                assert_eq!(unsafe { count_accepted(c_calls.as_ptr(), c_calls.len()) }, valid);
+            });
+            let (input, operations) = (workload.name.clone(), calls.len());
+            Contest { job: "Check text, C", input, operations, ours, peer: Some(peer) }.race();
         }
-        .race();
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ from agents.exceptions import UserError
 from agents.mcp import MCPServerStdio, MCPUtil
 from agents.strict_schema import ensure_strict_json_schema
 from mcp.types import Tool
+from race import print_row
 
 CATALOGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "catalogs"
 PASSES = 9
@@ -46,7 +47,8 @@ def seconds(job: Callable[[], object]) -> float:
 
 def main() -> None:
     if not CATALOGS.is_dir():
-        sys.exit("There is no corpus at ../shared/corpus.")
+        print("There is no corpus at ../shared/corpus, so no conversion is timed.", file=sys.stderr)
+        return
     warnings.simplefilter("ignore", toolvet.DisabledToolWarning)
     logging.disable()
     paths = sorted(CATALOGS.glob("*.json"))
@@ -65,17 +67,13 @@ def main() -> None:
             partial(with_agents, tools),
             partial(with_its_helper, tools),
         ]
-        passes.append([seconds(job) * 1e6 / len(tools) for job in jobs])
+        passes.append([seconds(job) * 1e9 / len(tools) for job in jobs])
     ours, converter, helper = map(min, zip(*passes, strict=True))
-    strict = f"{with_toolvet(registries)} of {len(tools)}"
-    rows = [
-        ("toolvet, from a new view to dicts", strict, ours),
-        ("openai-agents' `to_function_tool`", with_agents(tools), converter),
-        ("Its `ensure_strict_json_schema` alone", "", helper),
-    ]
-    print("| Converter | Strict | A tool | Over toolvet |\n|---|---|---|---|")
-    for name, count, each in rows:
-        print(f"| {name} | {count} | {each:.1f} µs | {each / ours:.1f}x |")
+    job, source = "Convert to strict mode, Python", f"{len(tools)} MCP tools"
+    print_row(job, source, ours, "openai-agents, to_function_tool", converter)
+    print_row(job, source, ours, "its ensure_strict_json_schema alone", helper)
+    counts = with_toolvet(registries), "openai-agents", with_agents(tools)
+    print_row("Tools that become strict", source, *counts, unit="tools")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,13 @@
 //! Each job, as toolvet does it and as its fastest peer does.
 
-use std::collections::HashMap;
 use std::hint::black_box;
 use std::rc::Rc;
 
 use toolvet::{Filter, Format, Registry, RepairKind};
 
 use crate::on_jiter::OnJiter;
-use crate::race::{Contest, Pass};
-use crate::workload::{Call, Workload, catalog_of, compile_peer, names, peer_accepts};
-
-const JSON_TEXT: &str = "hashbrown + jsonschema JsonText";
+use crate::race::{Contest, Pass, over};
+use crate::workload::{Call, Workload, catalog_of, compile_peer, names, text_peers};
 
 /// Hands `run` the contests of one group, or of all, each built just before its turn.
 pub fn for_each(group: Option<&str>, run: &mut dyn FnMut(Contest)) {
@@ -27,13 +24,8 @@ pub fn for_each(group: Option<&str>, run: &mut dyn FnMut(Contest)) {
         }
     }
     if wants("names") {
-        [100, 4_000, 10_000, 1_000_000].into_iter().for_each(|count| by_name(count, run));
+        [10, 100, 1_000, 4_000, 1_000_000].into_iter().for_each(|count| by_name(count, run));
     }
-}
-
-fn over<T: 'static, R>(inputs: &Rc<[T]>, work: impl Fn(&T) -> R + 'static) -> Pass {
-    let inputs = inputs.clone();
-    Box::new(move || inputs.iter().for_each(|input| drop(black_box(work(input)))))
 }
 
 fn once<R>(work: impl Fn() -> R + 'static) -> Pass {
@@ -42,10 +34,8 @@ fn once<R>(work: impl Fn() -> R + 'static) -> Pass {
 
 fn check(workload: &Workload, run: &mut dyn FnMut(Contest)) {
     let registry = Registry::from_json(&workload.catalog).unwrap();
-    let peer = Rc::new(compile_peer(&workload.tools()));
     for call in &workload.calls {
         assert_eq!(registry.check(&call.name, &call.arguments).is_ok(), call.valid);
-        assert_eq!(peer_accepts(&peer, &call.name, call.arguments.as_bytes()), call.valid);
     }
     let all: Rc<[Call]> = workload.calls.clone().into();
     let valid: Rc<[Call]> = all.iter().filter(|call| call.valid).cloned().collect();
@@ -60,16 +50,8 @@ fn check(workload: &Workload, run: &mut dyn FnMut(Contest)) {
             peer: Some(peer),
         });
     };
-    for (job, calls) in [("Check text, Rust", &all), ("Check valid text, Rust", &valid)] {
-        let peer = peer.clone();
-        contest(
-            job,
-            calls,
-            (
-                JSON_TEXT,
-                over(calls, move |call| peer_accepts(&peer, &call.name, call.arguments.as_bytes())),
-            ),
-        );
+    for peer in text_peers(&workload.tools(), &all) {
+        contest("Check text, Rust", &all, peer);
     }
     let registry = registry.clone();
     let on_jiter = over(&valid, move |call| {
@@ -132,22 +114,11 @@ fn by_name(count: usize, run: &mut dyn FnMut(Contest)) {
     };
 
     if count != 4_000 {
-        let fast: hashbrown::HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
-        let plain: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
-        let peers = [
-            ("Resolve", "hashbrown + foldhash", over(&sent, move |name| fast.get(name).copied())),
-            (
-                "Resolve, against std",
-                "std HashMap",
-                over(&sent, move |name| plain.get(name).copied()),
-            ),
-        ];
-        for (job, peer, theirs) in peers {
-            let registry = registry.clone();
-            let ours =
-                over(&sent, move |name| registry.resolve(name).ok().map(toolvet::Tool::rank));
-            contest(job, &input, sent.len(), ours, Some((peer, theirs)));
-        }
+        let peer: hashbrown::HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
+        let (registry, theirs) =
+            (registry.clone(), over(&sent, move |name| peer.get(name).copied()));
+        let ours = over(&sent, move |name| registry.resolve(name).ok().map(toolvet::Tool::rank));
+        contest("Resolve", &input, sent.len(), ours, Some(("hashbrown + foldhash", theirs)));
     }
     let typos: Rc<[String]> =
         sent[..20].iter().map(|name| name.replacen("e", "", 1) + "x").collect();

@@ -1,5 +1,6 @@
 //! Times two pieces of work in turns, so that noise falls on both alike, and prints a result row.
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// One pass over an input.
@@ -49,4 +50,10 @@ pub fn print_row(job: &str, input: &str, ours: f64, peer: Option<(&str, f64)>, u
     let (peer, theirs) = peer.unzip();
     let row = serde_json::json!({"job": job, "input": input, "peer": peer, "ours": ours, "theirs": theirs, "unit": unit});
     println!("{row}");
+}
+
+/// The pass that does `work` on each of `inputs`.
+pub fn over<T: 'static, R>(inputs: &Rc<[T]>, work: impl Fn(&T) -> R + 'static) -> Pass {
+    let inputs = inputs.clone();
+    Box::new(move || inputs.iter().for_each(|input| drop(std::hint::black_box(work(input)))))
 }

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
 use jsonschema::Validator;
 use jsonschema::json::JsonText;
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::race::{Pass, over};
 
 pub struct Workload {
     pub name: String,
@@ -22,7 +25,7 @@ pub struct Call {
     pub valid: bool,
 }
 
-/// The fastest peer: hashbrown with foldhash, and jsonschema on text.
+/// hashbrown with foldhash, and jsonschema on text.
 pub type Peer = hashbrown::HashMap<String, Validator<JsonText>>;
 
 impl Workload {
@@ -57,11 +60,44 @@ pub fn compile_peer(tools: &[Value]) -> Peer {
     tools.iter().map(compile).collect()
 }
 
-#[inline]
-pub fn peer_accepts(peer: &Peer, name: &str, arguments: &[u8]) -> bool {
-    peer.get(name).is_some_and(|validator| {
-        JsonText::parse(arguments).is_ok_and(|text| validator.is_valid(text.root()))
-    })
+/// A pass over `calls` by each peer that checks text, which finds its validator in a hashbrown map.
+pub fn text_peers(tools: &[Value], calls: &Rc<[Call]>) -> Vec<(&'static str, Pass)> {
+    let validators = compile_peer(tools);
+    let by_jsonschema = move |call: &Call| {
+        validators.get(&call.name).is_some_and(|validator| {
+            JsonText::parse(call.arguments.as_bytes())
+                .is_ok_and(|text| validator.is_valid(text.root()))
+        })
+    };
+    vec![
+        #[cfg(feature = "corvus")]
+        ("Corvus", agreeing(calls, corvus(tools))),
+        ("jsonschema JsonText", agreeing(calls, by_jsonschema)),
+    ]
+}
+
+#[cfg(feature = "corvus")]
+fn corvus(tools: &[Value]) -> impl Fn(&Call) -> bool + use<> {
+    use corvus_json_schema::{CompileOptions, compile_with};
+    let options = CompileOptions { assert_format: Some(false), ..CompileOptions::default() };
+    let compile = |tool: &Value| {
+        (
+            tool["name"].as_str().unwrap().to_owned(),
+            compile_with(&tool["inputSchema"], &options).unwrap(),
+        )
+    };
+    let validators: hashbrown::HashMap<_, _> = tools.iter().map(compile).collect();
+    move |call| {
+        validators
+            .get(&call.name)
+            .is_some_and(|schema| schema.validate_json(&call.arguments).unwrap_or(false))
+    }
+}
+
+/// A pass over `calls` by a peer that gives the recorded verdict on each.
+fn agreeing(calls: &Rc<[Call]>, accepts: impl Fn(&Call) -> bool + 'static) -> Pass {
+    assert!(calls.iter().all(|call| accepts(call) == call.valid));
+    over(calls, accepts)
 }
 
 /// Different names in the manner of joined servers, as `invoice12__list_comments`.

@@ -1,2 +1,2 @@
-cargo build --locked --quiet --release -p toolvet-benches
+cargo build --locked --quiet --release -p toolvet-benches --features corvus
 target/release/streams
