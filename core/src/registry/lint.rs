@@ -56,7 +56,10 @@ impl Registry {
             }
             // A view for a provider does not send the schema as it is written.
             if tool.provider.is_none() {
-                for (path, message) in rejected_schema(tool, &judges) {
+                for (path, message) in rejected_schema(tool, &judges)
+                    .into_iter()
+                    .chain(rejected_as_strict(tool, &judges))
+                {
                     warn("provider_schema", &format!("/inputSchema{path}"), message);
                 }
             }
@@ -170,6 +173,21 @@ fn rejected_schema(tool: &Tool, providers: &[Provider]) -> Vec<(String, String)>
         )
     };
     found.into_iter().map(word).chain(messages).collect()
+}
+
+/// The fault of a definition that asks for strict mode, and keeps the rules of none that `providers` have.
+fn rejected_as_strict(tool: &Tool, providers: &[Provider]) -> Option<(String, String)> {
+    (tool.definition.fields().get("strict") == Some(&true.into())).then_some(())?;
+    let (mut schema, mut first) = (tool.input_schema(), None);
+    for dialect in providers.iter().filter_map(|provider| provider.strict_dialect()) {
+        let Breach { path, what } = dialect.breaches(&mut schema).into_iter().next()?;
+        let title = dialect.title;
+        first.get_or_insert((
+            path,
+            format!("the tool is marked `strict`, and {title} would reject {what}"),
+        ));
+    }
+    first
 }
 
 /// What a view for `provider` cannot say of the tool in keywords.

@@ -101,6 +101,11 @@ impl Provider {
         PROVIDERS[self as usize].names
     }
 
+    /// The dialect of the strict mode that a definition can ask this provider for.
+    pub(crate) fn strict_dialect(self) -> Option<&'static Dialect> {
+        dialects_of(self.as_str().parse().ok()?).1
+    }
+
     /// `None` if it takes any schema.
     pub(crate) fn dialect(self) -> Option<&'static Dialect> {
         PROVIDERS[self as usize].dialect
