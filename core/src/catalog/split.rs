@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -13,17 +14,28 @@ use crate::text::escaped;
 
 /// A catalog's bytes as text, whatever byte order mark an editor has put before them.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text),
-        (text, _, true) => {
-            let before = &text[..text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)];
-            let (line, column) = crate::json::position(before.as_bytes());
-            let message = format!(
-                "The catalog is not UTF-8 at line {line}, column {column}. Save it as UTF-8."
-            );
-            Err(Refusal::bad_catalog(Reason::Syntax, message))
-        }
+    // `Encoding::decode` would link the tables of every other encoding too.
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let bytes = &bytes[mark..];
+    let (text, is_whole) = if encoding == UTF_8 {
+        let valid = simdutf8::compat::from_utf8(bytes)
+            .or_else(|error| str::from_utf8(&bytes[..error.valid_up_to()]))
+            .unwrap_or_default();
+        (Cow::Borrowed(valid), valid.len() == bytes.len())
+    } else {
+        let unit = if encoding == UTF_16LE { u16::from_le_bytes } else { u16::from_be_bytes };
+        let units = bytes.as_chunks().0.iter().copied().map(unit);
+        let valid: String = char::decode_utf16(units).map_while(Result::ok).collect();
+        let is_whole = 2 * valid.encode_utf16().count() == bytes.len();
+        (valid.into(), is_whole)
+    };
+    if is_whole {
+        return Ok(text);
     }
+    let (line, column) = crate::json::position(text.as_bytes());
+    let message =
+        format!("The catalog is not UTF-8 at line {line}, column {column}. Save it as UTF-8.");
+    Err(Refusal::bad_catalog(Reason::Syntax, message))
 }
 
 /// An object around a list of definitions.

@@ -91,11 +91,7 @@ impl Imitation {
 
     /// As in `character 1 is U+043E CYRILLIC SMALL LETTER O, not "o"`.
     pub(crate) fn describe(&self) -> String {
-        let mut text =
-            format!("character {} is U+{:04X}", self.position, u32::from(self.character));
-        if let Some(name) = unicode_names2::name(self.character) {
-            text = format!("{text} {name}");
-        }
+        let text = format!("character {} is {}", self.position, code_and_name(self.character));
         match self.real {
             _ if is_invisible(self.character) => text + ", which is invisible",
             Some(real) => {
@@ -104,4 +100,12 @@ impl Imitation {
             None => text,
         }
     }
+}
+
+/// As in `U+043E CYRILLIC SMALL LETTER O`. A character that `build.rs` does not list has only its code.
+fn code_and_name(character: char) -> String {
+    const LINES: &str = include_str!(concat!(env!("OUT_DIR"), "/character-names.txt"));
+    let code = format!("U+{:04X}", u32::from(character));
+    let start = memchr::memmem::find(LINES.as_bytes(), format!("\n{code} ").as_bytes());
+    start.and_then(|start| LINES[start + 1..].lines().next()).map_or(code, String::from)
 }
