@@ -43,7 +43,12 @@ pub(crate) fn read<'a, S: Source<'a>>(source: &mut S, limits: Limits) -> Result<
         path: Vec::new(),
     };
     let stack = (32 << 10) + (limits.max_depth << 10);
-    stacker::maybe_grow(stack, 2 * stack, || reader.document()).map_err(|fault| Error {
+    // WebAssembly has one stack, which cannot be measured.
+    let value = match cfg!(target_family = "wasm") {
+        true => reader.document(),
+        false => stacker::maybe_grow(stack, 2 * stack, || reader.document()),
+    };
+    value.map_err(|fault| Error {
         fault,
         limits,
         steps: reader.path.drain(..).rev().collect(),

@@ -41,7 +41,9 @@ impl Registry {
         self.check_text(name.as_ref(), arguments.as_ref())
     }
 
-    /// Not generic, so that the walk is compiled once, here.
+    /// Not generic, so that the walk is compiled once, here. WebAssembly builds this crate for size,
+    /// so there the binding compiles it.
+    #[cfg_attr(target_family = "wasm", inline)]
     fn check_text(&self, name: &[u8], arguments: &[u8]) -> Result<&Tool, Refusal> {
         let tool = self.resolve(name)?;
         match self.arguments_of(tool).walk(Scanner::arguments(arguments)) {
@@ -53,6 +55,7 @@ impl Registry {
     /// [`check`](Self::check), for a binding that builds its own value from the text. `None` means
     /// that the text may have to be rewritten, and that [`parse`](Self::parse) must be called.
     #[doc(hidden)]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn check_as_written(
         &self,
         name: &[u8],

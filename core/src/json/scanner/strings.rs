@@ -48,7 +48,9 @@ impl<'a> Scanner<'a> {
         Ok(Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped))
     }
 
-    #[inline(never)]
+    /// On WebAssembly, `inline` lets the binding compile this for speed.
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
+    #[cfg_attr(target_family = "wasm", inline)]
     fn rest_of_string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
         // A caller of `Source` can put the cursor anywhere, even inside a character.
         if self.bytes.get(self.at) != Some(&b'"') {
@@ -92,6 +94,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Checks all of the text that is left. A fault further on waits until the cursor is there.
+    #[cfg_attr(target_family = "wasm", inline)]
     fn check_utf8(&mut self, from: usize) -> Result<(), Fault> {
         let rest = &self.bytes[from..];
         let error =
