@@ -8,6 +8,11 @@ use crate::support::{load_with, taking, taking_v, verdict, verdict_on_v};
 
 macro_rules! hazards {
     ($($name:ident $body:block)*) => {$(
+        // On WebAssembly, node/examples/hazards.rs exports each one.
+        #[cfg(target_family = "wasm")]
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() $body
+
         #[test]
         fn $name() {
             std::thread::Builder::new().stack_size(256 << 10).spawn(|| $body).unwrap().join().unwrap();
