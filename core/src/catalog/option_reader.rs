@@ -57,7 +57,9 @@ impl<'a> Given<'a> {
     pub(crate) fn count(self) -> Result<usize, Refusal> {
         match self.value()? {
             Value::Number(number @ (Number::Int(0..) | Number::Big(_))) => {
-                number.to_string().parse().ok()
+                // On a 32-bit target, nothing can be larger than `usize::MAX` anyway.
+                let count = number.to_string().parse::<u64>().ok();
+                count.map(|count| count.try_into().unwrap_or(usize::MAX))
             }
             _ => None,
         }

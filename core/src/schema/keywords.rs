@@ -22,15 +22,16 @@ pub(crate) enum Violation<'s> {
     MultipleOf(&'s serde_json::Number),
 }
 
-/// The lengths or counts that are allowed, both ends included.
+/// The lengths or counts that are allowed, both ends included. They have 64 bits on every target,
+/// so that a refusal quotes them alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct CountRange {
-    pub(crate) min: usize,
-    pub(crate) max: usize,
+    pub(crate) min: u64,
+    pub(crate) max: u64,
 }
 
 impl CountRange {
-    pub(crate) const ANY: Self = Self { min: 0, max: usize::MAX };
+    pub(crate) const ANY: Self = Self { min: 0, max: u64::MAX };
 
     /// The counts that all of `ranges` allow.
     pub(super) fn common(ranges: impl Iterator<Item = Self>) -> Self {
@@ -48,9 +49,9 @@ impl CountRange {
     /// Whether `count` is too low, allowed or too high.
     #[inline(always)]
     pub(crate) fn place(self, count: usize) -> Ordering {
-        match count {
-            _ if count < self.min => Ordering::Less,
-            _ if count > self.max => Ordering::Greater,
+        match count as u64 {
+            count if count < self.min => Ordering::Less,
+            count if count > self.max => Ordering::Greater,
             _ => Ordering::Equal,
         }
     }
@@ -166,7 +167,7 @@ impl Node {
             return Ok(());
         };
         let (fewest, most) = text.length_range();
-        if fewest < keywords.length.min || most > keywords.length.max {
+        if (fewest as u64) < keywords.length.min || most as u64 > keywords.length.max {
             budget.spend(most / 8)?;
             let place = keywords.length.place(text.length());
             if place.is_ne() {

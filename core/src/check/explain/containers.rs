@@ -91,7 +91,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         // A closed tuple's extra items are one problem, not one each.
         let mut length = array.length;
         if array.items == Subschema::NEVER {
-            length.max = length.max.min(array.prefix.len());
+            length.max = length.max.min(array.prefix.len() as u64);
         }
         self.count(value, Counted::Items, length, items.len())?;
         if array.unique {
@@ -136,7 +136,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
                         surely += usize::from(holds == Some(true));
                         perhaps += usize::from(holds != Some(false));
                     }
-                    let count = if perhaps < range.min { perhaps } else { surely.max(range.min) };
+                    let count = surely.max(range.min.min(perhaps as u64) as usize);
                     self.count(value, Counted::Matches(*subschema), *range, count)?;
                 }
                 (Deferred::DependentKeys(cause, keys), _) if value.get(cause).is_some() => {

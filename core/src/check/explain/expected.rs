@@ -326,10 +326,10 @@ pub(in crate::check) fn numeral(number: &Number) -> String {
 
 /// As in "at least 1 item" or "2 to 5 items".
 pub(in crate::check) fn range(range: CountRange, unit: &str) -> Option<String> {
-    let counted = |count: usize| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+    let counted = |count: u64| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
     Some(match (range.min, range.max) {
-        (0, usize::MAX) => return None,
-        (min, usize::MAX) => format!("at least {}", counted(min)),
+        (0, u64::MAX) => return None,
+        (min, u64::MAX) => format!("at least {}", counted(min)),
         (min, max) if min == max => format!("exactly {}", counted(min)),
         (0, max) => format!("at most {}", counted(max)),
         (min, max) => format!("{min} to {}", counted(max)),

@@ -450,6 +450,6 @@ fn read_end(range: &mut CountRange, keyword: &str, value: &Value<'_>) -> bool {
         return false;
     }
     let end = if keyword.starts_with("min") { &mut range.min } else { &mut range.max };
-    *end = number.to_f64() as usize;
+    *end = number.to_f64() as u64;
     true
 }
