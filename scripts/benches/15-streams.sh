@@ -1,2 +1,2 @@
-cargo build --locked --quiet --release -p toolvet-benches --features corvus
+cargo build --locked --quiet --profile bench -p toolvet-benches --features corvus
 target/release/streams
