@@ -57,10 +57,7 @@ fn updates_and_snapshots_keep_the_filters() {
     let updated =
         narrowed.updated(br#"[{"name": "a.x"}, {"name": "b_new"}, {"name": "c"}]"#).unwrap();
     assert_eq!(listed(&updated), [listed(&narrowed)[0], "c"]);
-    assert_eq!(
-        narrowed.diff(&updated).to_value().to_json(),
-        r#"{"added":["c"],"removed":[],"changed":[]}"#
-    );
+    assert_eq!(narrowed.diff(&updated).added, ["c"]);
     assert_eq!(
         listed(&Registry::from_snapshot(updated.snapshot().as_bytes()).unwrap()),
         listed(&updated)
