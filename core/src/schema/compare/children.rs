@@ -32,8 +32,10 @@ pub(super) fn patterns_of<'s>(entries: &[Entry<'s>]) -> Vec<&'s Pattern> {
 pub(super) fn items(case: &Case<'_>, new: &[Entry<'_>]) -> impl Iterator<Item = Child<'static>> {
     let tuple = |entry: &Entry<'_>| entry.schema.node().array.prefix.len();
     let longest_tuple = case.facts.applicable.iter().map(tuple).chain(new.iter().map(tuple)).max();
-    let most = case.nodes().map(|node| node.array.length.max).min().unwrap_or(usize::MAX);
-    (0..=longest_tuple.unwrap_or(0)).take(most).map(Child::Item)
+    let most = case.nodes().map(|node| node.array.length.max).min().unwrap_or(u64::MAX);
+    (0..=longest_tuple.unwrap_or(0))
+        .take_while(move |&index| (index as u64) < most)
+        .map(Child::Item)
 }
 
 impl<'s> Comparison<'s> {

@@ -143,7 +143,7 @@ impl<'s> Comparison<'s> {
                     // A wider subschema counts more items, which only `maxContains` minds.
                     matches!(*old, Deferred::Contains(from, own) if count.contains(own)
                     && implies(schema.at(from), new.at(inner))
-                    && (count.max == usize::MAX || implies(new.at(inner), schema.at(from))))
+                    && (count.max == u64::MAX || implies(new.at(inner), schema.at(from))))
                 })
             }
             (&Deferred::UnevaluatedItems(inner), Kinds::ARRAY) => {
