@@ -3,13 +3,14 @@
 import asyncio
 from collections import Counter
 
-from fastmcp import Client, FastMCP
-from toolvet.integrations.fastmcp import ToolvetMiddleware
+from mcp import Client
+from mcp.server import MCPServer
+from toolvet.integrations.mcp import guard
 
-server = FastMCP("weather")
+server = MCPServer("weather", log_level="WARNING")
 
 
-@server.tool
+@server.tool()
 def get_weather(city: str, days: int = 1) -> str:
     return f"{city}: sunny for {days} day(s)"
 
@@ -22,13 +23,13 @@ def count(event):
     counts[(event["tool"], event["outcome"], event["reason"], *paths)] += 1
 
 
-server.add_middleware(ToolvetMiddleware(mode="observe", on_event=count))
+guard(server, mode="observe", on_event=count)
 
 
 async def main():
     async with Client(server) as client:
         for more in [{}, {"days": 2}, {"days": "3"}, {"dayz": 5}]:
-            await client.call_tool_mcp("get_weather", {"city": "Oslo", **more})
+            await client.call_tool("get_weather", {"city": "Oslo", **more})
     for kind, calls in counts.most_common():
         print(calls, kind)
 

@@ -9,13 +9,14 @@ schema = {"type": "object", "properties": {"level": {"type": "integer"}}, "requi
 set_volume = Tool.from_schema(lambda level: f"Volume: {level}", "set_volume", "Sets it.", schema)
 
 
-def make_a_bad_call_and_repeat_the_answer(messages, info) -> ModelResponse:
+def script(messages, info) -> ModelResponse:
+    """Makes a bad call, and then repeats the answer that it gets."""
     if len(messages) == 1:
         return ModelResponse(parts=[ToolCallPart("set_volume", '{"level": "loud"}')])
     return ModelResponse(parts=[TextPart(messages[-1].parts[0].content)])
 
 
-model = FunctionModel(make_a_bad_call_and_repeat_the_answer)
+model = FunctionModel(script)
 print("Before:", Agent(model, tools=[set_volume]).run_sync("Louder.").output)
 agent = Agent(model, tools=[set_volume], capabilities=[ToolvetCapability()])
 print("After:", agent.run_sync("Louder.").output)

@@ -3,7 +3,7 @@ source ffi/tests/compile.sh
 ffi/generate-header | diff -u ffi/include/toolvet.h - ||
   { echo "The header is stale: ffi/generate-header > ffi/include/toolvet.h" && exit 1; }
 cc -x c -std=c99 "${warnings[@]}" -fsyntax-only ffi/include/toolvet.h
-c++ -x c++ -std=c++17 "${warnings[@]}" -Iffi/include -fsyntax-only ffi/include/toolvet.h examples/c/check.c
+c++ -x c++ -std=c++17 "${warnings[@]}" -Iffi/include -fsyntax-only ffi/include/toolvet.h examples/c/*.c
 
 # Every function that returns a status is marked, and a caller that ignores a verdict is warned.
 if grep -B1 '^toolvet_status ' ffi/include/toolvet.h | grep -vE '^(toolvet_status |TOOLVET_MUST_USE|--)'; then
@@ -19,10 +19,11 @@ compile ffi/tests/threads.c -pthread -o "$built/test-threads"
 compile ffi/tests/allocation.c "$built/installed/lib/libtoolvet.a" -lm -o "$built/test-allocation" \
   -Wl,--wrap={malloc,calloc,realloc,posix_memalign}
 compile examples/c/check.c -o "$built/example"
+compile examples/c/vet.c -o "$built/example-vet"
 compile benches/c/check.c -fsyntax-only
 
-# The guide shows the example as it is.
-sed -n '/^```c$/,/^```$/p' docs/c.md | sed '1d;$d' | diff -u examples/c/check.c -
+# The guide shows what its example prints.
+"${memcheck[@]}" "$built/example-vet" | diff -u <(sed -n '/^```text$/,/^```$/p' docs/c.md | sed '1d;$d') -
 
 cd "$built"
 # valgrind runs one thread at a time, so the threads also race without it.

@@ -71,7 +71,7 @@ fn arguments(rng: &mut Rng, depth: usize) -> Value {
 /// The subschemas that hold together if each union takes one branch.
 type Reading<'s> = Vec<&'s Value>;
 
-/// The rule as docs/catalogs.md states it, by writing out every reading of a schema.
+/// The rule as docs/reference/schemas.md states it, by writing out every reading of a schema.
 struct Statement<'s> {
     root: &'s Value,
     mode: &'s str,

@@ -192,12 +192,14 @@ def amazon_frame(event: Json) -> bytes:
 
 
 class Provider(ThreadingHTTPServer):
-    """Answers every request with its `script`."""
+    """Answers each request with the next of its `turns`, or else with its `script`."""
 
     script: Script
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
+        self.turns: list[Script] = []
+        self.requests: list[Json] = []
         url = f"http://127.0.0.1:{self.server_port}"
         self.openai = openai.OpenAI(api_key="none", base_url=url, max_retries=0)
         self.anthropic = anthropic.Anthropic(api_key="none", base_url=url, max_retries=0)
@@ -246,7 +248,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])) or "{}")
-        script = self.server.script
+        self.server.requests.append(request)
+        script = self.server.turns.pop(0) if self.server.turns else self.server.script
         if self.path.endswith("converse-stream"):
             kind, parts = "application/vnd.amazon.eventstream", map(amazon_frame, script.events)
         elif request.get("stream") or "stream" in self.path:
