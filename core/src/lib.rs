@@ -50,7 +50,9 @@ pub use names::MAX_NAME_BYTES;
 pub use provider::{Arguments, META_KEY};
 pub use provider::{Call, Envelope, Format, Provider};
 pub use refusal::{Code, Profile, Reason, Refusal};
-pub use registry::*;
+pub use registry::{
+    Diff, Difference, DifferenceKind, Filter, Miss, Parsed, Registry, Repaired, Stream, Vetted,
+};
 pub use schema::Undeclared;
 pub use text::escaped;
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! Anthropic's Messages API.
 
 use super::definition::{DefinitionSyntax, bare};
+use super::dialect::{Counts, Dialect, Feature, Objects, Recursion};
 use super::fields::Field;
 use super::response::is_blank;
 use super::stream::{Collector, index_in};
@@ -27,6 +28,8 @@ pub(super) const API: Api = Api {
             bare(members)
         },
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: Some(&STRICT),
     calls: CallSyntax {
         keys: &[
             ("input", Field::Input),
@@ -51,12 +54,62 @@ pub(super) const API: Api = Api {
     },
 };
 
-pub(super) const NAMES: NameRules = NameRules {
-    spellings: &["anthropic"],
-    rejected_by: Some("Anthropic"),
-    max_length: 128,
-    punctuation: "_-",
-    starts_like_identifier: false,
+pub(super) const NAMES: NameRules =
+    NameRules { max_length: 128, punctuation: "_-", starts_like_identifier: false };
+
+pub(super) const ORDINARY: Dialect = Dialect {
+    title: "Anthropic",
+    keys: Some(&NameRules::of_keys("_.-", false)),
+    takes_root_combinators: false,
+    takes_old_drafts: false,
+    ..Dialect::ANY
+};
+
+pub(super) const STRICT: Dialect = Dialect {
+    title: "Anthropic's strict mode",
+    keywords: Some(&[
+        "type",
+        "description",
+        "properties",
+        "required",
+        "additionalProperties",
+        "items",
+        "enum",
+        "anyOf",
+        "title",
+        "default",
+        "pattern",
+        "format",
+        "minItems",
+    ]),
+    tolerated: &["$schema", "$ref", "$defs", "definitions", "const"],
+    formats: Some(&[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+        "uri",
+    ]),
+    bad_in_patterns: &[
+        Feature::BeyondPython,
+        Feature::Lookaround,
+        Feature::Backreference,
+        Feature::WordBoundary,
+        Feature::LargeCount,
+    ],
+    objects: Objects::Closed,
+    needs_contents: true,
+    beside_reference: Some(&["description"]),
+    recursion: Recursion::None,
+    is_strict: true,
+    largest_min_items: 1,
+    together: Counts { tools: 20, optional_keys: 24, unions: 16, ..Counts::UNLIMITED },
+    ..ORDINARY
 };
 
 /// The values of `stop_reason` that mean an early stop.

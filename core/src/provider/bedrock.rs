@@ -1,10 +1,11 @@
 //! Amazon Bedrock's Converse API.
 
 use super::definition::DefinitionSyntax;
+use super::dialect::{Counts, Dialect};
 use super::fields::Field;
 use super::response::is_blank;
 use super::stream::{Collector, index_in};
-use super::{Api, CallSyntax, NameRules, Output, id_as_string};
+use super::{Api, CallSyntax, NameRules, Output, anthropic, id_as_string};
 use crate::json::{Member, Raw, RawMembers, Value};
 
 pub(super) const API: Api = Api {
@@ -15,6 +16,8 @@ pub(super) const API: Api = Api {
         other_keys: Some(&["strict"]),
         finish: tool_spec,
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: Some(&STRICT),
     calls: CallSyntax {
         keys: &[("toolUse", Field::Wrapper), ("toolUseId", Field::Id)],
         ..CallSyntax::PLAIN
@@ -29,13 +32,17 @@ pub(super) const API: Api = Api {
     },
 };
 
-pub(super) const NAMES: NameRules = NameRules {
-    spellings: &["bedrock"],
-    // The rules are OpenAI's, so a second warning would say nothing new.
-    rejected_by: None,
-    max_length: 64,
-    punctuation: "_-",
-    starts_like_identifier: false,
+pub(super) const NAMES: NameRules =
+    NameRules { max_length: 64, punctuation: "_-", starts_like_identifier: false };
+
+/// The rules are those of Claude models, which are the narrowest among Bedrock's.
+pub(super) const ORDINARY: Dialect = Dialect { title: "Bedrock", ..anthropic::ORDINARY };
+
+pub(super) const STRICT: Dialect = Dialect {
+    title: "Bedrock's strict mode",
+    tolerated: &["$schema", "$ref", "$defs", "definitions", "const", "minLength", "maxLength"],
+    together: Counts { tools: 20, ..Counts::UNLIMITED },
+    ..anthropic::STRICT
 };
 
 const WRAPPER: &str = "toolSpec";

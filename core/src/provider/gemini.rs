@@ -1,6 +1,7 @@
 //! Gemini's `generateContent` and Interactions APIs. The Python SDK spells each key in snake case.
 
 use super::definition::{DefinitionSyntax, bare, typed};
+use super::dialect::{Counts, Dialect, Objects, Recursion};
 use super::fields::Field;
 use super::response::is_blank;
 use super::stream::{Collector, Draft, first_alternative, index_in, is_true};
@@ -16,6 +17,8 @@ pub(super) const GENERATE_CONTENT: Api = Api {
         other_keys: Some(&["behavior"]),
         finish: bare,
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: None,
     calls: CallSyntax {
         keys: &[
             ("functionCall", Field::Wrapper),
@@ -45,6 +48,8 @@ pub(super) const INTERACTIONS: Api = Api {
         other_keys: Some(&[]),
         finish: typed,
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: None,
     calls: CallSyntax { types: &["function_call"], ..CallSyntax::PLAIN },
     output: interaction_output,
     events: Some(interaction_event),
@@ -59,12 +64,54 @@ pub(super) const INTERACTIONS: Api = Api {
     },
 };
 
-pub(super) const NAMES: NameRules = NameRules {
-    spellings: &["gemini", "gemini_interactions"],
-    rejected_by: Some("Gemini"),
-    max_length: 128,
-    punctuation: "_-.:",
-    starts_like_identifier: true,
+pub(super) const NAMES: NameRules =
+    NameRules { max_length: 128, punctuation: "_-.:", starts_like_identifier: true };
+
+pub(super) const ORDINARY: Dialect = Dialect {
+    title: "Gemini",
+    beside_reference: Some(&["description", "default"]),
+    recursion: Recursion::Optional,
+    // Requests fail at a sum of about 960.
+    each: Counts { max_items: 900, ..Counts::UNLIMITED },
+    most_tools: 512,
+    ..Dialect::ANY
+};
+
+pub(super) const OPENAPI: Dialect = Dialect {
+    title: "Gemini's `parameters`",
+    keywords: Some(&[
+        "type",
+        "description",
+        "properties",
+        "required",
+        "items",
+        "enum",
+        "anyOf",
+        "title",
+        "default",
+        "nullable",
+        "pattern",
+        "format",
+        "minimum",
+        "maximum",
+        "minItems",
+        "maxItems",
+        "minLength",
+        "maxLength",
+        "minProperties",
+        "maxProperties",
+        "example",
+        "propertyOrdering",
+    ]),
+    formats: Some(&["date-time", "int32", "int64", "float", "double"]),
+    keys: Some(&NameRules::of_keys("_", true)),
+    objects: Objects::Listed,
+    needs_contents: true,
+    takes_root_combinators: false,
+    takes_old_drafts: false,
+    recursion: Recursion::None,
+    is_openapi: true,
+    ..ORDINARY
 };
 
 /// The keys of the schemas that are in Gemini's own dialect, which derives from OpenAPI.

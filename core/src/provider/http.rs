@@ -14,6 +14,8 @@ pub(super) const API: Api = Api {
         other_keys: Some(&[]),
         finish: with_description,
     },
+    dialect: None,
+    strict_dialect: None,
     calls: CallSyntax { keys: &[("tool", Field::Name)], ..CallSyntax::PLAIN },
     output: |_| None,
     events: None,

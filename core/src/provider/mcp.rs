@@ -14,6 +14,8 @@ pub(super) const API: Api = Api {
         other_keys: None,
         finish: bare,
     },
+    dialect: None,
+    strict_dialect: None,
     calls: CallSyntax {
         keys: &[("jsonrpc", Field::Version), ("method", Field::Method), ("params", Field::Wrapper)],
         comes_from_client: true,
@@ -24,13 +26,8 @@ pub(super) const API: Api = Api {
     reply,
 };
 
-pub(super) const NAMES: NameRules = NameRules {
-    spellings: &["mcp"],
-    rejected_by: None,
-    max_length: 128,
-    punctuation: "_-.",
-    starts_like_identifier: false,
-};
+pub(super) const NAMES: NameRules =
+    NameRules { max_length: 128, punctuation: "_-.", starts_like_identifier: false };
 
 pub(super) const METHOD: &str = "tools/call";
 

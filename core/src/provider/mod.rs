@@ -2,34 +2,41 @@
 //! streams, and its replies.
 //!
 //! To add an API, write one file with an [`Api`] in it and add its row to `formats!` below. If it
-//! restricts the names of tools, add its [`NameRules`] to `providers!` too.
+//! restricts names or schemas, give that file its [`NameRules`] and its [`Dialect`], and add a row
+//! to `providers.rs` too.
 
 mod anthropic;
 mod bedrock;
 mod call;
 mod definition;
+mod dialect;
 mod fields;
 mod gemini;
 mod http;
 mod mcp;
 mod openai;
+mod portable;
+mod providers;
 mod response;
 mod safe_names;
 mod stream;
-mod target;
 
 use std::str::FromStr;
 
 use self::call::CallSyntax;
 pub use self::call::{Arguments, Call};
-pub(crate) use self::definition::*;
+use self::definition::DefinitionSyntax;
+pub(crate) use self::definition::{Normalized, no_parameters};
+use self::dialect::Dialect;
+pub(crate) use self::dialect::{Breach, Lister, Losses, WayBack};
 pub(crate) use self::http::doc_url;
 pub use self::mcp::META_KEY;
+pub(crate) use self::providers::PROVIDERS;
+pub use self::providers::Provider;
 use self::response::Output;
 pub(crate) use self::safe_names::NameRules;
 use self::stream::ReadEvent;
 pub(crate) use self::stream::{Collector, Draft, Ending};
-pub use self::target::*;
 use crate::json::{Member, RawMembers, Value};
 use crate::refusal::{Refusal, choose};
 
@@ -38,6 +45,10 @@ struct Api {
     /// The name of its format, as users write it.
     name: &'static str,
     definitions: DefinitionSyntax,
+    /// The schemas that its ordinary mode accepts. `None` stands for all.
+    dialect: Option<&'static Dialect>,
+    /// The schemas that it accepts in a definition with `"strict": true`, if it has that mode.
+    strict_dialect: Option<&'static Dialect>,
     calls: CallSyntax,
     /// What a response, or the assistant's message in one, holds. `None` if the object is neither.
     output: for<'a> fn(&RawMembers<'a>) -> Option<Output<'a>>,

@@ -1,8 +1,8 @@
 //! OpenAI's Chat Completions and Responses APIs.
 
 use super::definition::{DefinitionSyntax, typed};
-use super::fields::Field;
-use super::fields::is_id;
+use super::dialect::{Counts, Dialect, Feature, Objects};
+use super::fields::{Field, is_id};
 use super::stream::{Collector, Draft, first_alternative, index_in, text_of};
 use super::{Api, Call, CallSyntax, NameRules, Output, id_as_string, rename_callers};
 use crate::json::{Member, Raw, RawMembers, Value};
@@ -17,6 +17,8 @@ pub(super) const CHAT: Api = Api {
             Value::object([("type", "function".into()), (WRAPPER, Value::Object(members))])
         },
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: Some(&STRICT),
     calls: CallSyntax {
         keys: &[(WRAPPER, Field::Wrapper)],
         types: &["function"],
@@ -47,6 +49,8 @@ pub(super) const RESPONSES: Api = Api {
             not_strict_by_default(members)
         },
     },
+    dialect: Some(&ORDINARY),
+    strict_dialect: Some(&STRICT),
     calls: CallSyntax {
         keys: &[
             ("call_id", Field::CallId),
@@ -73,12 +77,72 @@ pub(super) const RESPONSES: Api = Api {
     },
 };
 
-pub(super) const NAMES: NameRules = NameRules {
-    spellings: &["openai", "openai_responses"],
-    rejected_by: Some("OpenAI"),
-    max_length: 64,
-    punctuation: "_-",
-    starts_like_identifier: false,
+pub(super) const NAMES: NameRules =
+    NameRules { max_length: 64, punctuation: "_-", starts_like_identifier: false };
+
+pub(super) const ORDINARY: Dialect = Dialect {
+    title: "OpenAI",
+    bad_in_patterns: &[Feature::BeyondPython],
+    needs_contents: true,
+    takes_root_combinators: false,
+    takes_old_drafts: false,
+    // The limit is that of Chat Completions. Responses states none.
+    most_tools: 128,
+    ..Dialect::ANY
+};
+
+pub(super) const STRICT: Dialect = Dialect {
+    title: "OpenAI's strict mode",
+    keywords: Some(&[
+        "type",
+        "description",
+        "properties",
+        "required",
+        "additionalProperties",
+        "items",
+        "enum",
+        "anyOf",
+        "title",
+        "$ref",
+        "$defs",
+        "pattern",
+        "format",
+        "minimum",
+        "maximum",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
+        "minItems",
+        "maxItems",
+    ]),
+    tolerated: &[
+        "$schema",
+        "definitions",
+        "const",
+        "default",
+        "examples",
+        "minLength",
+        "maxLength",
+    ],
+    formats: Some(&[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+    ]),
+    bad_in_patterns: &[Feature::BeyondPython, Feature::Lookaround, Feature::Backreference],
+    objects: Objects::AllRequired,
+    beside_reference: Some(&[]),
+    is_strict: true,
+    deepest: 10,
+    longest_large_enum: 15_000,
+    each: Counts { properties: 5000, enum_values: 1000, characters: 120_000, ..Counts::UNLIMITED },
+    ..ORDINARY
 };
 
 /// The values of `finish_reason` that mean an early stop, at OpenAI and at the servers that copy it.

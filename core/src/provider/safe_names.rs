@@ -6,30 +6,16 @@ use sha2::{Digest, Sha256};
 
 /// The tool names that one provider accepts: ASCII letters, digits and some punctuation.
 pub(crate) struct NameRules {
-    /// How users name the provider in an option.
-    #[expect(dead_code)]
-    pub(super) spellings: &'static [&'static str],
-    /// How a warning names it, if it rejects a whole request over one name.
-    #[expect(dead_code)]
-    pub(crate) rejected_by: Option<&'static str>,
     pub(super) max_length: usize,
     pub(super) punctuation: &'static str,
     /// Whether the first character must be a letter or `_`.
     pub(super) starts_like_identifier: bool,
 }
 
-pub(super) const PORTABLE: NameRules = NameRules {
-    spellings: &["portable"],
-    rejected_by: None,
-    max_length: 64,
-    punctuation: "_-",
-    starts_like_identifier: true,
-};
-
 impl NameRules {
     /// The rules for the keys of `properties`, which have up to 64 characters.
     pub(super) const fn of_keys(punctuation: &'static str, starts_like_identifier: bool) -> Self {
-        Self { punctuation, starts_like_identifier, ..PORTABLE }
+        Self { max_length: 64, punctuation, starts_like_identifier }
     }
 
     fn allows(&self, character: char) -> bool {

@@ -16,10 +16,10 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use calls::Parsed;
-pub use compare::*;
+pub use compare::{Diff, Difference, DifferenceKind};
 pub use miss::Miss;
 pub use repair::Repaired;
-pub use vet::*;
+pub use vet::{Stream, Vetted};
 pub use view::Filter;
 
 use self::view::{Access, View};

@@ -38,6 +38,7 @@ pub(crate) use self::shape::{
     Applicator, Array, Deferred, Node, Object, Property, Shape, Subschema, Union,
 };
 pub(crate) use self::string_map::StringMap;
+pub(crate) use self::subschemas::for_each_subschema;
 use crate::budget::Exhausted;
 use crate::json::{Limits, Value};
 use crate::stack::with_load_stack;

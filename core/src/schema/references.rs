@@ -7,6 +7,7 @@ use jsonschema_graph::{Keyword, NodeId, SchemaGraph};
 
 use super::Unusable;
 use super::resources::{Resources, Survey};
+use super::subschemas::for_each_subschema;
 use crate::json::{Number, Value};
 use crate::text::quoted;
 
@@ -94,7 +95,7 @@ impl Resources {
             for keyword in ["$dynamicRef", "$recursiveRef", "$schema"] {
                 schema.remove(keyword);
             }
-            schema.for_each_subschema(|_, inner| drop_dynamic(inner));
+            for_each_subschema(schema, |_, inner| drop_dynamic(inner));
         }
         let updated = self.with_updated_references(schema).ok().flatten();
         // The schema has been compiled, so its references resolve.

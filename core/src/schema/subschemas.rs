@@ -1,5 +1,5 @@
 //! Finds the subschemas of a schema, for the passes that read it without compiling it: the lenient
-//! readings, the update of references after them, and the lint.
+//! readings, the update of references after them, the lint, and the conversion to dialects.
 //!
 //! The functions here go down one level. A pass recurses by calling them again from `visit`.
 
@@ -21,12 +21,6 @@ enum Within<'k> {
     WholeValue,
     Key(&'k str),
     Index(usize),
-}
-
-impl<'a> Value<'a> {
-    pub(crate) fn for_each_subschema(&mut self, visit: impl FnMut(Location<'_>, &mut Value<'a>)) {
-        for_each_subschema(self, visit);
-    }
 }
 
 impl<'k> Location<'k> {
@@ -51,7 +45,7 @@ impl<'k> Location<'k> {
 }
 
 /// Calls `visit` with each subschema directly under `schema`, in the order of the document.
-pub(super) fn for_each_subschema<'a>(
+pub(crate) fn for_each_subschema<'a>(
     schema: &mut Value<'a>,
     mut visit: impl FnMut(Location<'_>, &mut Value<'a>),
 ) {

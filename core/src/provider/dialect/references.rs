@@ -104,6 +104,6 @@ pub(super) fn required_references<'v>(schema: &'v Value<'_>) -> Vec<&'v str> {
     found
 }
 
-pub(super) fn required_keys<'v>(schema: &'v Value<'_>) -> HashSet<&'v str> {
+fn required_keys<'v>(schema: &'v Value<'_>) -> HashSet<&'v str> {
     schema.get("required").into_iter().flat_map(Value::items).filter_map(Value::as_str).collect()
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::super::dialect::Objects;
+use super::super::Objects;
 use super::super::notes::describe;
 use super::super::way_back::{Form, KeyForm, ObjectForm};
 use super::keywords::has_conditions;

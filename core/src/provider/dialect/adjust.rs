@@ -5,10 +5,11 @@ use foldhash::HashSet;
 
 use super::breaches::{has_bad_sibling, has_type};
 use super::convert::Losses;
-use super::dialect::{Dialect, Recursion, as_count};
 use super::notes::note_keywords;
 use super::references::{References, reference_of, required_references};
+use super::{Dialect, Recursion, as_count};
 use crate::json::{Member, Value};
+use crate::schema::for_each_subschema;
 
 /// Returns whether some key is one that the dialect forbids, which no edit here can mend.
 pub(super) fn adjust(root: &mut Value<'_>, dialect: &Dialect, losses: &mut Losses) -> bool {
@@ -39,7 +40,7 @@ fn let_branches_overlap(schema: &mut Value<'_>) {
     {
         schema.set("anyOf", branches);
     }
-    schema.for_each_subschema(|_, inner| let_branches_overlap(inner));
+    for_each_subschema(schema, |_, inner| let_branches_overlap(inner));
 }
 
 /// Gives the root `properties`. An empty one alone would say that the tool takes no arguments.
@@ -86,7 +87,7 @@ impl Adjuster<'_> {
         }
         let keys = schema.get("properties").map(Value::members).unwrap_or_default();
         self.has_bad_key |= keys.iter().any(|(key, _)| !self.dialect.takes_key(key));
-        schema.for_each_subschema(|_, inner| self.subschema(inner, false));
+        for_each_subschema(schema, |_, inner| self.subschema(inner, false));
     }
 
     fn take_rejected_keywords<'a>(&mut self, schema: &mut Value<'a>) -> Vec<Member<'a>> {
@@ -150,5 +151,5 @@ fn break_loops(schema: &mut Value<'_>, looping: &HashSet<String>, may_be_on_loop
             note_keywords(schema, vec![("required".into(), Value::Array(moved))]);
         }
     }
-    schema.for_each_subschema(|_, inner| break_loops(inner, looping, true));
+    for_each_subschema(schema, |_, inner| break_loops(inner, looping, true));
 }

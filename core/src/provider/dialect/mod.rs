@@ -1,8 +1,25 @@
-//! The table of one provider's rules for schemas. All code that checks or converts a schema reads
-//! this table, so a change of rule is a change of row.
+//! A dialect is the part of JSON Schema that one API accepts. Each API's file has its rules as a
+//! [`Dialect`] table. All code here reads that table, so a change of rule is a change of row.
+//!
+//! `breaches` finds what a dialect rejects. `convert` removes it, by the small edits of `adjust` or
+//! else by a `rewrite`, and `way_back` turns a call to a rewritten schema into the tool's own form.
 
+mod adjust;
+mod breaches;
+mod convert;
+mod list;
+mod notes;
+mod patterns;
+mod references;
+mod rewrite;
+mod way_back;
+
+pub(crate) use self::breaches::Breach;
+pub(crate) use self::convert::Losses;
+pub(crate) use self::list::Lister;
+pub(super) use self::patterns::Feature;
+pub(crate) use self::way_back::WayBack;
 use super::NameRules;
-use super::patterns::Feature;
 use crate::json::Value;
 
 /// The part of JSON Schema that one API accepts, in one of its modes.
@@ -106,7 +123,7 @@ impl Counts {
         ]
     }
 
-    pub(super) fn plus(mut self, mut other: Self) -> Self {
+    fn plus(mut self, mut other: Self) -> Self {
         for ((own, _), (more, _)) in self.named().into_iter().zip(other.named()) {
             *own = own.saturating_add(*more);
         }
@@ -114,7 +131,7 @@ impl Counts {
     }
 
     /// The first of `limits` that these counts are over, as in "20 strict tools".
-    pub(super) fn over(mut self, mut limits: Self) -> Option<String> {
+    fn over(mut self, mut limits: Self) -> Option<String> {
         let mut pairs = self.named().into_iter().zip(limits.named());
         let (_, (limit, what)) = pairs.find(|((count, _), (limit, _))| count > limit)?;
         Some(format!("{limit} {what}"))
@@ -151,12 +168,12 @@ impl Dialect {
         self.objects == Objects::Open
     }
 
-    pub(super) fn has_keyword(&self, keyword: &str) -> bool {
+    fn has_keyword(&self, keyword: &str) -> bool {
         self.keywords.is_none_or(|keywords| keywords.contains(&keyword))
     }
 
     /// Whether a keyword that the dialect has may take this value.
-    pub(super) fn takes_value(&self, keyword: &str, value: &Value<'_>) -> bool {
+    fn takes_value(&self, keyword: &str, value: &Value<'_>) -> bool {
         match (keyword, value) {
             ("format", Value::String(name)) => {
                 self.formats.is_none_or(|formats| formats.contains(&name.as_ref()))
@@ -188,17 +205,17 @@ impl Dialect {
         }
     }
 
-    pub(super) fn takes_key(&self, key: &str) -> bool {
+    fn takes_key(&self, key: &str) -> bool {
         self.keys.is_none_or(|rules| !key.is_empty() && rules.accepts(key))
     }
 }
 
 /// The value of a keyword such as `maxItems`.
-pub(super) fn as_count(value: &Value<'_>) -> usize {
+fn as_count(value: &Value<'_>) -> usize {
     if let Value::Number(number) = value { number.to_f64() as usize } else { 0 }
 }
 
 /// The length of the strings among `values`. Bytes are counted, which errs on the safe side.
-pub(super) fn characters(values: &[Value<'_>]) -> usize {
+fn characters(values: &[Value<'_>]) -> usize {
     values.iter().filter_map(Value::as_str).map(str::len).sum()
 }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::super::dialect::as_count;
+use super::super::as_count;
 use super::super::references::{References, reference_of};
 use crate::budget::Budget;
 use crate::json::{Member, Value};

@@ -1,12 +1,13 @@
 //! Holds a schema, as it stands, to a dialect's rules.
 
-use super::dialect::{Counts, Dialect, Objects, Recursion, as_count, characters};
 use super::references::{References, all_references, required_references};
+use super::{Counts, Dialect, Objects, Recursion, as_count, characters};
 use crate::json::Value;
+use crate::schema::for_each_subschema;
 use crate::text::quoted;
 
 /// The keywords that most providers reject at the root.
-pub(super) const ROOT_COMBINATORS: [&str; 6] = ["anyOf", "oneOf", "allOf", "not", "enum", "const"];
+const ROOT_COMBINATORS: [&str; 6] = ["anyOf", "oneOf", "allOf", "not", "enum", "const"];
 
 /// More would bury the findings about other tools.
 const MOST_BREACHES: usize = 8;
@@ -91,7 +92,7 @@ impl<'d> Audit<'d> {
         if !self.dialect.is_open() {
             self.closed(schema, is_object, depth);
         }
-        schema.for_each_subschema(|location, inner| {
+        for_each_subschema(schema, |location, inner| {
             let known = self.breaches.len();
             let is_definition = matches!(location.keyword(), "$defs" | "definitions");
             self.subschema(inner, if is_definition { 0 } else { depth });

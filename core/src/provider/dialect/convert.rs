@@ -1,13 +1,13 @@
 //! Converts a tool's input schema to a dialect, by the smallest change that will do.
 
+use super::Dialect;
 use super::adjust::{adjust, declare_properties};
 use super::breaches::root_combinator;
-use super::dialect::Dialect;
 use super::references::reference_of;
 use super::rewrite::rewrite;
 use super::way_back::WayBack;
 use crate::json::Value;
-use crate::schema::{Resources, read_leniently};
+use crate::schema::{Resources, for_each_subschema, read_leniently};
 use crate::stack::with_load_stack;
 
 /// What a converted schema no longer says in keywords. The tool's own schema still enforces it.
@@ -67,7 +67,7 @@ impl Dialect {
 fn upgrade(root: &mut Value<'_>) {
     fn remove_ignored(schema: &mut Value<'_>, keywords: &[&str]) {
         keywords.iter().for_each(|keyword| _ = schema.remove(keyword));
-        schema.for_each_subschema(|_, inner| remove_ignored(inner, keywords));
+        for_each_subschema(schema, |_, inner| remove_ignored(inner, keywords));
     }
     let draft = root.get("$schema").and_then(Value::as_str).unwrap_or_default();
     // The schema's own draft ignores these, and 2020-12 would not.
@@ -163,7 +163,7 @@ fn define_root(root: &mut Value<'_>) {
         if reference_of(schema) == Some("#") {
             schema.set("$ref", pointer.to_owned().into());
         }
-        schema.for_each_subschema(|_, inner| redirect(inner, pointer));
+        for_each_subschema(schema, |_, inner| redirect(inner, pointer));
     }
     let mut name = String::from("root");
     while root.get("$defs").is_some_and(|definitions| definitions.get(&name).is_some()) {

@@ -1,33 +1,17 @@
-//! The providers that a view can be made for, and the conversion of schemas to their dialects.
-
-mod adjust;
-mod breaches;
-mod convert;
-mod dialect;
-mod list;
-mod notes;
-mod patterns;
-mod references;
-mod rewrite;
-mod tables;
-mod way_back;
+//! The providers that a view can be made for.
 
 use std::str::FromStr;
 
-pub(crate) use self::breaches::Breach;
-pub(crate) use self::convert::Losses;
-pub(crate) use self::dialect::Dialect;
-pub(crate) use self::list::Lister;
-pub(crate) use self::way_back::WayBack;
-use super::{Format, NameRules, anthropic, bedrock, gemini, mcp, openai, safe_names};
+use super::dialect::Dialect;
+use super::{Format, NameRules, anthropic, bedrock, gemini, mcp, openai, portable};
 use crate::refusal::{Refusal, choose};
 
 /// What a view for one provider keeps to.
-pub(crate) struct Target {
-    pub(crate) provider: Provider,
+pub(crate) struct Rules {
+    provider: Provider,
     /// How users name it in an option. The first is its own name.
     spellings: &'static [&'static str],
-    pub(crate) names: &'static NameRules,
+    names: &'static NameRules,
     dialect: Option<&'static Dialect>,
 }
 
@@ -41,7 +25,7 @@ macro_rules! providers {
             $($(#[$attribute])* $variant,)*
         }
 
-        pub(crate) const PROVIDERS: &[Target] = &[$(Target {
+        pub(crate) const PROVIDERS: &[Rules] = &[$(Rules {
             provider: Provider::$variant,
             spellings: &$spellings,
             names: &$names,
@@ -55,36 +39,23 @@ providers! {
     Mcp => ["mcp"], mcp::NAMES, None;
     /// Both of OpenAI's APIs. Names have up to 64 letters, digits, `_` and `-`.
     #[serde(alias = "openai_responses")]
-    Openai => ["openai", "openai_responses"], openai::NAMES, Some(&tables::OPENAI);
+    Openai => ["openai", "openai_responses"], openai::NAMES, Some(&openai::ORDINARY);
     /// OpenAI's strict mode.
-    OpenaiStrict => ["openai_strict"], openai::NAMES, Some(&tables::OPENAI_STRICT);
+    OpenaiStrict => ["openai_strict"], openai::NAMES, Some(&openai::STRICT);
     /// Anthropic's Messages. Names have up to 128 letters, digits, `_` and `-`.
-    Anthropic => ["anthropic"], anthropic::NAMES, Some(&tables::ANTHROPIC);
+    Anthropic => ["anthropic"], anthropic::NAMES, Some(&anthropic::ORDINARY);
     /// Anthropic's strict mode.
-    AnthropicStrict => ["anthropic_strict"], anthropic::NAMES, Some(&tables::ANTHROPIC_STRICT);
+    AnthropicStrict => ["anthropic_strict"], anthropic::NAMES, Some(&anthropic::STRICT);
     /// Gemini's `parametersJsonSchema`. Names have up to 128 letters, digits, `_`, `-`, `.` and `:`,
     /// the first a letter or `_`.
     #[serde(alias = "gemini_interactions")]
-    Gemini => ["gemini", "gemini_interactions"], gemini::NAMES, Some(&tables::GEMINI);
+    Gemini => ["gemini", "gemini_interactions"], gemini::NAMES, Some(&gemini::ORDINARY);
     /// Gemini's `parameters`, which is all that the Live API takes.
-    GeminiOpenapi => ["gemini_openapi"], gemini::NAMES, Some(&tables::GEMINI_OPENAPI);
+    GeminiOpenapi => ["gemini_openapi"], gemini::NAMES, Some(&gemini::OPENAPI);
     /// Amazon Bedrock's Converse. Names have up to 64 letters, digits, `_` and `-`.
-    Bedrock => ["bedrock"], bedrock::NAMES, Some(&tables::BEDROCK);
+    Bedrock => ["bedrock"], bedrock::NAMES, Some(&bedrock::ORDINARY);
     /// What the ordinary modes of all the others accept.
-    Portable => ["portable"], safe_names::PORTABLE, Some(&tables::PORTABLE);
-}
-
-/// The dialects of a format's ordinary mode and of its strict one.
-fn dialects_of(format: Format) -> (Option<&'static Dialect>, Option<&'static Dialect>) {
-    match format {
-        Format::Openai | Format::OpenaiResponses => {
-            (Some(&tables::OPENAI), Some(&tables::OPENAI_STRICT))
-        }
-        Format::Anthropic => (Some(&tables::ANTHROPIC), Some(&tables::ANTHROPIC_STRICT)),
-        Format::Gemini | Format::GeminiInteractions => (Some(&tables::GEMINI), None),
-        Format::Bedrock => (Some(&tables::BEDROCK), Some(&tables::BEDROCK_STRICT)),
-        Format::Mcp | Format::Http => (None, None),
-    }
+    Portable => ["portable"], portable::NAMES, Some(&portable::ORDINARY);
 }
 
 impl Provider {
@@ -103,7 +74,7 @@ impl Provider {
 
     /// The dialect of the strict mode that a definition can ask this provider for.
     pub(crate) fn strict_dialect(self) -> Option<&'static Dialect> {
-        dialects_of(self.as_str().parse().ok()?).1
+        self.as_str().parse::<Format>().ok()?.api().strict_dialect
     }
 
     /// `None` if it takes any schema.
@@ -116,9 +87,9 @@ impl FromStr for Provider {
     type Err = Refusal;
 
     fn from_str(name: &str) -> Result<Self, Refusal> {
-        let spellings = PROVIDERS.iter().flat_map(|target| {
-            target.spellings.iter().map(|&spelling| (spelling, target.provider))
-        });
+        let spellings = PROVIDERS
+            .iter()
+            .flat_map(|rules| rules.spellings.iter().map(|&spelling| (spelling, rules.provider)));
         choose("provider", name, spellings)
     }
 }

@@ -4,7 +4,7 @@
 const LARGEST_SMALL_COUNT: u64 = 99;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Feature {
+pub(crate) enum Feature {
     /// ECMA-262 that Python's `re` does not compile, such as `\p{L}` or `(?<name>a)`.
     BeyondPython,
     Lookaround,

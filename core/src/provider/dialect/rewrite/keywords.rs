@@ -3,13 +3,13 @@
 use foldhash::HashSet;
 
 use super::super::adjust::spend;
-use super::super::dialect::as_count;
+use super::super::as_count;
 use super::super::notes::{LONGEST_NOTE, describe, with_json};
 use super::super::references::{all_references, reference_of};
 use super::Writer;
 use super::variants::{Place, Variant, kinds_of};
 use crate::json::{Member, Value};
-use crate::schema::Kinds;
+use crate::schema::{Kinds, for_each_subschema};
 
 /// What becomes of a keyword that constrains one kind of value.
 #[derive(PartialEq, Eq)]
@@ -280,11 +280,11 @@ fn remove_all(schema: &mut Value<'_>, keywords: &[&str]) {
 
 fn remove_annotations(schema: &mut Value<'_>) {
     remove_all(schema, &["description", "title", "examples"]);
-    schema.for_each_subschema(|_, inner| remove_annotations(inner));
+    for_each_subschema(schema, |_, inner| remove_annotations(inner));
 }
 
 fn keep_only_keys_and_tags(branch: &mut Value<'_>) {
-    branch.for_each_subschema(|location, inner| match inner {
+    for_each_subschema(branch, |location, inner| match inner {
         Value::Object(members) if location.keyword() == "properties" => {
             members.retain(|(keyword, value)| {
                 keyword == "const" || keyword == "enum" && value.items().len() == 1

@@ -2,10 +2,9 @@
 
 use super::breaches::{Audit, has_type};
 use super::convert::{Losses, declare_object};
-use super::dialect::{Counts, Dialect};
-use super::{Provider, dialects_of};
+use super::{Counts, Dialect};
 use crate::json::Value;
-use crate::provider::Format;
+use crate::provider::{Format, Provider};
 use crate::schema::Resources;
 
 /// One list of tools, as it is written.
@@ -27,7 +26,7 @@ impl Lister {
         provider: Option<Provider>,
         resources: &Resources,
     ) -> Value<'a> {
-        let (ordinary, strict) = dialects_of(self.format);
+        let (ordinary, strict) = (self.format.api().dialect, self.format.api().strict_dialect);
         let chosen = provider.and_then(Provider::dialect);
         let wants_strict = chosen.is_some_and(|dialect| dialect.is_strict)
             || fields.get("strict") == Some(&true.into());

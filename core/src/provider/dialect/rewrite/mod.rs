@@ -15,10 +15,10 @@ use foldhash::HashMap;
 use self::keys::KeyNames;
 use self::variants::{Place, Resolver, Variant};
 use super::convert::Losses;
-use super::dialect::{Counts, Dialect, Recursion};
 use super::notes::describe;
 use super::references::{References, reference_of};
 use super::way_back::{Form, Forms, WayBack};
+use super::{Counts, Dialect, Recursion};
 use crate::json::{Member, Value};
 use crate::schema::Kinds;
 
