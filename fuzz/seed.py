@@ -24,7 +24,32 @@ streams = re.findall(r'"\$events": \[\n(.*?)\]\}(?: \[.*?\])?\n\?', cases, re.DO
 events = [
     '{"properties": {"n": {"minimum": 10}}}\n' + text.replace(",\n", "\n") for text in streams
 ]
+dialects = (FUZZ.parent / "conformance" / "cases" / "dialects.txt").read_text(encoding="utf-8")
+listed_calls = [
+    f"{case.splitlines()[0]}\n{arguments}"
+    for case in dialects.split("> load ")[1:]
+    for arguments in re.findall(r'^> parse "\w+" (.*)', case, re.MULTILINE)
+]
+SESSION = """{"properties": {"n": {"type": "integer"}}}
+>{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+%s
+>{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": %s}
+=
+<{"jsonrpc": "2.0", "id": 2, "result": {"content": []}}
+<{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
+>[{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}]
+}{"jsonrpc": "2.0", "method": "tools/call", "params": {}, "id": 3}
+."""
+sessions = [
+    SESSION % (answer, json.dumps({"name": name, "arguments": {"n": value}}))
+    for answer in ["=", "~", '*"result": {"tools": [{"name": "t"}], "nextCursor": "a"}']
+    for name, value in [("t", 1), ("t", "1"), ("t", None), ("T", []), ("secret", 1)]
+]
+catalogs = [json.dumps([{"name": "a", "inputSchema": {"properties": {"v": s}}}]) for s, _ in pairs]
 seeds = {
+    "convert": listed_calls
+    + [f"{each}\n{json.dumps({'v': v})}" for each, (_, v) in zip(catalogs, pairs, strict=True)],
+    "proxy": sessions,
     "walk": bare,
     "explain": bare + nested,
     "repair": bare + nested,
