@@ -1,8 +1,11 @@
-{ [ -d node_modules ] || npm ci --ignore-scripts --no-audit --no-fund; } >&2
+# The stamp, which scripts/checks/40-node.sh shares, spares a second install of the same lock file.
+cmp -s package-lock.json node_modules/.installed ||
+  { npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed; } >&2
 node node/scripts/build.js release >&2
 node benches/node/crossing.mjs
 # A process for each, so that what V8 has learnt from one workload does not carry over.
 for workload in target/workloads/*; do
-  node --no-warnings benches/node/workload.mjs "$workload"
-  node --no-warnings benches/node/edge.mjs "$workload"
+  for script in workload small edge; do
+    node --no-warnings "benches/node/$script.mjs" "$workload"
+  done
 done
