@@ -51,12 +51,12 @@ const splitBytes = (bytes) =>
     .map((line) => Buffer.from(line, "latin1"));
 
 /** A line as an object, if it is the text of one and `JSON.parse` loses nothing of it. */
-function asEvent(line) {
+function asObject(line) {
   try {
-    const [text, event] = [asString(line), JSON.parse(asString(line))];
+    const [text, value] = [asString(line), JSON.parse(asString(line))];
     const unspaced = (json) =>
       json.replace(/"(?:[^"\\]|\\.)*"|\s/g, (it) => it.trim() && compact(JSON.parse(it)));
-    return typeof event === "object" && unspaced(text) === compact(event) ? event : line;
+    return typeof value === "object" && unspaced(text) === compact(value) ? value : line;
   } catch {
     return line;
   }
@@ -108,9 +108,13 @@ class Runner {
         return repaired(call);
       }
       case "vet":
-        return this.vetted(registry.vet(asString(a), b, { repair: data(c) }));
+        return this.bothWays(b, (call) =>
+          this.vetted(registry.vet(asString(a), call, { repair: data(c) })),
+        );
       case "vet_all":
-        return this.allVetted(registry.vetAll(asString(a), b, { repair: data(c) }));
+        return this.bothWays(b, (response) =>
+          this.allVetted(registry.vetAll(asString(a), response, { repair: data(c) })),
+        );
       case "stream":
         return this.stream(asString(a), b, { repair: data(c) });
       case "render":
@@ -126,6 +130,13 @@ class Runner {
     }
   }
 
+  /** The answer for `text`, which must also be the answer for the object that an SDK makes of it. */
+  bothWays(text, work) {
+    const [fromObject, fromText] = [asObject(text), text].map((it) => this.attempt(() => work(it)));
+    assert.equal(compact(fromObject), compact(fromText));
+    return fromText;
+  }
+
   vetted(one) {
     return one.ok ? repaired(one) : { error: this.remember(one.error), reply: one.reply };
   }
@@ -137,7 +148,7 @@ class Runner {
   /** Feeds each line as text, and to a second stream as an SDK would give it. */
   stream(format, events, options) {
     const lines = Buffer.isBuffer(events) ? splitBytes(events) : events.split("\n");
-    const [fromText, fromObjects] = [lines, lines.map(asEvent)].map((given) => {
+    const [fromText, fromObjects] = [lines, lines.map(asObject)].map((given) => {
       const stream = this.registry.stream(format, options);
       const steps = given.slice(0, -1).map((event) => () => stream.feed(event));
       return [...steps, () => stream.finish()].map((step) =>

@@ -4,7 +4,6 @@
 const { engine } = require("../lib/best-engine.js");
 const { ToolvetError, badOption, perform, unwrap } = require("../lib/errors.js");
 const { isText } = require("../lib/json.js");
-const { Recorder } = require("../lib/recorder.js");
 
 /** @import * as Api from "./index.js" */
 
@@ -65,7 +64,7 @@ class Connection {
 /** @type {(profile: "platform" | "actions", tool: string, args: unknown) => Request} */
 function callRequest(profile, tool, args) {
   args ??= "";
-  const input = isText(args) ? args : (Recorder.record(engine.native, args, LIMITS) ?? []);
+  const input = isText(args) ? args : engine.recorder.record(args, LIMITS);
   return { ...perform(engine, "write_call", profile, tool, input), expected: "result", tool };
 }
 

@@ -10,6 +10,7 @@
 //   LITERAL                 false, true or null, as `payload` is 0, 1 or 2
 "use strict";
 
+const { setMember } = require("./json.js");
 const { MAX_KEPT_BYTES } = require("./native.js");
 const { STRING, OBJECT, ARRAY, END, NUMBER, BIG_INTEGER, LITERAL } = require("./token-types.js");
 
@@ -131,17 +132,7 @@ class Decoder {
   /** @type {(object: Record<string, unknown>, id: number, key: string, value: unknown) => void} */
   member(object, id, key, value) {
     if (id === MAX_KEYS) this.areKeysFull = true;
-    if (key in Object.prototype) {
-      // To assign would run the setter of `__proto__`, or fail if the prototype is frozen.
-      Object.defineProperty(object, key, {
-        value,
-        writable: true,
-        enumerable: true,
-        configurable: true,
-      });
-      return;
-    }
-    object[key] = value;
+    if (!setMember(object, key, value)) return;
     // Keep V8's interned copy of the key, since `key` is a slice that keeps the whole text alive.
     if (id !== NO_ID) this.keys[id] = Object.keys({ [key]: null })[0];
   }

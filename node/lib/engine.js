@@ -2,6 +2,7 @@
 "use strict";
 
 const { Decoder } = require("./decoder.js");
+const { Recorder } = require("./recorder.js");
 
 /** @import { Native } from "./native.js" */
 
@@ -15,6 +16,7 @@ class Engine {
    */
   constructor(native, onHandle) {
     this.native = native;
+    this.recorder = new Recorder(native);
     this.decoder = new Decoder(native);
     this.onHandle = onHandle;
     Engine.any ??= this;

@@ -7,7 +7,15 @@ const OUT_OF_RANGE = "1e999";
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
-const ARGUMENT_KEYS = ["arguments", "input", "args", "parameters", "tool_input"];
+/** @type {Record<string, unknown>} The keys under which a call may have its arguments. */
+const ARGUMENT_KEYS = {
+  __proto__: null,
+  arguments: true,
+  input: true,
+  args: true,
+  parameters: true,
+  tool_input: true,
+};
 /** The hidden member in which Anthropic's SDK keeps the raw text of streamed arguments. */
 const STREAMED_TEXT = "__json_buf";
 /** Testing for these costs less than a call to `JSON.stringify`. */
@@ -30,6 +38,29 @@ function isPlain(value) {
   if (parent === Object.prototype || parent === null) return true;
   if (Object.getPrototypeOf(parent) !== null) return false;
   return Object.hasOwn(parent, "isPrototypeOf") || Reflect.ownKeys(parent).length === 0;
+}
+
+/**
+ * Adds a member, and returns whether a plain assignment could do so.
+ * @type {(object: Record<string, unknown>, key: string, value: unknown) => boolean}
+ */
+function setMember(object, key, value) {
+  // To assign would run the setter of `__proto__`, or fail if the prototype is frozen.
+  const isInherited = key in Object.prototype;
+  if (!isInherited) object[key] = value;
+  else
+    Object.defineProperty(object, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  return !isInherited;
+}
+
+/** @param {string} string */
+function stringText(string) {
+  return TO_ESCAPE.test(string) ? JSON.stringify(string) : `"${string}"`;
 }
 
 /**
@@ -67,8 +98,7 @@ function write(root, makeError, isEnvelope = false) {
   function any(value) {
     length += typeof value === "string" ? value.length + 8 : 32;
     if (length > MAX_LENGTH) throw makeError(`is over the limit of ${MAX_LENGTH} bytes`);
-    if (typeof value === "string")
-      return TO_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
+    if (typeof value === "string") return stringText(value);
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
@@ -105,7 +135,7 @@ function write(root, makeError, isEnvelope = false) {
     for (const key of keys) {
       const value = /** @type {Record<string, unknown>} */ (object)[key];
       steps[ancestors.length - 1] = key;
-      isEnvelope = isOutside && !ARGUMENT_KEYS.includes(key);
+      isEnvelope = isOutside && ARGUMENT_KEYS[key] !== true;
       if (value !== undefined) text += `${text && ","}${any(key)}:${any(value)}`;
     }
     isEnvelope = isOutside;
@@ -125,4 +155,13 @@ function quoted(name) {
   return JSON.stringify(name).replace(/[^ -~]/g, escape);
 }
 
-module.exports = { isPlain, isText, quoted, write };
+module.exports = {
+  ARGUMENT_KEYS,
+  STREAMED_TEXT,
+  isPlain,
+  isText,
+  quoted,
+  setMember,
+  stringText,
+  write,
+};

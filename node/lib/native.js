@@ -5,12 +5,11 @@
  * @typedef {string | Uint8Array} Text
  * @typedef {{ readonly handle: unique symbol }} Handle
  * @typedef {[fields: string, text: string, snapshot: string, className: string]} Refusal
- * @typedef {string[] | null} Referenced The strings of a recorded value that were not copied.
- * @typedef {[text: Text] | [text: null, strings: Referenced]} Input JSON text, or a recorded value.
+ * @typedef {[text: Text] | [text: null, strings: string[]]} Input JSON text, or a recorded value.
  * @typedef {string | number} Unescaped The strings that cannot be sliced out of a text, if any.
  * @typedef {string | Refusal} Json
  * @typedef {Handle | Text | string[] | null | undefined} Operand An array stands for the value that
- *   was recorded last, and holds its referenced strings.
+ *   was recorded last, and holds its strings.
  * @typedef {{
  *   check(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   checkResult(registry: Handle, name: Text, ...input: Input): number | Refusal,
@@ -21,13 +20,17 @@
  *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
  *   vetAll(registry: Handle, format: string, kinds: string, response: Text): Json,
+ *   findCall(registry: Handle, format: string, kinds: string, call: string): Unescaped | Refusal,
+ *   findCalls(registry: Handle, format: string, kinds: string, response: string): Unescaped | Refusal,
  *   stream(registry: Handle, format: string, kinds: string): Handle | Refusal,
  *   feed(stream: Handle, event: Text): Json | 0,
  *   loseEvent(stream: Handle): void,
  *   finish(stream: Handle): Json,
  *   perform(operation: string, ...operands: Operand[]): Json | Handle,
  *   sharesTools(registry: Handle, other: Handle): number,
- *   shareRecording(text: Uint8Array, tokens: Float64Array): void,
+ *   shareRecording(tokens: Int32Array): void,
+ *   addKnownKey(key: string): number,
+ *   clearKnownKeys(): void,
  *   shareTokens(tokens: Float64Array): void,
  *   tokenize(json: string): Unescaped,
  *   forgetKeys(): void,

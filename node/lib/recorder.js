@@ -2,227 +2,282 @@
 // by member through Node-API would take several times as long, and would let getters run while the
 // engine does.
 //
-// `tokens` begins with its own length and that of `text`. Each token is `payload * 8 + type`:
+// `tokens` begins with its own length. Each token is `payload * 8 + type`:
 //
-//   STRING         the next `payload` bytes of `text`, which is ASCII; a key comes before its value
-//   REFERENCED     the next of the referenced strings, which has `payload` UTF-16 units
-//   OBJECT, ARRAY  what follows, up to END
-//   NUMBER         the next token or, if `payload` is 1, the digits in the string that follows
+//   STRING         the next of the recording's strings, which has `payload` UTF-16 units
+//   KNOWN_KEY      a key that the engine has been told of; `payload` says where it keeps it
+//   OBJECT, ARRAY  what follows, up to END; a key comes before its value
+//   NUMBER         by `payload`: the 32-bit integer in the next token, the double in the next two,
+//                  or the digits in the string that follows
 //   LITERAL        false, true or null, as `payload` is 0, 1 or 2
 //   FAULT          why the value has no JSON form; the recording ends here
 //
-// A string that is long or not ASCII is not copied into `text`. It goes into an array of referenced
-// strings, from which the engine fetches it only if the schema says something about its content.
+// No string is copied, since JavaScript takes nanoseconds over each character. The engine fetches a
+// string only if the schema says something about its content.
 "use strict";
 
 const { isPlain } = require("./json.js");
+const { KnownKeys } = require("./known-keys.js");
 const { MAX_KEPT_BYTES } = require("./native.js");
+const { Playback } = require("./playback.js");
 const {
   STRING,
   OBJECT,
   ARRAY,
   END,
-  NUMBER,
-  REFERENCED,
+  INTEGER,
+  DOUBLE,
+  DIGITS,
   LITERAL,
   FAULT,
 } = require("./token-types.js");
 
-const [UNSTABLE, NOT_JSON, CYCLE, SYMBOL_KEY, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
+const [UNSTABLE, NOT_JSON, CYCLE, NOT_FINITE, LONE_SURROGATE, HUGE_NUMBER, TOO_MANY_BYTES] = [
   0, 1, 2, 3, 4, 5, 6,
 ];
 
-// The longest strings that are copied. The engine reads every key, but few long values.
-const LONGEST_KEY = 64;
-const LONGEST_VALUE = 16;
 /** The least integer with more digits than the engine reads. */
 const HUGE = 10n ** 4300n;
+/** A key, and then three tokens for a double. */
+const MAX_TOKENS_PER_VALUE = 4;
+const MIN_TOKENS = 1 << 10;
 
-// V8 has many kinds of string, and would look the method up again for each character.
-const { charCodeAt, isWellFormed } = String.prototype;
+// V8 has many kinds of string, and would look the method up again for each.
+const { isWellFormed } = String.prototype;
 const { hasOwnProperty } = Object.prototype;
 
 /** @import { Native } from "./native.js" */
 /** @typedef {{ maxBytes: number, maxDepth: number, maxValues: number }} Limits */
 
+/** Records values for one engine. */
 class Recorder {
-  #tokens = new Float64Array(1 << 10);
-  #text = new Uint8Array(1 << 14);
-  #count = 0;
-  #length = 0;
-  /** @type {string[] | null} */
-  #referenced = null;
-  #valuesLeft = 0;
-  #referencedUnitsLeft = 0;
-  #maxDepth = 0;
-  /** @type {object[]} */
-  #ancestors = [];
-
-  /** @type {Recorder | null} */
-  static #spare = null;
-  /** @type {Recorder | null} The one whose arrays `#sharedWith` has. */
-  static #shared = null;
-  /** @type {Native | null} */
-  static #sharedWith = null;
-
-  /**
-   * Reads each member once, and returns the referenced strings. The engine can read the rest of the
-   * recording until the next is made.
-   * @param {Native} native
-   * @param {unknown} value
-   * @param {Limits} limits
-   */
-  static record(native, value, limits) {
-    // A getter in `value` may check a call of its own, which then needs another recorder.
-    const recorder = Recorder.#spare ?? new Recorder();
-    Recorder.#spare = null;
-    recorder.#count = 2;
-    recorder.#length = 0;
-    recorder.#valuesLeft = limits.maxValues;
-    recorder.#referencedUnitsLeft = limits.maxBytes;
-    recorder.#maxDepth = limits.maxDepth;
-    try {
-      recorder.#value(value);
-    } catch {
-      recorder.#fault(UNSTABLE);
-    }
-    if (recorder.#ancestors.length > 0) recorder.#ancestors = [];
-    recorder.#tokens[0] = recorder.#count;
-    recorder.#tokens[1] = recorder.#length;
-    if (Math.max(recorder.#text.length, recorder.#tokens.byteLength) <= MAX_KEPT_BYTES)
-      Recorder.#spare = recorder;
-    if (Recorder.#shared !== recorder || Recorder.#sharedWith !== native) recorder.#share(native);
-    const referenced = recorder.#referenced;
-    recorder.#referenced = null;
-    return referenced;
-  }
+  #native;
+  #keys;
+  /** @type {Recording | null} Null while it is in use. */
+  #spare = null;
+  /** @type {Int32Array | null} The tokens that the engine reads. */
+  #shared = null;
+  /** How many recordings are under way. A getter in a value may check a call of its own. */
+  #open = 0;
 
   /** @param {Native} native */
-  #share(native) {
-    Recorder.#shared = null;
-    native.shareRecording(this.#text, this.#tokens);
-    Recorder.#shared = this;
-    Recorder.#sharedWith = native;
+  constructor(native) {
+    this.#native = native;
+    this.#keys = new KnownKeys(native);
   }
 
-  // Each of these returns whether to go on.
+  /**
+   * Reads each member once, and returns the recording's strings. The engine can read the rest of the
+   * recording until the next is made.
+   * @type {(value: unknown, limits: Limits) => string[]}
+   */
+  record(value, limits) {
+    if (this.#open === 0) this.#keys.clearIfFull();
+    const recording = this.#spare ?? new Recording(this.#keys);
+    /** @type {string[]} */
+    const strings = [];
+    this.#spare = null;
+    this.#open++;
+    try {
+      recording.make(value, limits, strings);
+    } finally {
+      this.#open--;
+    }
+    const { tokens } = recording;
+    if (tokens.length <= MAX_KEPT_BYTES / 4) this.#spare = recording;
+    if (this.#shared !== tokens) {
+      this.#native.shareRecording(tokens);
+      this.#shared = tokens;
+    }
+    return strings;
+  }
 
-  /** @type {(value: unknown) => boolean} */
-  #value(value) {
-    if (--this.#valuesLeft < 0) return false;
-    if (typeof value === "string") return this.#string(value, LONGEST_VALUE);
-    if (typeof value === "number") return this.#push(NUMBER) && this.#push(value);
+  /**
+   * A copy of the value that was recorded last, which the engine has accepted. It is null if only the
+   * engine can tell how one of its numbers is to be given, as with `5n`.
+   * @param {string[]} strings
+   */
+  copy(strings) {
+    const playback = new Playback(
+      /** @type {Int32Array} */ (this.#shared),
+      strings,
+      this.#keys.byToken,
+    );
+    const copy = playback.value();
+    return playback.isExact ? copy : null;
+  }
+}
+
+/** Room for one recording at a time. Each method that records returns whether to go on. */
+class Recording {
+  tokens = new Int32Array(MIN_TOKENS);
+  /** The same memory, for doubles. */
+  view = new DataView(this.tokens.buffer);
+  #count = 0;
+  #keys;
+  #unitsLeft = 0;
+  /** @type {Limits} */
+  #limits = { maxBytes: 0, maxDepth: 0, maxValues: 0 };
+  /** @type {(object | null)[]} The containers that are being recorded, by depth. */
+  #ancestors = [];
+
+  /** @param {KnownKeys} keys */
+  constructor(keys) {
+    this.#keys = keys;
+  }
+
+  /** @type {(value: unknown, limits: Limits, strings: string[]) => void} */
+  make(value, limits, strings) {
+    this.#count = 1;
+    this.#limits = limits;
+    this.#unitsLeft = limits.maxBytes;
+    let isWhole = false;
+    try {
+      isWhole = this.#value(value, strings, 0);
+    } catch {
+      this.#fault(UNSTABLE);
+    }
+    if (!isWhole) this.#ancestors.fill(null);
+    this.tokens[0] = this.#count;
+  }
+
+  /** @type {(value: unknown, strings: string[], depth: number) => boolean} */
+  #value(value, strings, depth) {
+    if (typeof value === "string") return this.#string(value, strings);
+    if (typeof value === "number") return this.#number(value);
     if (typeof value === "boolean") return this.#push(value ? LITERAL + 8 : LITERAL);
-    if (typeof value === "bigint") return this.#bigInteger(value);
+    if (typeof value === "bigint") return this.#bigInteger(value, strings);
     if (typeof value !== "object") return this.#fault(NOT_JSON);
     if (value === null) return this.#push(LITERAL + 16);
-    if (Array.isArray(value)) return this.#enter(value, ARRAY) && this.#items(value);
-    return isPlain(value)
-      ? this.#enter(value, OBJECT) && this.#members(value)
-      : this.#fault(NOT_JSON);
+    if (Array.isArray(value)) return this.#array(value, strings, depth);
+    return isPlain(value) ? this.#object(value, strings, depth) : this.#fault(NOT_JSON);
   }
 
-  /** @type {(container: object, type: number) => boolean} */
-  #enter(container, type) {
-    const ancestors = this.#ancestors;
-    for (let depth = 0; depth < ancestors.length; depth++) {
-      if (ancestors[depth] === container) return this.#fault(CYCLE);
-    }
-    return this.#push(type) && ancestors.push(container) <= this.#maxDepth;
-  }
-
-  #leave() {
-    // A hidden or inherited `toJSON` would make `JSON.stringify` write what was never checked.
-    const { toJSON } = /** @type {{ toJSON?: unknown }} */ (this.#ancestors.pop());
-    return typeof toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
-  }
-
-  /** @type {(array: unknown[]) => boolean} */
-  #items(array) {
+  /** @type {(array: unknown[], strings: string[], depth: number) => boolean} */
+  #array(array, strings, depth) {
+    if (!this.#enter(array, ARRAY, depth)) return false;
+    let at = this.#count;
     for (let index = 0, { length } = array; index < length; index++) {
       const item = array[index];
+      const { tokens, view } = this;
       // V8 would allocate a fraction on the heap to pass it to `#value`.
-      if (typeof item === "number" && this.#valuesLeft > 0) {
-        this.#valuesLeft--;
-        this.#push(NUMBER);
-        this.#push(item);
-      } else if (!this.#value(item)) return false;
+      if (
+        typeof item === "number" &&
+        Number.isFinite(item) &&
+        at + MAX_TOKENS_PER_VALUE < tokens.length
+      ) {
+        this.#count = at = writeNumber(tokens, view, at, item);
+      } else if (this.#makeRoom() && this.#value(item, strings, depth + 1)) at = this.#count;
+      else return false;
     }
-    return this.#leave();
+    return this.#leave(array, depth);
   }
 
-  /** @type {(object: Record<string, any>) => boolean} */
-  #members(object) {
+  /** @type {(object: Record<string, any>, strings: string[], depth: number) => boolean} */
+  #object(object, strings, depth) {
+    if (!this.#enter(object, OBJECT, depth)) return false;
+    const knownKeys = this.#keys.tokens;
     for (const key in object) {
       if (!hasOwnProperty.call(object, key)) continue;
       const value = object[key];
-      if (value !== undefined && !(this.#string(key, LONGEST_KEY) && this.#value(value)))
-        return false;
+      if (value === undefined) continue;
+      if (!this.#makeRoom()) return false;
+      const token = knownKeys[key];
+      if (token !== undefined) this.#push(token);
+      else if (!this.#newKey(key, strings)) return false;
+      // The commonest case spares a call.
+      const goesOn =
+        typeof value === "string"
+          ? this.#string(value, strings)
+          : this.#value(value, strings, depth + 1);
+      if (!goesOn) return false;
     }
-    return hasSymbolKey(object) ? this.#fault(SYMBOL_KEY) : this.#leave();
+    return this.#leave(object, depth);
   }
 
-  /** @type {(integer: bigint) => boolean} */
-  #bigInteger(integer) {
-    if (integer <= -HUGE || integer >= HUGE) return this.#fault(HUGE_NUMBER);
-    return this.#push(NUMBER + 8) && this.#string(`${integer}`, LONGEST_KEY);
+  /** @type {(container: object, type: number, depth: number) => boolean} */
+  #enter(container, type, depth) {
+    const ancestors = this.#ancestors;
+    for (let above = 0; above < depth; above++) {
+      if (ancestors[above] === container) return this.#fault(CYCLE);
+    }
+    ancestors[depth] = container;
+    return this.#push(type) && depth < this.#limits.maxDepth;
   }
 
-  /** @type {(string: string, longest: number) => boolean} */
-  #string(string, longest) {
+  /** @type {(container: { toJSON?: unknown } & object, depth: number) => boolean} */
+  #leave(container, depth) {
+    this.#ancestors[depth] = null;
+    if (!this.#makeRoom()) return false;
+    // A hidden or inherited `toJSON` would make `JSON.stringify` write what was never checked.
+    return typeof container.toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
+  }
+
+  /** @type {(key: string, strings: string[]) => boolean} */
+  #newKey(key, strings) {
+    const token = this.#keys.add(key);
+    return token === undefined ? this.#string(key, strings) : this.#push(token);
+  }
+
+  /** @type {(string: string, strings: string[]) => boolean} */
+  #string(string, strings) {
     const { length } = string;
-    if (length > longest) return this.#refer(string);
-    const start = this.#length;
-    if (start + length > this.#text.length) this.#text = Recorder.#doubled(this.#text);
-    const text = this.#text;
-    let all = 0;
-    for (let index = 0; index < length; index++) {
-      const unit = charCodeAt.call(string, index);
-      text[start + index] = unit;
-      all |= unit;
-    }
-    if (all > 0x7f) return this.#refer(string);
-    this.#length = start + length;
+    if ((this.#unitsLeft -= length) < 0) return this.#fault(TOO_MANY_BYTES);
+    if (!isWellFormed.call(string)) return this.#fault(LONE_SURROGATE);
+    strings.push(string);
     return this.#push(length * 8 + STRING);
   }
 
-  /** @type {(string: string) => boolean} */
-  #refer(string) {
-    if ((this.#referencedUnitsLeft -= string.length) < 0) return this.#fault(TOO_MANY_BYTES);
-    if (!isWellFormed.call(string)) return this.#fault(LONE_SURROGATE);
-    if (this.#referenced === null) this.#referenced = [string];
-    else this.#referenced.push(string);
-    return this.#push(string.length * 8 + REFERENCED);
+  /** @param {number} number */
+  #number(number) {
+    if (!Number.isFinite(number)) return this.#fault(NOT_FINITE);
+    this.#count = writeNumber(this.tokens, this.view, this.#count, number);
+    return true;
   }
 
-  /** @type {(payload: number) => boolean} */
+  /** @type {(integer: bigint, strings: string[]) => boolean} */
+  #bigInteger(integer, strings) {
+    if (integer <= -HUGE || integer >= HUGE) return this.#fault(HUGE_NUMBER);
+    return this.#push(DIGITS) && this.#string(`${integer}`, strings);
+  }
+
+  /** @param {number} payload */
   #fault(payload) {
     return !this.#push(payload * 8 + FAULT);
   }
 
-  /** @type {(token: number) => boolean} */
+  /** @param {number} token */
   #push(token) {
-    if (this.#count === this.#tokens.length) this.#tokens = Recorder.#doubled(this.#tokens);
-    this.#tokens[this.#count++] = token;
+    this.tokens[this.#count++] = token;
     return true;
   }
 
-  /** @type {<T extends Float64Array | Uint8Array>(array: T) => T} */
-  static #doubled(array) {
-    const larger = Reflect.construct(array.constructor, [2 * array.length]);
-    larger.set(array);
-    Recorder.#shared = null;
-    return larger;
+  /** Makes room for one more value, and for a fault after it. */
+  #makeRoom() {
+    return this.#count + MAX_TOKENS_PER_VALUE < this.tokens.length || this.#grow();
+  }
+
+  /** Stops a recording that has so many values that the engine will stop before their end. */
+  #grow() {
+    if (this.#count > MAX_TOKENS_PER_VALUE * (this.#limits.maxValues + 1)) return false;
+    const larger = new Int32Array(2 * this.tokens.length);
+    larger.set(this.tokens);
+    this.tokens = larger;
+    this.view = new DataView(larger.buffer);
+    return true;
   }
 }
 
-/** @type {(object: object) => boolean} */
-function hasSymbolKey(object) {
-  const symbols = Object.getOwnPropertySymbols(object);
-  return (
-    symbols.length > 0 &&
-    symbols.some((key) => Object.prototype.propertyIsEnumerable.call(object, key))
-  );
+/** @type {(tokens: Int32Array, view: DataView, at: number, number: number) => number} Where the next token goes. */
+function writeNumber(tokens, view, at, number) {
+  if ((number | 0) === number && (number !== 0 || 1 / number > 0)) {
+    tokens[at] = INTEGER;
+    tokens[at + 1] = number;
+    return at + 2;
+  }
+  tokens[at] = DOUBLE;
+  view.setFloat64(4 * at + 4, number, true);
+  return at + 3;
 }
 
 module.exports = { Recorder };

@@ -9,9 +9,9 @@ const {
   soleOption,
   unwrap,
 } = require("./errors.js");
+const { envelopeText } = require("./envelope.js");
 const { catalogText, kindsText, optionsText, replyText, serversText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
-const { Recorder } = require("./recorder.js");
 const { readFile, warn } = require("./runtime.js");
 const { Stream } = require("./stream.js");
 const { Tool } = require("./tool.js");
@@ -21,9 +21,11 @@ const { TypedTools } = require("./typed-tools.js");
 /** @import { Engine } from "./engine.js" */
 /** @import { Handle, Input, Native, Refusal, Text } from "./native.js" */
 /** @import { Limits } from "./recorder.js" */
+/** @typedef {{ name: string, tool: Tool, arguments: any }} Parsed */
+/** @typedef {[format: string, kinds: string]} VetSettings */
 
-/** The engine's answer to `parse` if the tool's arguments differ from the text, as 5 from 5.0. */
-const NOT_AS_WRITTEN = -1;
+/** The engine's answer if a fast path does not apply, as when `5.0` must be given as `5`. */
+const NOT_PLAIN = -1;
 
 /** A registry that the engine has already made. The constructor takes one in place of a catalog. */
 class Loaded {
@@ -62,6 +64,8 @@ class AnyRegistry {
   /** Each `Tool` by its rank (its index in the catalog). Made on first use, and then reused. */
   #tools;
   #typed = new TypedTools(false);
+  /** False in a view that may list a tool in a provider's form, which the engine has to undo. */
+  #listsOwnForms = true;
 
   /**
    * @param {Engine} engine
@@ -111,32 +115,55 @@ class AnyRegistry {
 
   /** @type {Api.Registry["parse"]} */
   parse(name, args) {
-    args ??= "";
-    if (typeof args !== "string") return this.#parseOther(name, args);
-    const unescaped = this.#native.parse(this.#handle, name, this.#truncated(args));
-    if (typeof unescaped === "object") throw ToolvetError.of(unescaped);
-    if (unescaped === NOT_AS_WRITTEN) return this.#parseFully(name, args);
+    const call = this.#parsed(name, args ?? "");
+    if (Array.isArray(call)) throw ToolvetError.of(call);
+    return call;
+  }
+
+  /** @type {(name: Text, args: unknown) => Parsed | Refusal} */
+  #parsed(name, args) {
+    if (typeof args === "string") return this.#parsedText(name, args);
+    if (!isText(args)) return this.#parsedValue(name, args);
+    // Bytes are checked as a string, since another thread may write to them afterwards.
+    const text = args.length <= this.#limits.maxBytes ? utf8Text(args) : null;
+    return text === null ? this.#parsedFully(name, [args]) : this.#parsedText(name, text);
+  }
+
+  /** @type {(name: Text, args: string) => Parsed | Refusal} */
+  #parsedText(name, args) {
+    const text = this.#truncated(args);
+    const unescaped = this.#native.parse(this.#handle, name, text);
+    if (typeof unescaped === "object") return unescaped;
+    if (unescaped === NOT_PLAIN) return this.#parsedFully(name, [text]);
     const rank = this.#engine.decoder.tokenizedRank();
-    const value = this.#engine.decoder.build(args, unescaped);
+    const value = this.#engine.decoder.build(text, unescaped);
     const tool = this.#tool(rank, name);
     // The digits of a big integer come in `unescaped`, so most calls need no search for one.
     if (typeof unescaped === "string") this.#typed.roundIntegers(tool, value);
     return { name: tool.name, tool, arguments: value };
   }
 
-  /** @type {Api.Registry["parse"]} */
-  #parseOther(name, args) {
-    // Bytes are checked as a string, since another thread may write to them afterwards.
-    const text = isText(args) && args.length <= this.#limits.maxBytes ? utf8Text(args) : null;
-    return text === null ? this.#parseFully(name, args) : this.parse(name, text);
+  /** @type {(name: Text, args: unknown) => Parsed | Refusal} */
+  #parsedValue(name, args) {
+    const { recorder } = this.#engine;
+    const strings = recorder.record(args, this.#limits);
+    if (this.#listsOwnForms) {
+      const verdict = this.#native.check(this.#handle, name, null, strings);
+      if (typeof verdict !== "number") return verdict;
+      const copy = recorder.copy(strings);
+      if (copy !== null) {
+        const tool = this.#tool(verdict, name);
+        return { name: tool.name, tool, arguments: copy };
+      }
+    }
+    return this.#parsedFully(name, [null, strings]);
   }
 
-  /** @type {Api.Registry["parse"]} */
-  #parseFully(name, args) {
-    const call = unwrap(
-      this.#engine,
-      this.#native.parseValue(this.#handle, name, ...this.#input(args)),
-    );
+  /** @type {(name: Text, input: Input) => Parsed | Refusal} */
+  #parsedFully(name, input) {
+    const answer = this.#native.parseValue(this.#handle, name, ...input);
+    if (typeof answer !== "string") return answer;
+    const call = this.#engine.decoder.decode(answer);
     const tool = this.#referred(call.tool);
     this.#typed.roundIntegers(tool, call.arguments);
     return { name: tool.name, tool, arguments: call.arguments };
@@ -156,17 +183,45 @@ class AnyRegistry {
 
   /** @type {Api.Registry["vetAll"]} */
   vetAll(format, response, options) {
-    return this.#vet(this.#native.vetAll, format, response, options).map(this.#vetted, this);
+    const settings = vetSettings(format, options);
+    return (
+      this.#vetIfSound(this.#native.findCalls, settings, response) ??
+      this.#vetFully(this.#native.vetAll, settings, response).map(this.#vetted, this)
+    );
   }
 
   /** @type {Api.Registry["vet"]} */
   vet(format, call, options) {
-    return this.#vetted(this.#vet(this.#native.vet, format, call, options));
+    const settings = vetSettings(format, options);
+    return (
+      this.#vetIfSound(this.#native.findCall, settings, call)?.[0] ??
+      this.#vetted(this.#vetFully(this.#native.vet, settings, call))
+    );
   }
 
-  /** @type {(vet: Native["vet"], format: unknown, given: unknown, options: unknown) => any} */
-  #vet(vet, format, given, options) {
-    const settings = vetSettings(format, options);
+  /**
+   * The fast path for an SDK's object: the answers if each call passes `parse` as it is, or else null.
+   * @type {(find: Native["findCalls"], settings: VetSettings, given: unknown) => Api.Vetted<any>[] | null}
+   */
+  #vetIfSound(find, settings, given) {
+    /** @type {(string | object)[]} */
+    const held = [];
+    const text = typeof given === "object" ? envelopeText(given, held) : null;
+    if (text === null) return null;
+    const unescaped = find(this.#handle, settings[0], settings[1], text);
+    if (unescaped === NOT_PLAIN || typeof unescaped === "object") return null;
+    const found = this.#engine.decoder.build("", unescaped);
+    const answers = [];
+    for (let at = 0; at < found.length; at += 3) {
+      const call = this.#parsed(found[at + 1], held[found[at + 2]]);
+      if (Array.isArray(call)) return null;
+      answers.push(accepted(found[at], call.tool, call.arguments, []));
+    }
+    return answers;
+  }
+
+  /** @type {(vet: Native["vet"], settings: VetSettings, given: unknown) => any} */
+  #vetFully(vet, settings, given) {
     const text = isText(given) ? given : write(given, badArgument, true);
     return unwrap(this.#engine, vet(this.#handle, ...settings, text));
   }
@@ -189,21 +244,12 @@ class AnyRegistry {
     }
     tool = this.#referred(tool);
     this.#typed.roundIntegers(tool, args);
-    return {
-      ok: true,
-      id,
-      name: tool.name,
-      tool,
-      arguments: args,
-      changes,
-      error: null,
-      reply: null,
-    };
+    return accepted(id, tool, args, changes);
   }
 
   /** @type {Api.Registry["checkResult"]} */
   checkResult(name, value) {
-    const strings = Recorder.record(this.#native, value, this.#resultLimits());
+    const strings = this.#engine.recorder.record(value, this.#resultLimits());
     return this.#tool(this.#native.checkResult(this.#handle, name, null, strings), name);
   }
 
@@ -221,12 +267,14 @@ class AnyRegistry {
   view(filter) {
     const handle = perform(this.#engine, "view", this.#handle, optionsText(filter));
     // A view that lists its tools under other names needs `Tool` objects of its own.
-    const tools = this.#native.sharesTools(this.#handle, handle) ? this.#tools : [];
+    const sharesTools = this.#native.sharesTools(this.#handle, handle) === 1;
+    const tools = sharesTools ? this.#tools : [];
     const view = registryOf(
       this.#engine,
       new Loaded(this.#engine, handle, { limits: this.#limits, tools }),
     );
     view.#typed = this.#typed;
+    view.#listsOwnForms = this.#listsOwnForms && sharesTools;
     return view;
   }
 
@@ -248,6 +296,7 @@ class AnyRegistry {
     const handle = perform(this.#engine, "updated", this.#handle, text, server);
     const registry = registryOf(this.#engine, new Loaded(this.#engine, handle));
     registry.#typed = this.#typed.updated(catalog, server);
+    registry.#listsOwnForms = this.#listsOwnForms;
     return registry.#warn(this.#describe("load_warning"));
   }
 
@@ -305,7 +354,7 @@ class AnyRegistry {
       this.#handle,
       name,
       null,
-      Recorder.record(this.#native, args, this.#limits),
+      this.#engine.recorder.record(args, this.#limits),
     );
   }
 
@@ -314,7 +363,7 @@ class AnyRegistry {
     args ??= "";
     return isText(args)
       ? [this.#truncated(args)]
-      : [null, Recorder.record(this.#native, args, this.#limits)];
+      : [null, this.#engine.recorder.record(args, this.#limits)];
   }
 
   /**
@@ -361,10 +410,17 @@ class AnyRegistry {
   }
 }
 
-/** @type {(format: unknown, options: unknown) => [format: string, kinds: string]} */
+/** @type {(id: any, tool: Api.Tool, args: any, changes: Api.Change[]) => Api.Vetted<any>} */
+function accepted(id, tool, args, changes) {
+  const { name } = tool;
+  return { ok: true, id, name, tool, arguments: args, changes, error: null, reply: null };
+}
+
+/** @type {(format: unknown, options: unknown) => VetSettings} */
 function vetSettings(format, options) {
   if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
-  return [format, kindsText(soleOption(options, "repair") ?? [], "repair")];
+  const kinds = soleOption(options, "repair");
+  return [format, kinds == null ? "[]" : kindsText(kinds, "repair")];
 }
 
 /** @type {import("node:util").TextDecoder | undefined} */

@@ -8,7 +8,11 @@ module.exports = {
   END: 3,
   NUMBER: 4,
   BIG_INTEGER: 5,
-  REFERENCED: 5,
+  KNOWN_KEY: 5,
   LITERAL: 6,
   FAULT: 7,
+  // The tokens of type NUMBER in a recording.
+  INTEGER: 4,
+  DOUBLE: 4 + 8,
+  DIGITS: 4 + 16,
 };

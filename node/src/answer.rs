@@ -29,6 +29,9 @@ pub(crate) enum Held {
 /// The answer of a function that has nothing to say.
 pub(crate) const DONE: Outcome = Ok(Answer::Number(0));
 
+/// The answer of a fast path that does not apply. JavaScript then calls the general function.
+pub(crate) const NOT_PLAIN: Outcome = Ok(Answer::Number(-1));
+
 pub(crate) enum Failure {
     /// A misuse is thrown as a `TypeError`. Any other error is returned as the array of its
     /// [`parts`], which costs less than throwing it.

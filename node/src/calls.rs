@@ -1,13 +1,13 @@
 //! The functions that judge a call. Most take a registry and a name, and end with the call's
-//! arguments: either JSON text, or `null` and the referenced strings of a recorded value.
+//! arguments: either JSON text, or `null` and the strings of a recorded value.
 
 use std::cell::RefCell;
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Refusal, RepairKind, Repaired, Tool, Vetted};
+use toolvet::{Format, Refusal, RepairKind, Repaired, Tool, Vetted};
 
 use crate::State;
-use crate::answer::{Answer, DONE, Failure, Held, Outcome, json, parts};
+use crate::answer::{Answer, DONE, Failure, Held, NOT_PLAIN, Outcome, json, parts};
 use crate::boundary::{Arguments, Buffer};
 
 pub(crate) fn resolve(args: &Arguments<'_>, State { name, .. }: &mut State) -> Outcome {
@@ -45,7 +45,7 @@ pub(crate) fn parse(
     let (text, is_ascii) = args.text_and_is_ascii(2, text)?;
     match registry.check_as_written(name, text)? {
         Some(tool) => tokenizer.write(args, text, is_ascii, tool.rank()),
-        None => Ok(Answer::Number(-1)),
+        None => NOT_PLAIN,
     }
 }
 
@@ -71,12 +71,12 @@ pub(crate) fn repair(args: &Arguments<'_>, state: &mut State) -> Outcome {
 
 /// Takes a registry, a format, the kinds of repair, and a provider's call as JSON text.
 pub(crate) fn vet(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
-    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    let (format, kinds) = vet_settings(args, text)?;
     json(vetted(args.registry(0)?.vet(format, args.text(3, text)?, &kinds)?))
 }
 
 pub(crate) fn vet_all(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
-    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    let (format, kinds) = vet_settings(args, text)?;
     let registry = args.registry(0)?;
     json(registry.vet_all(format, args.text(3, text)?, &kinds)?.into_iter().map(vetted).collect())
 }
@@ -84,7 +84,7 @@ pub(crate) fn vet_all(args: &Arguments<'_>, State { text, .. }: &mut State) -> O
 /// Takes a registry, a format and the kinds of repair.
 pub(crate) fn stream(args: &Arguments<'_>, State { text, .. }: &mut State) -> Outcome {
     const TYPICAL_BYTES: usize = 4 << 10;
-    let (format, kinds) = (args.string(1, text)?.parse()?, repair_kinds(args, text)?);
+    let (format, kinds) = vet_settings(args, text)?;
     let stream = RefCell::new(args.registry(0)?.stream(format, &kinds)?);
     Ok(Answer::Handle(Held::Stream(stream.into()), TYPICAL_BYTES))
 }
@@ -134,6 +134,14 @@ fn repaired<'a>(Repaired { tool, arguments, changes, id, .. }: Repaired<'a, 'a>)
         ("arguments", arguments),
         ("changes", changes),
     ])
+}
+
+/// Reads the second and the third argument: a format, and the kinds of repair.
+pub(crate) fn vet_settings(
+    args: &Arguments<'_>,
+    buffer: &mut Buffer,
+) -> Result<(Format, Vec<RepairKind>), Failure> {
+    Ok((args.string(1, buffer)?.parse()?, repair_kinds(args, buffer)?))
 }
 
 /// Reads the third argument: a JSON list of strings, or `null` for the default kinds.

@@ -29,7 +29,7 @@ pub(crate) fn perform(args: &Arguments<'_>, state: &mut State) -> Outcome {
     }
 }
 
-/// An array stands for the value that was recorded last, and holds its referenced strings.
+/// An array stands for the value that was recorded last, and holds its strings.
 fn operand<'a>(
     args: &Arguments<'_>,
     index: usize,

@@ -19,6 +19,8 @@ macro_rules! functions {
             raw "has" => crate::calls::has,
             raw "parse" => crate::calls::parse,
             raw "resolve" => crate::calls::resolve,
+            raw "findCall" => crate::envelope::find_call,
+            raw "findCalls" => crate::envelope::find_calls,
             plain "parseValue" => crate::calls::parse_value,
             plain "repair" => crate::calls::repair,
             plain "vet" => crate::calls::vet,
@@ -29,6 +31,8 @@ macro_rules! functions {
             plain "finish" => crate::calls::finish,
             plain "perform" => crate::host::perform,
             plain "sharesTools" => crate::host::shares_tools,
+            plain "addKnownKey" => crate::recording::add_known_key,
+            plain "clearKnownKeys" => crate::recording::clear_known_keys,
             plain "tokenize" => crate::tokenizer::tokenize,
             plain "forgetKeys" => crate::tokenizer::forget_keys,
         }
@@ -38,6 +42,7 @@ macro_rules! functions {
 mod answer;
 mod boundary;
 mod calls;
+mod envelope;
 mod host;
 mod recording;
 mod token_types;

@@ -8,8 +8,10 @@ pub(crate) const NUMBER: usize = 4;
 pub(crate) const LITERAL: usize = 6;
 
 // Only in a recording.
-pub(crate) const REFERENCED: usize = 5;
+pub(crate) const KNOWN_KEY: usize = 5;
 pub(crate) const FAULT: usize = 7;
+pub(crate) const INTEGER: i32 = NUMBER as i32;
+pub(crate) const DOUBLE: i32 = INTEGER + 8;
 
 // Only from the tokenizer.
 pub(crate) const BIG_INTEGER: usize = 5;

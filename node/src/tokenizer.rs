@@ -3,10 +3,11 @@
 
 use std::borrow::Cow;
 
-use toolvet::json::{Fault, Kind, Number, Scanner, Source};
+use foldhash::HashMap;
+use toolvet::json::{Fault, Kind, Number, Scanner, Source, Value};
 
 use crate::State;
-use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, Outcome};
+use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, NOT_PLAIN, Outcome};
 use crate::boundary::{Arguments, Tokens};
 use crate::token_types::{ARRAY, BIG_INTEGER, END, LITERAL, NUMBER, OBJECT, STRING, UNESCAPED};
 
@@ -16,7 +17,35 @@ const MAX_KEYS: usize = 1 << 14;
 const MAX_KEY_BYTES: usize = 64;
 
 /// An id for each key seen, by which JavaScript finds the string that V8 has interned.
-type Keys = foldhash::HashMap<Box<str>, u32>;
+#[derive(Default)]
+struct Keys {
+    /// By [`head`](toolvet::json::Text::head), which is all of such a key and is quicker to hash and to compare.
+    short: HashMap<u128, u32>,
+    long: HashMap<Box<str>, u32>,
+}
+
+impl Keys {
+    /// `head` is that of the key as it is written.
+    #[inline(always)]
+    fn id(&mut self, head: u128, key: &str) -> usize {
+        let is_short = head >> 120 == 0;
+        let known = if is_short { self.short.get(&head) } else { self.long.get(key) };
+        known.map(|&id| id as usize).unwrap_or_else(|| self.add(is_short.then_some(head), key))
+    }
+
+    #[cold]
+    fn add(&mut self, head: Option<u128>, key: &str) -> usize {
+        let id = self.short.len() + self.long.len() + 1;
+        if id > MAX_KEYS || key.len() > MAX_KEY_BYTES {
+            return NO_ID;
+        }
+        match head {
+            Some(head) => self.short.insert(head, id as u32),
+            None => self.long.insert(key.into(), id as u32),
+        };
+        id
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Tokenizer {
@@ -25,7 +54,7 @@ pub(crate) struct Tokenizer {
 }
 
 pub(crate) fn forget_keys(_: &Arguments<'_>, state: &mut State) -> Outcome {
-    state.tokenizer.keys.clear();
+    state.tokenizer.keys = Keys::default();
     DONE
 }
 
@@ -44,24 +73,50 @@ impl Tokenizer {
         is_ascii: bool,
         rank: usize,
     ) -> Outcome {
-        let mut writer = Writer {
-            scanner: Scanner::new(if text.trim_ascii_start().is_empty() { b"{}" } else { text }),
+        let text = if text.trim_ascii_start().is_empty() { b"{}" } else { text };
+        let mut writer = self.writer(args, text, is_ascii);
+        writer.value(&mut Scanner::new(text)).map_err(|_| Failure::Boundary)?;
+        writer.finish(rank)
+    }
+
+    /// Writes the tokens of a list of strings, numbers and nulls, unless it is too long.
+    pub(crate) fn write_list<'v>(
+        &mut self,
+        args: &Arguments<'_>,
+        items: impl IntoIterator<Item = Value<'v>>,
+    ) -> Outcome {
+        let mut writer = self.writer(args, b"", true);
+        writer.token(ARRAY, 0);
+        for item in items {
+            match item {
+                Value::String(text) => writer.append(UNESCAPED, text),
+                Value::Number(number) => writer.number(number),
+                _ => writer.token(LITERAL, 2),
+            }
+        }
+        writer.token(END, 0);
+        if writer.count > writer.tokens.len() { NOT_PLAIN } else { writer.finish(0) }
+    }
+
+    #[inline(always)]
+    fn writer<'a>(
+        &'a mut self,
+        args: &Arguments<'_>,
+        text: &'a [u8],
+        is_ascii: bool,
+    ) -> Writer<'a> {
+        Writer {
             keys: &mut self.keys,
             tokens: self.tokens.get_mut(args),
             count: 2,
             is_ascii,
             counted: (text, 0),
             unescaped: String::new(),
-        };
-        writer.value().map_err(|_| Failure::Boundary)?;
-        *writer.tokens.first_chunk_mut().ok_or(Failure::Boundary)? =
-            [writer.count as f64, rank as f64];
-        if writer.unescaped.is_empty() { DONE } else { Ok(Answer::Text(writer.unescaped)) }
+        }
     }
 }
 
 struct Writer<'a> {
-    scanner: Scanner<'a>,
     keys: &'a mut Keys,
     tokens: &'a mut [f64],
     /// The number of tokens. If it exceeds `tokens`, JavaScript tries again with a larger array.
@@ -72,7 +127,13 @@ struct Writer<'a> {
     unescaped: String,
 }
 
-impl<'a> Writer<'a> {
+impl Writer<'_> {
+    #[inline(always)]
+    fn finish(self, rank: usize) -> Outcome {
+        *self.tokens.first_chunk_mut().ok_or(Failure::Boundary)? = [self.count as f64, rank as f64];
+        if self.unescaped.is_empty() { DONE } else { Ok(Answer::Text(self.unescaped)) }
+    }
+
     #[inline(always)]
     fn push(&mut self, token: f64) {
         if let Some(slot) = self.tokens.get_mut(self.count) {
@@ -87,51 +148,41 @@ impl<'a> Writer<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self) -> Result<(), Fault> {
-        match self.scanner.kind()? {
-            Kind::String => self.scanner.keep_string().map(|text| self.string(text)),
-            Kind::Number => self.scanner.number().map(|number| self.number(number)),
-            Kind::Bool => self.scanner.boolean().map(|value| self.token(LITERAL, value.into())),
-            Kind::Null => self.scanner.null().map(|()| self.token(LITERAL, 2)),
-            Kind::Array => self.array(),
-            Kind::Object => self.object(),
+    fn value(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
+        match scanner.kind()? {
+            Kind::String => scanner.string().map(|text| self.string(text.to_cow())),
+            Kind::Number => scanner.number().map(|number| self.number(number)),
+            Kind::Bool => scanner.boolean().map(|value| self.token(LITERAL, value.into())),
+            Kind::Null => scanner.null().map(|()| self.token(LITERAL, 2)),
+            Kind::Array => self.array(scanner),
+            Kind::Object => self.object(scanner),
         }
     }
 
     #[inline(never)]
-    fn array(&mut self) -> Result<(), Fault> {
+    fn array(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
         self.token(ARRAY, 0);
-        let mut items = self.scanner.array()?;
-        while self.scanner.next_item(&mut items)? {
-            self.value()?;
+        let mut items = scanner.array()?;
+        while scanner.next_item(&mut items)? {
+            self.value(scanner)?;
         }
         self.token(END, 0);
         Ok(())
     }
 
     #[inline(never)]
-    fn object(&mut self) -> Result<(), Fault> {
+    fn object(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
         self.token(OBJECT, 0);
-        let mut members = self.scanner.object()?;
-        while let Some(key) = self.scanner.keep_key(&mut members)? {
-            let id = self.keys.get(&*key).map(|&id| id as usize);
-            let id = id.unwrap_or_else(|| self.new_id(&key));
+        let mut members = scanner.object()?;
+        while let Some(key) = scanner.next_key(&mut members)? {
+            let (head, key) = (key.head(), key.to_cow());
+            let id = self.keys.id(head, &key);
             self.token(OBJECT, id);
             self.string(key);
-            self.value()?;
+            self.value(scanner)?;
         }
         self.token(END, 0);
         Ok(())
-    }
-
-    #[cold]
-    fn new_id(&mut self, key: &str) -> usize {
-        let id = self.keys.len() + 1;
-        if id > MAX_KEYS || key.len() > MAX_KEY_BYTES {
-            return NO_ID;
-        }
-        self.keys.insert(key.into(), id as u32);
-        id
     }
 
     #[inline(always)]
@@ -139,17 +190,17 @@ impl<'a> Writer<'a> {
         let value = match number {
             Number::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => value as f64,
             Number::Float(_) | Number::Precise(_) => number.to_f64(),
-            big => return self.append(BIG_INTEGER, big.to_string()),
+            big => return self.append(BIG_INTEGER, big.to_string().into()),
         };
         self.token(NUMBER, 0);
         self.push(value);
     }
 
     #[inline(always)]
-    fn string(&mut self, text: Cow<'a, str>) {
+    fn string(&mut self, text: Cow<'_, str>) {
         let text = match text {
             Cow::Borrowed(text) => text,
-            Cow::Owned(text) => return self.append(UNESCAPED, text),
+            owned => return self.append(UNESCAPED, owned),
         };
         let (rest, index) = self.counted;
         let gap = text.as_ptr().addr() - rest.as_ptr().addr();
@@ -163,10 +214,10 @@ impl<'a> Writer<'a> {
     }
 
     /// Appends a string that is not in the text as it stands to the answer.
-    fn append(&mut self, token_type: usize, text: String) {
+    fn append(&mut self, token_type: usize, text: Cow<'_, str>) {
         self.token(token_type, if text.is_ascii() { text.len() } else { units(text.as_bytes()) });
         if self.unescaped.is_empty() {
-            self.unescaped = text;
+            self.unescaped = text.into_owned();
         } else {
             self.unescaped.push_str(&text);
         }

@@ -85,6 +85,30 @@ test("vet keeps a large double a double", () => {
   assert.deepEqual(registry.vet("mcp", { name: "any", arguments: args }).arguments, args);
 });
 
+test("a whole double comes back from an object as it does from its text", () => {
+  const inputSchema = { properties: { n: { type: "integer" } } };
+  const integers = new Registry([{ name: "t", inputSchema }]);
+  for (const [n, text] of [
+    [-0, "-0.0"],
+    [2 ** 40, "1099511627776.0"],
+    [1e21, "1e21"],
+  ]) {
+    assert.deepEqual(integers.parse("t", { n }), integers.parse("t", `{"n":${text}}`));
+  }
+});
+
+test("a provider's view, and what is made from it, gives an object in the tool's own form", () => {
+  const tools = [
+    { name: "t", inputSchema: { properties: { n: { type: ["integer"] }, s: { type: "string" } } } },
+  ];
+  const strict = new Registry(tools).view({ provider: "openai_strict" });
+  for (const view of [strict, strict.view(), strict.updated(tools)]) {
+    const input = { n: 1, s: null };
+    assert.deepEqual(view.parse("t", input).arguments, { n: 1 });
+    assert.deepEqual(view.vet("anthropic", { name: "t", input }).arguments, { n: 1 });
+  }
+});
+
 test("more keys and values than are kept between calls", () => {
   const wide = Object.fromEntries(
     Array.from({ length: 40_000 }, (_, index) => [`key${index}`, index]),

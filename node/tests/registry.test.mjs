@@ -121,7 +121,9 @@ test("a tool is one frozen object, in views too", () => {
   assert(tool instanceof Tool && Object.isFrozen(tool));
   assert.equal(registry.check(Buffer.from(tool.name), { city: "Oslo" }), tool);
   assert.equal(registry.view({ deny: new Set(["any"]) }).resolve(tool.name), tool);
-  assert.deepEqual(tool.definition(), TOOLS[1]);
+  // MCP lists only an output schema that is an object's.
+  assert.deepEqual({ ...tool.definition(), outputSchema: tool.outputSchema }, TOOLS[1]);
+  assert.equal(tool.definition().outputSchema, undefined);
   assert.deepEqual(tool.definition({ format: "openai" }), registry.listTools("openai")[1]);
 
   const [, safe] = registry.view({ names: "openai" });
@@ -143,6 +145,28 @@ test("vet takes an SDK's object, and repairs only when asked", () => {
   );
   const repaired = registry.vet("openai", call, { repair: ["type"] });
   assert.deepEqual([repaired.ok, repaired.arguments], [true, { city: "Oslo", days: 2 }]);
+});
+
+test("vetAll answers an SDK's object as it does its text", () => {
+  const call = (id, name, text) => ({ id, type: "function", function: { name, arguments: text } });
+  const sound = [call("é\n", "any", '{"a":"[0]"}'), call(7, "get.weather", { city: "Oslo" })];
+  const many = Array.from({ length: 3000 }, (_, id) => call(id, "any", `{"id":${id}}`));
+  const others = ["[0]", [0], "", " {}", "{", null].map((text) => call("x", "any", text));
+  for (const calls of [sound, many, ...others.map((other) => [...sound, other])]) {
+    for (const finish_reason of ["tool_calls", "length", null]) {
+      const response = { choices: [{ finish_reason, message: { tool_calls: calls } }] };
+      const answers = registry.vetAll("openai", response);
+      assert.deepEqual(answers, registry.vetAll("openai", JSON.stringify(response)));
+      assert.equal(answers.length, calls.length);
+    }
+  }
+});
+
+test("vet gives a copy of the arguments that it has checked", () => {
+  const input = { list: [{ a: 1 }] };
+  const call = registry.vet("anthropic", { type: "tool_use", id: "a", name: "any", input });
+  input.list[0].a = 2;
+  assert.deepEqual(call.arguments, { list: [{ a: 1 }] });
 });
 
 test("a subclass is a registry", () => {

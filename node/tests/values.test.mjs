@@ -22,7 +22,6 @@ test("what JSON would silently change is not_json, at its path", () => {
     ...[new Point(), new Error("e"), new URL("https://example.com"), Promise.resolve()],
     ...[new Uint8Array(1), new ArrayBuffer(1), Object(1), Object("s"), Object(1n)],
     ...[Object.create({ inherited: 1 }), Object.create({ __proto__: null, inherited: 1 })],
-    { [Symbol("key")]: 1 },
   ];
   for (const value of foreign) {
     assert.equal(verdict({ a: [0, value] }), "not_json /a/1");
@@ -60,6 +59,11 @@ test("an undefined member is absent", () => {
     registry.diagnose("get.weather", {}),
   );
   assert.deepEqual(registry.parse("any", { a: undefined }).arguments, {});
+});
+
+test("a symbol key is passed over, as by JSON.stringify", () => {
+  const value = { city: "Oslo", [Symbol("tag")]: () => 1 };
+  assert.deepEqual(registry.parse("get.weather", value).arguments, { city: "Oslo" });
 });
 
 test("no arguments mean {}", () => {
@@ -227,6 +231,33 @@ test("a getter may use the registry meanwhile", () => {
     inner: `${long}!`,
     after: long,
   });
+});
+
+test("a key keeps its meaning while a getter fills the table of known keys", () => {
+  const wide = (prefix) =>
+    Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [prefix + index, 0]));
+  const value = {
+    city: "Oslo",
+    get days() {
+      for (const prefix of ["a", "b"]) registry.check("any", wide(prefix));
+      return 3;
+    },
+  };
+  for (let round = 0; round < 2; round++) {
+    assert.deepEqual(registry.parse("get.weather", value).arguments, { city: "Oslo", days: 3 });
+  }
+});
+
+test("a run of numbers is checked to its end", () => {
+  const inputSchema = { properties: { n: { items: { type: "integer" }, maxItems: 2000 } } };
+  const integers = new Registry([{ name: "any", inputSchema }]);
+  const run = Array.from({ length: 1999 }, (_, index) => (index % 7 ? index : 2 ** 40));
+  assert.equal(verdict({ n: [...run, 1] }, integers), null);
+  assert.equal(verdict({ n: [...run, 1, 2] }, integers), "schema /n");
+  for (const last of [0.5, "1"]) {
+    assert.equal(verdict({ n: [...run, last] }, integers), "schema /n/1999");
+  }
+  assert.equal(verdict({ n: [...run, NaN] }, integers), "not_json /n/1999");
 });
 
 test("bytes may be a window, shared or detached", () => {

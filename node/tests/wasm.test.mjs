@@ -51,6 +51,8 @@ test("registries, views and tools outlive a trap", () => {
     assert.equal(tool.description, TOOLS[1].description);
     assert.equal(view.diagnose("any").code, "unknown_tool");
     assert.equal(view.check("get.weather", { city: "Århus" }), tool);
+    const call = { id: "1", function: { name: "get.weather", arguments: '{"city":"Oslo"}' } };
+    assert.equal(view.vet("openai", call).tool, tool);
     // The keys come in another order than before the trap.
     assert.deepEqual(registry.parse("any", '{"days": 2, "x": 3}').arguments, { days: 2, x: 3 });
   }

@@ -14,8 +14,10 @@ const { Instance } = require("./instance.js");
 let compiledModule;
 /** @type {Instance | null} Made again when it is next needed, as a trap may have left no stack. */
 let current = null;
-/** @type {[text: Uint8Array, tokens: Float64Array]} The recorder's arrays. */
+/** @type {Int32Array} The recorder's array. */
 let recording;
+/** @type {string[]} In the order in which they were added, so that a new instance can be told. */
+let knownKeys = [];
 /** @type {Float64Array} The decoder's array. */
 let tokens;
 
@@ -31,7 +33,9 @@ try {
 function restart() {
   // The new instance numbers keys afresh.
   engine.decoder.forgetKeys();
-  return (current = new Instance(compiledModule));
+  const instance = new Instance(compiledModule);
+  for (const key of knownKeys) instance.call(["addKnownKey", key]);
+  return (current = instance);
 }
 
 /** @type {(instance: Instance, cause: unknown) => Error} */
@@ -52,14 +56,14 @@ function returned(answer) {
 /**
  * Makes any call.
  * @param {Call} call
- * @param {unknown} [referenced] If the call reads the recorded value, its referenced strings.
+ * @param {unknown} [strings] If the call reads the recorded value, its strings.
  */
-function invoke(call, referenced) {
+function invoke(call, strings) {
   const instance = current ?? restart();
   let answer;
   try {
-    if (referenced === undefined) answer = instance.call(call);
-    else answer = instance.call(call, [...recording, /** @type {any} */ (referenced)]);
+    if (strings === undefined) answer = instance.call(call);
+    else answer = instance.call(call, [recording, /** @type {any} */ (strings)]);
   } catch (cause) {
     throw trapped(instance, cause);
   }
@@ -67,10 +71,10 @@ function invoke(call, referenced) {
 }
 
 /** Makes a call that may give a new handle. @type {typeof invoke} */
-function make(call, referenced) {
+function make(call, strings) {
   const instance = current ?? restart();
   const wasFull = instance.isFull();
-  const answer = invoke(call, referenced);
+  const answer = invoke(call, strings);
   if (!(answer instanceof Handle)) return answer;
   answer.noteOrigin(call);
   if (wasFull) current = null;
@@ -85,18 +89,31 @@ function change(call) {
   return answer;
 }
 
+/** @type {(name: string, args: unknown[]) => any} */
+function findCalls(name, args) {
+  const instance = current ?? restart();
+  let answer;
+  try {
+    instance.putAll(args);
+    answer = instance.tokenized(instance.exports[name], args.length, tokens);
+  } catch (cause) {
+    throw trapped(instance, cause);
+  }
+  return returned(answer);
+}
+
 /** @type {Native} */
 const native = {
   // These three are `invoke` written out, since they are so short that its lists would cost more.
-  check(registry, name, text, referenced = undefined) {
+  check(registry, name, text, strings = undefined) {
     const instance = current ?? restart();
     let answer;
     try {
       instance.putHandle(0, /** @type {any} */ (registry));
       instance.put(1, name);
-      if (referenced === undefined) instance.put(2, text);
-      else instance.putRecording(recording[0], recording[1], referenced);
-      answer = instance.answer(instance.exports.check(referenced === undefined ? 3 : 4));
+      if (strings === undefined) instance.put(2, text);
+      else instance.putRecording(recording, strings);
+      answer = instance.answer(instance.exports.check(strings === undefined ? 3 : 4));
     } catch (cause) {
       throw trapped(instance, cause);
     }
@@ -127,6 +144,8 @@ const native = {
     }
   },
 
+  findCall: (...args) => findCalls("findCall", args),
+  findCalls: (...args) => findCalls("findCalls", args),
   checkResult: (...args) => invoke(["checkResult", ...args], args[3]),
   has: (...args) => invoke(["has", ...args]),
   resolve: (...args) => invoke(["resolve", ...args]),
@@ -141,7 +160,16 @@ const native = {
   perform: (...args) => make(["perform", ...args], args.find(Array.isArray)),
   sharesTools: (...args) => invoke(["sharesTools", ...args]),
   forgetKeys: () => void (current && invoke(["forgetKeys"])),
-  shareRecording: (...arrays) => void (recording = arrays),
+  addKnownKey(key) {
+    const place = invoke(["addKnownKey", key]);
+    knownKeys.push(key);
+    return place;
+  },
+  clearKnownKeys() {
+    knownKeys = [];
+    if (current) invoke(["clearKnownKeys"]);
+  },
+  shareRecording: (array) => void (recording = array),
   shareTokens: (array) => void (tokens = array),
 };
 

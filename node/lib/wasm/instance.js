@@ -27,8 +27,8 @@ class Instance {
   #maxBytes;
   #finalizers = FinalizationRegistry && new FinalizationRegistry(this.#drop.bind(this));
   #isOpen = true;
-  /** @type {string[] | null} The referenced strings of the recorded value that is being read. */
-  #referenced = null;
+  /** @type {string[] | null} The strings of the recorded value that is being read. */
+  #strings = null;
 
   /** @param {unknown} module */
   constructor(module) {
@@ -56,11 +56,16 @@ class Instance {
    * @param {Parameters<Instance["putRecording"]>} [recorded] The value that the call reads, if any.
    */
   call([name, ...args], recorded) {
+    this.putAll(args);
+    if (recorded) this.putRecording(...recorded);
+    return this.answer(this.exports[name](args.length));
+  }
+
+  /** @param {unknown[]} args */
+  putAll(args) {
     // To rebuild a handle takes the slots, so that comes first.
     for (const argument of args) if (argument instanceof Handle) this.#addressOf(argument);
     args.forEach((argument, slot) => this.put(slot, argument));
-    if (recorded) this.putRecording(...recorded);
-    return this.answer(this.exports[name](args.length));
   }
 
   /**
@@ -88,15 +93,15 @@ class Instance {
     this.slots.set(slot, HANDLE, this.#addressOf(handle));
   }
 
-  /** @type {(text: Uint8Array, tokens: Float64Array, referenced: string[] | null) => void} */
-  putRecording(text, tokens, referenced) {
-    this.slots.putRecording(text, tokens);
-    this.#referenced = referenced;
+  /** @type {(tokens: Int32Array, strings: string[]) => void} */
+  putRecording(tokens, strings) {
+    this.slots.putRecording(tokens);
+    this.#strings = strings;
   }
 
   /** @type {(code: number) => any} */
   answer(code) {
-    this.#referenced = null;
+    this.#strings = null;
     this.slots.refresh();
     this.slots.shrink();
     return code > TEXT_ANSWER ? code : this.#answerInSlots(code);
@@ -150,7 +155,7 @@ class Instance {
   /** @param {number} item */
   #fetch(item) {
     this.slots.refresh();
-    this.put(FETCHED, this.#referenced?.[item]);
+    this.put(FETCHED, this.#strings?.[item]);
   }
 
   /** @type {(start: number, length: number) => void} */

@@ -5,7 +5,7 @@
 const { MAX_KEPT_BYTES } = require("../native.js");
 
 // The slots before these are for arguments, and then for the answer.
-const [RECORDED_TEXT, RECORDED_TOKENS, TOKENS, FETCHED, SLOT_COUNT] = [8, 9, 10, 11, 12];
+const [RECORDING, TOKENS, FETCHED, SLOT_COUNT] = [8, 9, 10, 11];
 const [ABSENT, TEXT, HANDLE, ARRAY, OTHER] = [0, 1, 2, 3, 4];
 
 const MIN_AREA_BYTES = 1 << 10;
@@ -21,6 +21,7 @@ class Area {
   start = 0;
   size = 0;
   bytes = new Uint8Array(0);
+  words = new Int32Array(0);
   doubles = new Float64Array(0);
 }
 
@@ -49,6 +50,7 @@ class Slots {
     this.#table = new Uint32Array(buffer, this.#tableStart, 3 * SLOT_COUNT);
     for (const area of this.#areas) {
       area.bytes = new Uint8Array(buffer, area.start, area.size);
+      area.words = new Int32Array(buffer, area.start, area.size >>> 2);
       area.doubles = new Float64Array(buffer, area.start, area.size >>> 3);
     }
   }
@@ -111,13 +113,12 @@ class Slots {
     this.set(slot, TEXT, area.start, length);
   }
 
-  /** @type {(text: Uint8Array, tokens: Float64Array) => void} */
-  putRecording(text, tokens) {
+  /** @param {Int32Array} tokens */
+  putRecording(tokens) {
     const count = tokens[0];
-    const area = this.#area(RECORDED_TOKENS, 8 * count);
-    copy(tokens, area.doubles, count);
-    this.set(RECORDED_TOKENS, OTHER, area.start, 8 * count);
-    this.putBytes(RECORDED_TEXT, text, tokens[1]);
+    const area = this.#area(RECORDING, 4 * count);
+    copy(tokens, area.words, count);
+    this.set(RECORDING, OTHER, area.start, 4 * count);
   }
 
   /** @param {Float64Array} tokens Where the tokenizer's tokens are to go. */
@@ -172,7 +173,7 @@ function restoreSurrogates(string, bytes) {
   }
 }
 
-/** @type {<T extends Uint8Array | Float64Array>(from: T, to: T, count: number) => void} */
+/** @type {<T extends Uint8Array | Int32Array | Float64Array>(from: T, to: T, count: number) => void} */
 function copy(from, to, count) {
   if (count > 4 * SHORT) to.set(count === from.length ? from : from.subarray(0, count));
   else for (let index = 0; index < count; index++) to[index] = from[index];

@@ -71,8 +71,14 @@ impl Arguments<'_> {
 
     /// Reads one string of an array into `buffer`, and says whether it is there.
     pub(crate) fn read_item(&self, index: usize, item: u32, buffer: &mut Buffer) -> bool {
-        let string = self.get::<Array<'_>>(index).ok().and_then(|array| array.get(item).ok()?);
-        string.is_some_and(|string| buffer.read(string))
+        let Ok(array) = self.value(index) else { return false };
+        let (env, mut string) = (self.env.raw(), null_mut());
+        // SAFETY: the value is live, and so is the item if there is one. The array is the package's
+        // own, and has no getter. napi-rs would ask for its type and its length each time.
+        unsafe {
+            sys::napi_get_element(env, array.raw(), item, &mut string) == sys::Status::napi_ok
+                && buffer.read(Unknown::from_raw_unchecked(env, string))
+        }
     }
 }
 

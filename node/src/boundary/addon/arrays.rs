@@ -1,25 +1,25 @@
 //! The typed arrays that JavaScript shares with the addon. Asking Node for an array's address costs
 //! more than a whole call into the addon, so JavaScript passes them only when they change.
 
-use napi::bindgen_prelude::{Float64Array, Uint8Array};
+use napi::bindgen_prelude::{Float64Array, Int32Array};
 
 use super::Arguments;
 use crate::State;
 use crate::answer::{DONE, Outcome};
 
-/// The text and the tokens of a recorded value.
+/// The tokens of a recorded value.
 #[derive(Default)]
-pub(crate) struct Recorded(Option<(Uint8Array, Float64Array)>);
+pub(crate) struct Recorded(Option<Int32Array>);
 
 impl Recorded {
     #[inline(always)]
-    pub(crate) fn get(&self, _: &Arguments<'_>) -> Option<(&[u8], &[f64])> {
-        self.0.as_ref().map(|(text, tokens)| (&**text, &**tokens))
+    pub(crate) fn get(&self, _: &Arguments<'_>) -> &[i32] {
+        self.0.as_deref().unwrap_or_default()
     }
 }
 
 pub(super) fn share_recording(args: &Arguments<'_>, state: &mut State) -> Outcome {
-    state.recording.arrays = Recorded(Some((args.get(0)?, args.get(1)?)));
+    state.recording.tokens = Recorded(Some(args.get(0)?));
     DONE
 }
 

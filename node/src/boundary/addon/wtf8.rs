@@ -2,6 +2,8 @@
 //! point of its size. The engine then refuses it, where a library would have replaced it.
 //! With `encoding_rs` in its place, a typical `check` also takes a tenth more instructions.
 
+use std::hint::black_box;
+
 const BLOCK: usize = 16;
 
 /// The room that [`encode`] needs after the string.
@@ -13,25 +15,57 @@ pub(crate) fn encode(units: &mut [u16], count: usize, out: &mut [u8]) -> usize {
     // Whole blocks are encoded, and each unit of padding comes to one byte.
     units[count..][..PADDING].fill(0);
     let padded = count.next_multiple_of(BLOCK);
+    let blocks = units[..padded].as_chunks::<BLOCK>().0;
+    // Most text is all ASCII, so it is narrowed first and tested once.
+    let mut seen = [0; BLOCK];
+    for (block, out) in blocks.iter().zip(out.as_chunks_mut().0) {
+        *out = block.map(|unit| unit as u8);
+        seen = std::array::from_fn(|at| seen[at] | block[at]);
+    }
+    if is_ascii(&seen) { count } else { encode_blocks(units, padded, out) - (padded - count) }
+}
+
+#[inline(always)]
+fn is_ascii(block: &[u16; BLOCK]) -> bool {
+    block.iter().fold(0, |all, unit| all | unit) < 0x80
+}
+
+#[inline(never)]
+fn encode_blocks(units: &[u16], count: usize, out: &mut [u8]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2(units: &[u16], count: usize, out: &mut [u8]) -> usize {
+            each_block(units, count, out)
+        }
+        // SAFETY: the processor has the feature.
+        return unsafe { with_avx2(units, count, out) };
+    }
+    each_block(units, count, out)
+}
+
+#[inline(always)]
+fn each_block(units: &[u16], count: usize, out: &mut [u8]) -> usize {
+    let mut first = [0; BLOCK + 2];
+    first[1..].copy_from_slice(&units[..=BLOCK]);
     let mut length = 0;
-    for (index, block) in units[..padded].as_chunks::<BLOCK>().0.iter().enumerate() {
-        if block.iter().fold(0, |all, unit| all | unit) < 0x80 {
+    for (index, block) in units[..count].as_chunks::<BLOCK>().0.iter().enumerate() {
+        if is_ascii(block) {
             out[length..][..BLOCK].copy_from_slice(&block.map(|unit| unit as u8));
             length += BLOCK;
         } else {
-            length += encode_mixed(units, index * BLOCK, &mut out[length..]);
+            let window = (index * BLOCK).checked_sub(1).and_then(|at| units[at..].first_chunk());
+            let room = out[length..].first_chunk_mut().expect("there is room for the padding");
+            length += encode_mixed(window.unwrap_or(&first), room);
         }
     }
-    length - (padded - count)
+    length
 }
 
-/// Encodes one block that is not all ASCII. Each half of a surrogate pair gives two of the pair's
+/// Encodes the block in the middle of `window`. Each half of a surrogate pair gives two of the pair's
 /// four bytes, so no unit depends on another's length and the first loop can be vectorised.
-#[inline(never)]
-fn encode_mixed(units: &[u16], start: usize, out: &mut [u8]) -> usize {
-    let mut window = [0; BLOCK + 2];
-    window[0] = start.checked_sub(1).map_or(0, |before| units[before]);
-    window[1..].copy_from_slice(&units[start..][..=BLOCK]);
+#[inline(always)]
+fn encode_mixed(window: &[u16; BLOCK + 2], out: &mut [u8; 3 * BLOCK + 4]) -> usize {
     let (mut heads, mut tails, mut widths) = ([0u16; BLOCK], [0u16; BLOCK], [0u16; BLOCK]);
     for at in 0..BLOCK {
         let (before, unit, after) = (window[at], window[at + 1], window[at + 2]);
@@ -49,11 +83,13 @@ fn encode_mixed(units: &[u16], start: usize, out: &mut [u8]) -> usize {
         (heads[at], tails[at]) = (pick(unit < 0x80, unit, head), last);
         widths[at] = 1 + u16::from(unit >= 0x80) + u16::from((unit >= 0x800) & !opens & !closes);
     }
-    let (out, mut length) = (&mut out[..3 * BLOCK + 1], 0);
+    let words: [u32; BLOCK] =
+        std::array::from_fn(|at| u32::from(heads[at]) | u32::from(tails[at]) << 16);
+    // The words go through memory: to take each out of its vector costs more.
+    let (words, widths, mut length) = (black_box(&words), black_box(&widths), 0);
     for at in 0..BLOCK {
-        let bytes = u32::from(heads[at]) | u32::from(tails[at]) << 16;
-        out[length..length + 4].copy_from_slice(&bytes.to_le_bytes());
-        length += usize::from(widths[at]);
+        out[length..length + 4].copy_from_slice(&words[at].to_le_bytes());
+        length += usize::from(widths[at] & 3);
     }
     length
 }

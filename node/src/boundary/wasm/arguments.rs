@@ -3,13 +3,13 @@
 use std::marker::PhantomData;
 use std::slice;
 
-use super::slots::{self, FETCHED, RECORDED_TEXT, RECORDED_TOKENS, Slot, TOKENS};
+use super::slots::{self, FETCHED, RECORDING, Slot, TOKENS};
 use crate::answer::{Failure, Held};
 use crate::boundary::{MAX_KEPT_BYTES, NOT_TEXT, Type};
 
 #[link(wasm_import_module = "toolvet")]
 unsafe extern "C" {
-    /// Puts one of the recorded value's referenced strings in the slot [`FETCHED`].
+    /// Puts one of the recorded value's strings in the slot [`FETCHED`].
     safe fn fetch(item: u32);
 }
 
@@ -35,7 +35,7 @@ impl Arguments<'_> {
         (index < self.count).then(|| slots::get(index)).filter(|slot| slot.tag == tag)
     }
 
-    /// The elements that JavaScript has written for a slot. Any bits are a valid `u8` or `f64`.
+    /// The elements that JavaScript has written for a slot. Any bits are a valid number.
     #[inline(always)]
     fn elements<T>(&self, slot: Slot) -> &[T] {
         // SAFETY: the slot points to memory from `allocate`, of at least its length.
@@ -99,14 +99,14 @@ impl Buffer {
     }
 }
 
-/// The text and the tokens of a recorded value.
+/// The tokens of a recorded value.
 #[derive(Default)]
 pub(crate) struct Recorded;
 
 impl Recorded {
     #[inline(always)]
-    pub(crate) fn get<'a>(&self, args: &'a Arguments<'_>) -> Option<(&'a [u8], &'a [f64])> {
-        Some((args.elements(slots::get(RECORDED_TEXT)), args.elements(slots::get(RECORDED_TOKENS))))
+    pub(crate) fn get<'a>(&self, args: &'a Arguments<'_>) -> &'a [i32] {
+        args.elements(slots::get(RECORDING))
     }
 }
 

@@ -6,10 +6,9 @@ use std::cell::Cell;
 use std::ptr::null;
 
 // The slots before these are for arguments, and then for the answer.
-pub(super) const RECORDED_TEXT: usize = 8;
-pub(super) const RECORDED_TOKENS: usize = 9;
-pub(super) const TOKENS: usize = 10;
-pub(super) const FETCHED: usize = 11;
+pub(super) const RECORDING: usize = 8;
+pub(super) const TOKENS: usize = 9;
+pub(super) const FETCHED: usize = 10;
 
 // What an argument is. Any other tag is something that no function takes.
 pub(super) const ABSENT: u32 = 0;
