@@ -95,6 +95,13 @@ def test_a_server_that_dies_gives_its_status_and_a_message(toolvet, servers, sta
     assert b"exited with status 3" in proxy.stderr.read()
 
 
+def test_a_server_that_dies_after_the_last_request_gives_a_message_too(binary):
+    ping = b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n'
+    done = run(*binary, "proxy", "--", sys.executable, "-c", "open(0).read(); exit(3)", stdin=ping)
+    assert done.returncode == 3
+    assert "exited with status 3" in json.loads(done.stdout)["error"]["message"]
+
+
 def test_a_mistake_in_the_flags_or_the_command_is_named(binary, tmp_path):
     for arguments, cause in [
         (["--", "no-such-server", "secret"], 'cannot start "no-such-server"'),
@@ -194,6 +201,9 @@ def test_the_log_and_the_observations_have_no_values(binary, servers, tmp_path):
     outcomes = [json.loads(line)["outcome"] for line in log.read_text().splitlines()]
     assert outcomes == ["accepted", "repaired", "refused", "accepted", "refused", "refused"]
     assert "secret" not in log.read_text()
+
+    done = run(*binary, "proxy", "--observe", "--", *server, stdin=call(1, "absent"))
+    assert done.stderr == b'toolvet: refused a call to "absent": unknown_tool (not_found)\n'
 
     done = run(*binary, "proxy", "--observe", "--", *server, stdin=lines)
     assert [text(each) for each in responses(done)] == ["secret", "", ["x", 7]]

@@ -47,12 +47,10 @@ impl Supervisor {
         let status = self.wait_for_exit()?;
         self.server.terminate();
         self.wait_for_output();
-        let has_died = self.client_left_at.is_none() && !self.is_interrupted;
-        let how = process::describe(status);
-        if has_died || !status.success() && !self.is_interrupted {
+        // A client that has closed its output may still wait for answers.
+        if !self.is_interrupted && (self.client_left_at.is_none() || !status.success()) {
+            let how = process::describe(status);
             note(&format!("the server {} {how}", self.server.name()));
-        }
-        if has_died {
             self.relay.step(|session, _| session.server_died(&how));
         }
         drop(self.server);

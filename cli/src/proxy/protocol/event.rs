@@ -1,7 +1,7 @@
 //! What became of one call, in the form that the adapters give to `on_event`. It has no values.
 
 use toolvet::json::Value;
-use toolvet::{Change, Refusal, escaped};
+use toolvet::{Change, Code, Refusal, escaped};
 
 pub(crate) enum Event {
     /// The call is sound, or `changes` make it so.
@@ -51,7 +51,13 @@ impl Event {
             Self::Refused(refusal) => {
                 let tool = refusal.tool().map(|tool| format!(" to \"{}\"", escaped(tool)));
                 let (code, reason) = (refusal.code(), refusal.reason());
-                Some(format!("would refuse a call{}: {code} ({reason})", tool.unwrap_or_default()))
+                // These are refused under `--observe` too.
+                let is_refused = matches!(
+                    refusal.kind(),
+                    Code::InvalidRequest | Code::InvalidName | Code::UnknownTool
+                );
+                let verb = if is_refused { "refused" } else { "would refuse" };
+                Some(format!("{verb} a call{}: {code} ({reason})", tool.unwrap_or_default()))
             }
         }
     }

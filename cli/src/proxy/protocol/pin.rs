@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Format, Registry, Tool};
+use toolvet::{Code, Format, Registry, Tool};
 
 pub(super) struct Comparison<'r> {
     pin: &'r Registry,
@@ -21,6 +21,9 @@ impl<'r> Comparison<'r> {
     pub(super) fn difference(&self, name: &str, entry: &str) -> Option<&'static str> {
         match (self.pin.resolve(name), self.catalog.resolve(name)) {
             (_, Err(_)) => Some("its definition cannot be used"),
+            (Err(miss), Ok(_)) if miss.explain().kind() == Code::ToolUnavailable => {
+                Some("its definition in the pinned catalog cannot be used")
+            }
             (Err(_), Ok(_)) => Some("it is not in the pinned catalog"),
             (Ok(pinned), Ok(_)) => {
                 let differs = self.changed.contains(name) && !self.is_stateless_form(entry, pinned);

@@ -116,6 +116,15 @@ fn a_call_in_a_providers_dialect_reaches_the_server_in_the_tools_own_form() {
 }
 
 #[test]
+fn a_pin_names_a_definition_of_its_own_that_cannot_be_used() {
+    let mut wire = Wire::new(pinning(json!([{"name": "read", "inputSchema": {"type": 1}}])));
+    wire.client(request(1, "tools/list", json!({})));
+    wire.list(json!({"tools": [tool("read")]}));
+    let note = r#"withholding "read": its definition in the pinned catalog cannot be used"#;
+    assert_eq!(wire.notes, [note]);
+}
+
+#[test]
 fn a_pin_withholds_what_is_new_or_has_changed_and_says_so_once() {
     let mut wire = Wire::new(pinning(json!([tool("read"), tool("write"), tool("twice")])));
     let reworded = |name| {
