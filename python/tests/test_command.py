@@ -114,6 +114,7 @@ LOGS = {
     "input": [{"model": "m", "input": [USER, *ITEMS]}],
     "lists": [CHAT_TURNS, [USER]],
     "batch": [{"custom_id": "1", "response": {"status_code": 200, "body": COMPLETION}}],
+    "claude batch": [{"custom_id": "1", "result": {"type": "succeeded", "message": CLAUDE}}],
     "envelope": [{"type": "user", "message": USER}, {"type": "assistant", "message": CLAUDE}],
 }
 LAYOUTS = {

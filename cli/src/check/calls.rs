@@ -10,7 +10,7 @@ use toolvet::{Call, Format};
 /// The keys under which a request or a transcript lists the turns of a conversation.
 const TRANSCRIPTS: [&str; 4] = ["messages", "contents", "input", "history"];
 /// The keys under which loggers and batch jobs keep a request, a response or a message.
-const ENVELOPES: [&str; 6] = ["request", "response", "body", "message", "data", "kwargs"];
+const ENVELOPES: [&str; 7] = ["request", "response", "result", "body", "message", "data", "kwargs"];
 /// How deep lists, transcripts and envelopes may nest. Each level reads its text again.
 const MAX_DEPTH: usize = 8;
 
