@@ -4,12 +4,14 @@
 use std::borrow::Cow;
 
 /// Each token's opening and closing.
-const TOKENS: [(&str, &str); 9] = [
-    ("<|", "|>"),
+const TOKENS: [(&str, &str); 11] = [
+    ("<|", ">"),
     ("<｜", "｜>"),
     ("<tool_call", ">"),
     ("<tool_sep", ">"),
     ("<think", ">"),
+    ("<end_of_turn", ">"),
+    ("<eos", ">"),
     ("<function", "="),
     ("</", ">"),
     ("[TOOL_CALLS", "]"),
@@ -76,24 +78,33 @@ impl<'n> Undecorated<'n> {
         if is_filler(piece) || ROLES.contains(&piece) || local(piece) == local(self.name) {
             return;
         }
-        let word = piece.trim_matches(is_stray_mark);
-        let is_word = word.chars().all(|letter| letter.is_alphabetic() || letter == '_');
-        self.is_certain &= is_label && is_word && self.label.replace(word).is_none();
+        for word in piece.split_whitespace().filter(|word| !is_filler(word)) {
+            let word = word.trim_matches(is_stray_mark);
+            let is_word = word.starts_with(char::is_alphabetic)
+                && word.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            let is_only_label = self.label.replace(word).is_none_or(|earlier| earlier == word);
+            self.is_certain &= is_label && is_word && is_only_label;
+        }
     }
 }
 
-fn unprefixed(name: &str) -> Option<&str> {
-    PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix))
+fn unprefixed<'n>(name: &'n str) -> Option<&'n str> {
+    // A model that sees its own call in the history may add the prefix once more.
+    let strip = |name: &&'n str| PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+    std::iter::successors(strip(&name), strip).last()
 }
 
 fn is_stray_mark(character: char) -> bool {
-    character == ' ' || character.is_ascii_punctuation() && !matches!(character, '_' | '-')
+    matches!(character, ' ' | '…')
+        || character.is_ascii_punctuation() && !matches!(character, '_' | '-')
 }
 
 /// Whether the text is nothing but marks and the names of channels, as `commentaryjson` is.
 fn is_filler(mut text: &str) -> bool {
     loop {
-        text = text.trim_start_matches(|c: char| c.is_ascii_punctuation() || c.is_whitespace());
+        text = text.trim_start_matches(|c: char| {
+            c.is_ascii_punctuation() || c.is_whitespace() || c == '…'
+        });
         let begins =
             |word: &&&str| text.get(..word.len()).is_some_and(|own| own.eq_ignore_ascii_case(word));
         match CHANNELS.iter().find(begins) {

@@ -5,21 +5,23 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::abbreviations::written_out;
 use crate::text::edits;
 
 /// Verbs, in groups that mean much the same. The groups that only read come first, and then those
 /// that change things.
-const VERBS: [&[&str]; 7] = [
+const VERBS: [&[&str]; 8] = [
     &["get", "fetch", "read", "retrieve", "show", "view", "display", "check", "load", "describe"],
     &["query", "list", "find", "search", "lookup"],
     &["create", "add", "new", "make", "insert", "write", "post", "generate", "save"],
     &["delete", "remove", "drop", "cancel", "clear", "destroy", "erase", "purge"],
     &["update", "edit", "set", "modify", "change", "patch", "put", "adjust"],
+    &["move", "rename"],
     &["run", "execute", "exec", "start", "launch", "invoke", "call"],
     &["calculate", "calc", "compute", "estimate"],
 ];
 const READING: Range<usize> = 0..2;
-const CHANGING: Range<usize> = 2..5;
+const CHANGING: Range<usize> = 2..6;
 const FILLERS: [&str; 13] =
     ["a", "all", "an", "and", "api", "by", "for", "from", "of", "the", "to", "tool", "with"];
 
@@ -71,12 +73,12 @@ impl Words {
         self.starts.get(word).map_or(&[], |start| &self.letters[start.at.into()..])
     }
 
-    fn word(&self, index: usize) -> &[u8] {
+    pub(super) fn word(&self, index: usize) -> &[u8] {
         let tail = self.tail(index);
         &tail[..tail.len() - self.tail(index + 1).len()]
     }
 
-    fn all(&self) -> Range<usize> {
+    pub(super) fn all(&self) -> Range<usize> {
         0..self.starts.len()
     }
 
@@ -87,7 +89,11 @@ impl Words {
 
     /// The place and the group of the first verb after the last namespace.
     fn verb(&self) -> Option<(usize, usize)> {
-        self.local().find_map(|word| Some((word, verb_group(self.word(word))?)))
+        // In `API-post-search`, `post` is the HTTP method.
+        let is_method =
+            |&word: &usize| self.word(word) == b"post" && self.word(word + 1) == b"search";
+        let mut words = self.local().filter(|word| !is_method(word));
+        words.find_map(|word| Some((word, verb_group(self.word(word))?)))
     }
 
     /// The words after the last namespace, with the verb first and no fillers, so that `issue_read`
@@ -136,6 +142,8 @@ pub(crate) enum Likeness {
     ExtraStart,
     MissingStart,
     TwoTypos,
+    /// The tool's name has in full what was sent in short.
+    Abbreviated,
     KindredVerb,
     SharedWords,
     OtherVerb,
@@ -151,6 +159,8 @@ impl Likeness {
             Self::Same | Self::Renamed | Self::Style => self,
             Self::ExtraNamespace | Self::MissingNamespace => Self::MissingNamespace,
             Self::OneTypo | Self::Reordered | Self::WrongNamespace => Self::TwoTypos,
+            // `add_tags` is offered `create_tags`, and then not `delete_tags` as well.
+            Self::Abbreviated | Self::KindredVerb => Self::SharedWords,
             Self::OtherEffect => self,
             _ => Self::FewerWords,
         }
@@ -166,6 +176,11 @@ pub(crate) struct Query<'n> {
 impl<'n> Query<'n> {
     pub(crate) fn new(name: &'n str) -> Self {
         Self { name, words: Words::of(name) }
+    }
+
+    /// The name with its abbreviations written out, if it has any.
+    pub(crate) fn written_out(&self) -> Option<String> {
+        written_out(&self.words)
     }
 
     /// How the names are alike, if they are, and a distance that orders names of one likeness.
@@ -257,6 +272,7 @@ fn verb_group(word: &[u8]) -> Option<usize> {
 fn is_same_word(left: &[u8], right: &[u8]) -> bool {
     let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
     long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || short.len() >= 4 || rest == b"s")
+        || long.strip_suffix(b"ies").is_some_and(|stem| short.strip_suffix(b"y") == Some(stem))
 }
 
 fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
@@ -312,7 +328,10 @@ fn by_words(sent: &Words, real: &Words) -> Option<(Likeness, usize)> {
     let percent = 100 * matched / (total(&ours) + total(&theirs) + 3 * namespace_cost);
     let is_abridged =
         shared.len() == ours.len() && same_namespace && (both_have_one || has_subject);
+    // `fetch_url` for `fetch`.
+    let has_one_word_more = matches!((&ours[..], &theirs[..]), ([verb, _], [own]) if verb == own);
     let likeness =
         if percent >= 70 || is_abridged { Likeness::SharedWords } else { Likeness::FewerWords };
-    (has_subject && percent >= 55 || is_abridged).then_some((likeness, 100 - percent))
+    (has_subject && percent >= 55 || is_abridged || has_one_word_more && same_namespace)
+        .then_some((likeness, 100 - percent))
 }

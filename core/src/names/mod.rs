@@ -1,5 +1,6 @@
 //! Everything about names: finding the exact one, and saying what a wrong one was meant to be.
 
+mod abbreviations;
 mod decoration;
 mod grammar;
 mod index;

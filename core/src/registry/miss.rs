@@ -160,16 +160,28 @@ impl Registry {
             )];
         }
         let query = Query::new(bare.name);
-        let ranks = self.table.index().candidates(&query, |rank| {
-            self.access(rank) == Access::Offered && self.table.at(rank).is_callable
-        });
-        let compare = |rank| Some((query.compare(self.table.at(rank).listed_name())?, rank));
-        let mut near: Vec<_> = ranks.into_iter().filter_map(compare).collect();
+        let mut near = self.alike(&query);
+        if let Some(full) = query.written_out() {
+            for ((likeness, distance), rank) in self.alike(&Query::new(&full)) {
+                near.push(((likeness.max(Likeness::Abbreviated), distance), rank));
+            }
+            near.sort_unstable_by_key(|&(likeness, rank)| (rank, likeness));
+            near.dedup_by_key(|(_, rank)| *rank);
+        }
         near.sort_unstable();
         let loosest = near.first().map(|((likeness, _), _)| likeness.loosest_shown_beside());
         let close =
             near.into_iter().take(3).filter(|((likeness, _), _)| Some(*likeness) <= loosest);
         close.map(|((likeness, _), rank)| (likeness, self.table.at(rank))).collect()
+    }
+
+    /// The rank of each callable tool whose name is like the query, after its likeness and distance.
+    fn alike(&self, query: &Query<'_>) -> Vec<((Likeness, usize), usize)> {
+        let ranks = self.table.index().candidates(query, |rank| {
+            self.access(rank) == Access::Offered && self.table.at(rank).is_callable
+        });
+        let compare = |rank| Some((query.compare(self.table.at(rank).listed_name())?, rank));
+        ranks.into_iter().filter_map(compare).collect()
     }
 
     /// The offered tool that `name` passes for, if any. `near` are its suggestions.
@@ -283,6 +295,9 @@ fn difference(likeness: Likeness, bare: Undecorated<'_>) -> &'static str {
             "The prefix differs, so check that it is the service that you meant."
         }
         Likeness::OneTypo | Likeness::TwoTypos => "The spelling differs.",
+        Likeness::Abbreviated => {
+            "Its words are written in full, so check that it is the one that you meant."
+        }
         Likeness::Reordered => "The words are in another order.",
         Likeness::KindredVerb | Likeness::OtherVerb => {
             "The verb differs, so check that it does what you want. Do not repeat the name that you sent."

@@ -90,15 +90,18 @@ pub(crate) fn is_words(text: &str) -> bool {
         && text.chars().filter(|letter| letter.is_alphabetic()).count() >= 3
 }
 
-/// Whether one of the words of a key, in any style, is among `words`: `not` is in `notIn`.
-pub(crate) fn has_word(key: &str, words: &[&str]) -> bool {
-    let is_same_word = |left: &u8, right: &u8| {
+/// The words of a key in any style, and each other byte between them: `not` and `In` for `notIn`.
+pub(crate) fn words_of_key(key: &str) -> impl Iterator<Item = &[u8]> {
+    key.as_bytes().chunk_by(|left, right| {
         left.is_ascii_alphabetic()
             && (right.is_ascii_lowercase()
                 || right.is_ascii_uppercase() && left.is_ascii_uppercase())
-    };
-    let mut own = key.as_bytes().chunk_by(is_same_word);
-    own.any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word.as_bytes())))
+    })
+}
+
+/// Whether one of the words of a key is among `words`, in any case.
+pub(crate) fn has_word(key: &str, words: &[&str]) -> bool {
+    words_of_key(key).any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word.as_bytes())))
 }
 
 /// Edits between two spellings, a swap of neighbours counting as one, if there are at most `most`.

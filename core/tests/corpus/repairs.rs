@@ -75,5 +75,5 @@ pub fn repair_leaves_valid_calls_alone_and_mends_some_others(corpus: &Path) {
         };
         calls.iter().filter(is_mended).count()
     });
-    assert_eq!(mended, [21, 123], "docs/reference/repairs.md gives these figures");
+    assert_eq!(mended, [79, 181], "docs/reference/repairs.md gives these figures");
 }

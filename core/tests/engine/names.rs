@@ -46,6 +46,7 @@ fn each_kind_of_wrong_name_gets_its_tool_and_its_hint() {
         ("get_order", "get_order_details", "some words"),
         ("email.send", "email.send_email", "some words"),
         ("get_weather_from_google", "get_weather", "some words"),
+        ("sendMsg", "send_message", "in full"),
     ] {
         let refusal = registry.check(sent, "{}").unwrap_err();
         assert_eq!(

@@ -39,6 +39,10 @@ fn arguments_are_mended_only_where_one_reading_makes_sense() {
         (&json!({"properties": {"a_b": {}, "a-b": {}}}), json!({"aB": 1}), None),
         (&json!({"enum": ["one_way"]}), json!("One Way"), Some(r#""one_way""#)),
         (&json!({"enum": ["one_way", "one-way"]}), json!("OneWay"), None),
+        (&json!({"enum": ["True", "False", "any"]}), json!(false), Some(r#""False""#)),
+        (&json!({"type": "string", "enum": ["true"]}), json!(true), Some(r#""true""#)),
+        (&json!({"enum": ["True", "TRUE"]}), json!(true), None),
+        (&json!({"enum": ["yes", "no"]}), json!(true), None),
         (&json!({"enum": ["created"]}), json!("-created"), None),
         (&json!({"enum": ["UTC5"]}), json!("UTC-5"), None),
         (&integer, json!("1e23"), Some("100000000000000000000000")),
@@ -58,6 +62,33 @@ fn arguments_are_mended_only_where_one_reading_makes_sense() {
             "{schema} on {sent}"
         );
         assert!(repaired.err().is_none_or(|refusal| Err(refusal) == registry.check("t", &text)));
+    }
+}
+
+#[test]
+fn text_is_one_item_unless_it_could_be_a_list() {
+    for (key, text, is_one) in [
+        ("searchQueries", "pros and cons", true),
+        ("query", r#""green tea" caffeine -decaf"#, true),
+        ("observations", "likes tea", true),
+        ("items", "Fix login first.", true),
+        ("items", "Painted by Monet", true),
+        ("countries", "South Africa", true),
+        ("query", r#""green tea" "black tea""#, false),
+        ("query", "green tea, black tea", false),
+        ("messageIds", "a17 b18", false),
+        ("cities", "Oslo and Bergen", false),
+        ("countries", "de at ch", false),
+        ("locations", "us-east1 us-west1", false),
+        ("fields", "subject from date", false),
+        ("files", "a.py b.py .", false),
+        ("names", "Alice Bob", false),
+    ] {
+        let schema = json!({"properties": {key: {"type": "array", "items": {"type": "string"}}}});
+        let registry = load(&json!([{"name": "t", "inputSchema": schema}]));
+        let sent = json!({key: text}).to_string();
+        let mended = registry.repair("t", &sent, ALL).ok().map(|call| call.arguments.to_json());
+        assert_eq!(mended, is_one.then(|| json!({key: [text]}).to_string()), "{sent}");
     }
 }
 
@@ -123,6 +154,15 @@ fn a_name_is_mended_only_if_one_tool_of_the_whole_catalog_fits() {
         ("function<｜tool▁sep｜>kill", Some("kill")),
         ("<function=kill>", Some("kill")),
         ("kill:3<|tool_call_argument_begin|>", Some("kill")),
+        ("kill<|channel|>analysis code", Some("kill")),
+        ("kill<|channel|>commentary1", Some("kill")),
+        ("kill…<|channel|>commentary…", Some("kill")),
+        ("functions.functions.kill<|channel|>commentary", Some("kill")),
+        ("<|tool_call>kill<tool_call|>", Some("kill")),
+        ("kill<end_of_turn>", Some("kill")),
+        ("drop_db<|channel|>commentary kill", None),
+        ("drop_db<|channel|>only the old", None),
+        ("drop_db<|channel|>commentary 7", None),
         ("killjson", None),
         ("drop_db_json<|channel|>commentary", None),
         ("drop_db<|channel|>kill", None),

@@ -114,6 +114,9 @@ fn unsure_advice(
         Value::Array(items) if matches!(&items[..], [only] if possible.meets(Kinds::of(only))) => {
             " Send the item itself, without the brackets."
         }
+        Value::Object(_) if possible.without(Kinds::NULL) == Kinds::STRING => {
+            " If its JSON is the text that you mean, write that inside a string."
+        }
         Value::String(text) if means_nothing(text) => "",
         Value::String(text)
             if text.trim_ascii_start().starts_with(['[', '{'])

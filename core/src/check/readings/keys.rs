@@ -7,11 +7,15 @@ use super::wrappers::{is_plain_wrapper, only_wraps};
 use super::{sole, unquote};
 use crate::budget::{Budget, Exhausted};
 use crate::check::Check;
-use crate::check::explain::Finding;
+use crate::check::explain::{Expected, Finding};
 use crate::json::Value;
-use crate::schema::{Kinds, Object};
-use crate::text::{nearest, same_but_for_style, same_key_but_for_style, style_digest};
+use crate::schema::{Kinds, Object, Shape, Subschema};
+use crate::text::{is_words, nearest, same_but_for_style, same_key_but_for_style, style_digest};
 
+/// A longer value is free text, and is not looked for among the values that other keys list.
+const LONGEST_WORD: usize = 32;
+
+/// What a key that is not allowed stands for.
 pub(in crate::check) enum KeyReading<'s> {
     /// This declared key in another style. It is sure unless another fits too, or the key only
     /// looks like it.
@@ -77,8 +81,15 @@ impl<'s> KeyReading<'s> {
         let misplaced = misplaced(shape, root, &finding.path, wrapped, budget)
             .or(is_empty_wrapper.then_some(Misplaced::Wrapper(Vec::new())));
         budget.spend(0)?;
-        if matches!(misplaced, Some(Misplaced::Flattened { .. })) {
-            suggestions.clear();
+        match misplaced {
+            Some(Misplaced::Flattened { .. }) => suggestions.clear(),
+            None if suggestions.is_empty() => {
+                let absent = objects.iter().flat_map(|object| object.keys.iter());
+                let absent = absent.filter(|(key, _)| !sent.contains(key));
+                let absent = absent.map(|(key, property)| (key, property.subschema));
+                suggestions.extend(key_that_lists(finding.value, absent, shape, budget)?);
+            }
+            _ => {}
         }
         let could_take_value = |suggestion: &String| {
             let mut properties = objects.iter().filter_map(|object| object.keys.get(suggestion));
@@ -101,4 +112,22 @@ impl<'s> KeyReading<'s> {
             && !holds_arguments;
         Ok(Self::Unknown(UnknownKey { declared, suggestions, misplaced, is_sure, is_surplus }))
     }
+}
+
+/// The one of `keys` that lists a word like `value`: `type` for `"format": "jpg"`, if it lists `jpeg`.
+fn key_that_lists<'s>(
+    value: &Value<'_>,
+    keys: impl Iterator<Item = (&'s str, Subschema)>,
+    shape: &Shape,
+    budget: &Budget,
+) -> Result<Option<String>, Exhausted> {
+    let is_word = |text: &&str| text.len() <= LONGEST_WORD && is_words(text) && !text.contains(' ');
+    let Some(word) = value.as_str().filter(is_word) else { return Ok(None) };
+    let mut listing = Vec::new();
+    for (key, subschema) in keys.filter(|(_, subschema)| !subschema.is_leaf()) {
+        let expected = Expected::of(shape, &[subschema]);
+        budget.spend(expected.cost())?;
+        listing.extend(nearest(word, expected.words()).first().map(|_| key));
+    }
+    Ok(sole(listing.into_iter()).flatten().map(String::from))
 }

@@ -16,13 +16,16 @@ use crate::json::{Fault, Limits, Number, Value, respell};
 use crate::schema::{Kinds, Shape};
 use crate::text::{is_words, same_but_for_style};
 
+/// How JSON and Python spell `null`.
+pub(super) const NULL_WORDS: [&str; 2] = ["null", "None"];
+
 /// The one thing that a refused value can stand for.
 pub(super) enum Reading<'s> {
     /// A string that spells this value, in JSON or in Python.
     Quoted(Value<'static>),
     /// An integer where a string is taken.
     Digits,
-    /// This enum value in another style.
+    /// This enum value in another style, or as the boolean that it spells.
     Restyled(&'s str),
     /// One item without its array.
     Item,
@@ -56,11 +59,16 @@ impl<'s> Reading<'s> {
                         word.filter(|word| *word != sent && is_words(word) && is_words(sent));
                     return word.map(Self::Restyled);
                 }
-                None if matches!(sent, "null" | "None") && possible.meets(Kinds::NULL) => {
+                None if NULL_WORDS.contains(&sent) && possible.meets(Kinds::NULL) => {
                     return Some(Self::Quoted(Value::Null));
                 }
                 None => {}
             }
+        }
+        if let Value::Bool(sent) = value
+            && let Some(word) = sole(spellings(*sent, &expected))
+        {
+            return word.map(Self::Restyled);
         }
         let key = finding.key();
         if key.is_some_and(|key| value.get(key).is_some()) && !possible.meets(Kinds::OBJECT) {
@@ -91,9 +99,21 @@ pub(super) fn sole<'w>(mut words: impl Iterator<Item = &'w str>) -> Option<Optio
     Some(words.all(|other| other == first).then_some(first))
 }
 
-/// Whether the value is `null` or `""` under an optional key, and so may stand for "no value".
-pub(super) fn is_droppable(finding: &Finding<'_, '_>) -> bool {
-    finding.is_optional() && (*finding.value == Value::Null || finding.value.as_str() == Some(""))
+/// The listed words that spell a boolean, such as `"True"`.
+pub(super) fn spellings<'s>(value: bool, expected: &Expected<'s>) -> impl Iterator<Item = &'s str> {
+    let json = if value { "true" } else { "false" };
+    expected.words().filter(move |word| word.eq_ignore_ascii_case(json))
+}
+
+/// Whether a refused value under an optional key may stand for "no value": `null`, `""`, or `"null"`
+/// where neither a string nor `null` is taken.
+pub(super) fn is_droppable(shape: &Shape, finding: &Finding<'_, '_>) -> bool {
+    let spells_null = |text| {
+        NULL_WORDS.contains(&text) && !finding.possible(shape).meets(Kinds::STRING | Kinds::NULL)
+    };
+    finding.is_optional()
+        && (*finding.value == Value::Null
+            || finding.value.as_str().is_some_and(|text| text.is_empty() || spells_null(text)))
 }
 
 /// Whether the text is a word that models write to mean no value.

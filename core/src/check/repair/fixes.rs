@@ -116,7 +116,7 @@ impl<'c> Fixer<'c> {
                 self.unknown_key(root, finding, objects, siblings)
             }
             Problem::Type(_) | Problem::Choice(..) | Problem::Scalar(_)
-                if is_droppable(finding) =>
+                if is_droppable(&self.check.schema.shape, finding) =>
             {
                 let kind = match finding.value {
                     Value::Null => self.either(RepairKind::DropNull, RepairKind::DropEmpty),

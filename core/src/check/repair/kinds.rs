@@ -13,9 +13,9 @@ pub enum RepairKind {
     Type,
     /// A key in the wrong case or separator style. One of `ignore_keys` that the schema forbids.
     Key,
-    /// An enum value made of words, in the wrong case or separator style.
+    /// An enum value made of words, in the wrong case or separator style. `true` for a listed `"True"`.
     Enum,
-    /// Leaves out an optional key sent as `null` or `""`.
+    /// Leaves out an optional key sent as `null`, as `""`, or as `"null"` where no string is taken.
     DropEmpty,
     /// A Markdown fence, a raw line break or tab in a string, a trailing comma, a Python literal.
     Syntax,

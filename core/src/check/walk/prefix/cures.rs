@@ -3,7 +3,7 @@
 
 use crate::budget::Budget;
 use crate::check::explain::{Counted, Expected, Finding, Problem};
-use crate::check::readings::KeyReading;
+use crate::check::readings::{KeyReading, NULL_WORDS, spellings};
 use crate::check::{Check, RepairKind};
 use crate::json::{Fault, Member, Syntax, Value};
 use crate::schema::{Kinds, Object};
@@ -66,6 +66,12 @@ impl Cures<'_> {
                     || declared.any(|(declared, _)| same_key_but_for_style(declared, key))
             }),
             (Key, problem) => matches!(problem, Problem::Missing { .. } | Problem::Name(_)),
+            (Enum, Problem::Type(subschemas) | Problem::Choice(_, subschemas))
+                if matches!(value, Value::Bool(_)) =>
+            {
+                let expected = Expected::of(shape, subschemas);
+                spellings(*value == Value::Bool(true), &expected).next().is_some()
+            }
             (Enum, Problem::Choice(_, subschemas)) => text.is_some_and(|text| {
                 Expected::of(shape, subschemas)
                     .words()
@@ -83,7 +89,10 @@ impl Cures<'_> {
             (Shape, Problem::Count(_, _, place)) => place.is_lt(),
             (Shape, _) => true,
             (DropNull, _) => *value == Value::Null,
-            (DropEmpty, _) => *value == Value::Null || text == Some(""),
+            (DropEmpty, _) => {
+                let begins_null = |text| NULL_WORDS.iter().any(|word| word.starts_with(text));
+                *value == Value::Null || text.is_some_and(begins_null)
+            }
             (DropUnknown, problem) => matches!(problem, Problem::Unknown { .. } | Problem::Name(_)),
         })
     }
