@@ -23,9 +23,9 @@ use clap::Parser;
 enum Command {
     /// Check a log of calls, and say how to fix each one that is refused
     Check(check::Args),
-    /// Find unusable schemas, misspelt keywords, look-alikes, collisions and names that a provider would reject
+    /// Find unusable schemas, misspelt keywords, look-alikes, collisions and what a provider would reject
     Lint(lint::Args),
-    /// List the tools that were added, removed or changed
+    /// Say what has changed in each tool, and whether that may refuse a call which used to pass
     Diff(diff::Args),
     /// Run an MCP server, and check every call to it
     Proxy(proxy::Args),
