@@ -13,22 +13,35 @@ ROOT = Path(__file__).resolve().parent.parent
 TARGETS = {
     "Check text, Rust": 2.5,
     "Check text, C": 2.5,
-    "Check text, Python": 2,
-    "Check a dict, Python": 1.5,
-    "Refusal as JSON, Python": 2,
-    "Check text, Node": 2,
+    "Resolve": 1.2,
+    "Check text, Python": 2.2,
+    "Check a dict, Python": 2,
+    "Parse, Python": 1.8,
+    "Refusal as JSON from text, Python": 2.5,
+    "Refusal as JSON from a dict, Python": 2.5,
+    "vet, Python": 1.5,
+    "vet_all, Python": 1.5,
+    "Check text, Node": 3,
     "Check text, WebAssembly": 8,
-    "Parse, Python": 1.3,
-    "Parse, Node": 1.3,
-    "Check an object, Node": 0.5,
+    "Parse, Node": 1.8,
+    "Check an object on a small catalog, Node": 1,
+    "Check an object, Node": 0.45,
+    "vet, Node": 1.5,
+    "vetAll, Node": 1.5,
     "Load a catalog, Rust": 1,
     "Load a catalog, Python": 1,
     "Load a catalog, Node": 15,
-    "Resolve": 1,
-    "Resolve, against std": 2.5,
     "Suggest names, Python": 10,
     "Memory for each tool": 1,
     "Scanner": 1.3,
+}
+PEER_TARGETS = {("Check text, Python", "jsonschema-rs"): 2.5}
+SET_ASIDE_TARGETS = {"Check text, Rust": 3, "Check text, C": 3}
+# The jobs that are shown on large arguments, and the least ratio for each kind of those.
+LARGE_TARGETS = {
+    **dict.fromkeys(["Check text, Rust", "Check text, C", "Check text, Python"], 1.5),
+    **{"Check text, Node": 1.5, "Parse, Python": 1, "Parse, Node": 1},
+    **{"Check a dict, Python": 0.1, "Check an object, Node": 0.1},
 }
 UNITS = {"ns": ["ns", "µs", "ms", "s"], "B": ["B", "kB", "MB", "GB"]}
 
@@ -66,30 +79,51 @@ def usual(rows):
     return of_group(rows, "real") or of_group(rows, "made") or rows
 
 
+def grouped(rows, key):
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[key]].append(row)
+    return groups
+
+
+def judged(value, target):
+    return times(value) + ("" if value >= target else " **missed**")
+
+
 def headline(jobs):
-    def line(job, rows):
+    def line(job, peer, rows):
         ours, theirs = (geometric_mean(row[s] for row in usual(rows)) for s in ("ours", "theirs"))
-        mean, made, unit = ratio(usual(rows)), of_group(rows, "made"), rows[0]["unit"]
+        target, unit = PEER_TARGETS.get((job, peer), TARGETS[job]), rows[0]["unit"]
+        aside, aside_target = of_group(rows, "aside"), SET_ASIDE_TARGETS.get(job, target)
         return [
-            *(job, rows[0]["peer"], amount(ours, unit), amount(theirs, unit), f"**{times(mean)}**"),
+            *(job, peer, amount(ours, unit), amount(theirs, unit)),
+            judged(ratio(usual(rows)), target),
             times(min(ratio([row]) for row in usual(rows))),
-            times(ratio(made)) if made else "",
-            f"{TARGETS[job]}x" + ("" if mean >= TARGETS[job] else ", **missed**"),
+            judged(ratio(aside), aside_target) if aside else "",
+            f"{target}x" + (f"; {aside_target}x" if aside_target != target else ""),
         ]
 
-    header = ["Job", "Peer", "toolvet", "Peer's", "Ratio", "Worst", "Generated", "Target"]
-    return table(header, [line(job, jobs[job]) for job in TARGETS if job in jobs])
+    lines = []
+    for job in TARGETS:
+        for peer, rows in grouped(jobs.get(job, []), "peer").items():
+            if job == "Resolve":
+                lines += [line(job, f"{peer}, {row['input']}", [row]) for row in rows]
+            else:
+                lines.append(line(job, peer, rows))
+    return table(
+        ["Job", "Peer", "toolvet", "Peer's", "Ratio", "Worst", "Set aside", "Target"], lines
+    )
 
 
 def large(jobs):
-    jobs = {job: of_group(jobs[job], "large") for job in TARGETS if job in jobs}
-    inputs = sorted({row["input"] for rows in jobs.values() for row in rows})
-    lines = [
-        [job, *(times(ratio([row])) for row in sorted(rows, key=lambda row: row["input"]))]
-        for job, rows in jobs.items()
-        if rows
-    ]
-    return table(["Job", *(name.removeprefix("large-") for name in inputs)], lines)
+    """Each ratio is to the peer that is fastest on that input."""
+    lines, inputs = [], []
+    for job, target in LARGE_TARGETS.items():
+        if by_input := grouped(of_group(jobs.get(job, []), "large"), "input"):
+            inputs = sorted(by_input)
+            ratios = [min(ratio([row]) for row in by_input[name]) for name in inputs]
+            lines.append([job, *(judged(value, target) for value in ratios), f"{target}x"])
+    return table(["Job", *(name.removeprefix("large-") for name in inputs), "Target"], lines)
 
 
 def others(jobs):
@@ -110,9 +144,13 @@ def others(jobs):
 
 
 def chart(jobs):
-    """A bar for each job, cut off at 5x, with a line where it would be level with its peer."""
-    bars = [(job, ratio(usual(jobs[job]))) for job in TARGETS if job in jobs and job != "Scanner"]
-    left, scale, height = 190, 90, 24 * len(bars) + 36
+    """A bar for each job against its fastest peer, cut off at 5x, with a line at 1x."""
+    bars = [
+        (job, min(ratio(usual(rows)) for rows in grouped(jobs[job], "peer").values()))
+        for job in TARGETS
+        if job in jobs and job != "Scanner"
+    ]
+    left, scale, height = 270, 74, 24 * len(bars) + 36
     parts = [f'<rect width="700" height="{height}" fill="#fff"/>']
     for index, (job, value) in enumerate(bars):
         y, width = 28 + 24 * index, scale * min(value, 5)

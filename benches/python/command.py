@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-from race import WORKLOADS, print_row
+from measure import WORKLOADS, print_row
 
 PEER = """
 import sys, orjson, jsonschema_rs

@@ -15,7 +15,7 @@ from agents.exceptions import UserError
 from agents.mcp import MCPServerStdio, MCPUtil
 from agents.strict_schema import ensure_strict_json_schema
 from mcp.types import Tool
-from race import print_row
+from measure import print_row
 
 CATALOGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "catalogs"
 PASSES = 9

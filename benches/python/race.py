@@ -1,52 +1,24 @@
 """Races the Python package against its peers, and prints a result row for each contest."""
 
-import gc
 import json
 import subprocess
 import sys
-import time
-from pathlib import Path
+from functools import partial
 
+import corvus_json_schema_rs as corvus
 import jsonschema_rs
 import orjson
 import toolvet
+from measure import compile_peer, print_row, race, warm_time, workloads
 from rapidfuzz import fuzz, process
-
-WORKLOADS = Path(__file__).resolve().parents[2] / "target" / "workloads"
-
-
-def warm_time(work):
-    work()
-    start = time.perf_counter_ns()
-    work()
-    return time.perf_counter_ns() - start
-
-
-def print_row(job, source, ours, peer, theirs, unit="ns"):
-    row = {"job": job, "input": source, "peer": peer, "ours": ours, "theirs": theirs, "unit": unit}
-    print(json.dumps(row), flush=True)
-
-
-def race(job, source, operations, ours, peer, theirs):
-    """Times the two sides in turns, so that noise falls on both alike."""
-    rounds, deadline = [], time.monotonic() + 0.4
-    gc.collect()
-    while len(rounds) < 5 or time.monotonic() < deadline:
-        rounds.append((warm_time(ours), warm_time(theirs)))
-    ours, theirs = (min(times) / operations for times in zip(*rounds, strict=True))
-    print_row(job, source, ours, peer, theirs)
-
-
-def compile_peer(tools, make=jsonschema_rs.validator_for):
-    return {tool["name"]: make(tool["inputSchema"], validate_formats=False) for tool in tools}
 
 
 def checks(source, tools, calls):
     registry, on_values = toolvet.Registry(tools), compile_peer(tools)
     on_text = compile_peer(tools, jsonschema_rs.JsonTextValidator)
+    by_corvus = {t["name"]: corvus.compile(t["inputSchema"], assert_format=False) for t in tools}
     texts = [(call["name"], call["arguments"].encode()) for call in calls if call["valid"]]
     values = [(name, json.loads(text)) for name, text in texts]
-    wrong = [(call["name"], json.loads(call["arguments"])) for call in calls if not call["valid"]]
 
     def check(inputs):
         for name, arguments in inputs:
@@ -56,6 +28,10 @@ def checks(source, tools, calls):
         for name, arguments in inputs:
             validators[name].is_valid(arguments)
 
+    def is_valid_json():
+        for name, text in texts:
+            by_corvus[name].is_valid_json(text)
+
     def parse():
         for name, text in texts:
             _ = registry.parse(name, text).arguments
@@ -64,24 +40,33 @@ def checks(source, tools, calls):
         for name, text in texts:
             on_values[name].is_valid(orjson.loads(text))
 
-    def refuse():
-        for name, arguments in wrong:
-            registry.diagnose(name, arguments).to_json()
-
-    def list_errors():
-        for name, arguments in wrong:
-            errors = on_values[name].iter_errors(arguments)
-            orjson.dumps([{"path": e.instance_path, "message": e.message} for e in errors])
-
     count = len(texts)
-    peer = ("jsonschema-rs JsonTextValidator", lambda: is_valid(on_text, texts))
+    race("Check text, Python", source, count, lambda: check(texts), "Corvus", is_valid_json)
+    peer = ("jsonschema-rs", lambda: is_valid(on_text, texts))
     race("Check text, Python", source, count, lambda: check(texts), *peer)
     peer = ("jsonschema-rs", lambda: is_valid(on_values, values))
     race("Check a dict, Python", source, count, lambda: check(values), *peer)
     race("Parse, Python", source, count, parse, "orjson + jsonschema-rs", load_and_validate)
-    if wrong:
-        peer = ("jsonschema-rs iter_errors + orjson", list_errors)
-        race("Refusal as JSON, Python", source, len(wrong), refuse, *peer)
+
+
+def refusals(source, tools, calls):
+    registry, validators = toolvet.Registry(tools), compile_peer(tools)
+    texts = [(call["name"], call["arguments"].encode()) for call in calls if not call["valid"]]
+    values = [(name, json.loads(text)) for name, text in texts]
+
+    def refuse(inputs):
+        for name, arguments in inputs:
+            registry.diagnose(name, arguments).to_json()
+
+    def list_errors(inputs):
+        for name, arguments in inputs:
+            value = orjson.loads(arguments) if inputs is texts else arguments
+            errors = validators[name].iter_errors(value)
+            orjson.dumps([{"path": e.instance_path, "message": e.message} for e in errors])
+
+    for form, inputs in [("text", texts), ("a dict", values)] if texts else []:
+        sides = partial(refuse, inputs), "jsonschema-rs + orjson", partial(list_errors, inputs)
+        race(f"Refusal as JSON from {form}, Python", source, len(inputs), *sides)
 
 
 def load(source, tools):
@@ -129,15 +114,14 @@ def import_time(module):
 
 def main():
     names = []
-    for folder in sorted(WORKLOADS.iterdir()):
-        tools = json.loads((folder / "catalog.json").read_bytes())
-        calls = list(map(json.loads, (folder / "calls.jsonl").read_bytes().splitlines()))
-        checks(folder.name, tools, calls)
-        if not folder.name.startswith("large"):
-            load(folder.name, tools)
+    for source, tools, calls in workloads():
+        checks(source, tools, calls)
+        if not source.startswith("large"):
+            refusals(source, tools, calls)
+            load(source, tools)
             names += [tool["name"] for tool in tools]
-        if folder.name == "made-tools":
-            others(folder.name, tools, calls)
+        if source == "made-tools":
+            others(source, tools, calls)
     suggestions(names)
     ours, theirs = import_time("toolvet"), import_time("jsonschema_rs")
     print_row("Import, Python", "a new process", ours, "jsonschema-rs", theirs)
