@@ -96,20 +96,25 @@ impl Table {
         for &rank in clashes.keys() {
             tools[rank].is_callable = false;
         }
-        let named = tools.iter().filter(|tool| shadowed.binary_search(&tool.rank()).is_err());
-        let (names, ranks): (Vec<_>, Vec<_>) =
-            named.map(|tool| (tool.listed_name(), tool.rank())).unzip();
-        let (hash, keys) = PerfectHash::new(&names);
-        let rank_by_slot: Vec<_> = keys.into_iter().map(|key| ranks[key]).chain(shadowed).collect();
+        let named = || tools.iter().filter(|tool| shadowed.binary_search(&tool.rank()).is_err());
+        let hash = PerfectHash::new(&Vec::from_iter(named().map(Tool::listed_name)));
         let mut order = vec![0; tools.len()];
-        for (slot, &rank) in rank_by_slot.iter().enumerate() {
+        for tool in named() {
+            order[tool.rank()] = hash.slot(tool.listed_name.as_bytes(), tool.ends) as u32;
+        }
+        for (slot, &rank) in (hash.slots..).zip(&shadowed) {
             order[rank] = slot as u32;
         }
         let callable = tools.iter().filter(|tool| tool.is_callable).count();
-        let mut tools: Vec<_> = tools.into_iter().map(Some).collect();
+        // A free slot holds a copy of some tool, whose own name leads elsewhere.
+        let (filler, mut slots) = (tools.first().cloned(), vec![None; hash.slots + shadowed.len()]);
+        for tool in tools {
+            let slot = order[tool.rank()] as usize;
+            assert!(slots[slot].replace(tool).is_none(), "the hash is perfect");
+        }
         Self {
             hash,
-            slots: rank_by_slot.into_iter().filter_map(|rank| tools[rank].take()).collect(),
+            slots: slots.into_iter().filter_map(|tool| tool.or_else(|| filler.clone())).collect(),
             order: order.into(),
             clashes,
             callable,
@@ -124,7 +129,7 @@ impl Table {
     pub(crate) fn find(&self, name: &[u8]) -> Option<&Tool> {
         let ends = Ends::of(name);
         let tool = self.slots.get(self.hash.slot(name, ends))?;
-        (tool.ends == ends && Ends::are_same_key(tool.listed_name.as_bytes(), name)).then_some(tool)
+        ends.is_same(name, (tool.listed_name.as_bytes(), &tool.ends)).then_some(tool)
     }
 
     pub(crate) fn len(&self) -> usize {
