@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 use toolvet::json::{Limits, Source, write_string};
-use toolvet::{Call, Reason, Refusal};
+use toolvet::{Reason, Refusal};
 
 use crate::errors::OrRaise;
 use crate::source::{Objects, members};
@@ -30,7 +30,7 @@ pub(crate) fn unfit_option(cause: String) -> Refusal {
 /// Data, or an SDK's pydantic models, as JSON text. What a lenient parser may have let in from a
 /// third party is written so that the engine refuses the one definition that holds it.
 fn write(value: &Bound<'_, PyAny>, unfit: fn(String) -> Refusal) -> PyResult<String> {
-    let mut writer = Writer::new(Subject::Data, unfit);
+    let mut writer = Writer { out: String::new(), ancestors: Vec::new(), unfit };
     writer.value(value).map(|()| writer.out)
 }
 
@@ -45,63 +45,23 @@ pub(crate) fn dumps<'py>(
     Ok(PyBytes::new(value.py(), json.as_bytes()))
 }
 
-type Arguments<'py> = Vec<Bound<'py, PyAny>>;
-
-/// A response or a call as JSON text, and the arguments of its calls. The text has an index in
-/// place of each, so that they are read as they are and get the answers that `check` gives.
-pub(crate) fn envelope<'a, 'py>(
-    value: &'a Bound<'py, PyAny>,
-) -> PyResult<(Cow<'a, [u8]>, Arguments<'py>)> {
-    if let Some(text) = as_text(value) {
-        return Ok((text, Vec::new()));
-    }
-    let mut writer = Writer::new(Subject::Response, unfit_option);
-    writer.value(value)?;
-    Ok((writer.out.into_bytes().into(), writer.held))
-}
-
-/// One event of a streamed response as JSON text.
-pub(crate) fn event_text<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
-    if let Some(text) = as_text(value) {
-        return Ok(text);
-    }
-    let mut writer = Writer::new(Subject::Event, unfit_option);
-    writer.value(value).map(|()| writer.out.into_bytes().into())
-}
-
-/// What is being written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Subject {
-    /// Every part counts, so one that is not data is an error.
-    Data,
-    /// Only the parts that make up calls count, and their arguments are held aside.
-    Response,
-    /// Only the parts that make up calls count.
-    Event,
-}
-
-const OUT_OF_RANGE: &str = "1e999";
+/// A number that the engine refuses, to stand for what cannot be written.
+pub(crate) const OUT_OF_RANGE: &str = "1e999";
 /// A few objects that share one another can stand for more text than there is memory.
 const MAX_TEXT_BYTES: usize = 2 << 30;
 
-struct Writer<'py> {
+struct Writer {
     out: String,
     ancestors: Vec<usize>,
     unfit: fn(String) -> Refusal,
-    subject: Subject,
-    held: Arguments<'py>,
 }
 
-impl<'py> Writer<'py> {
-    fn new(subject: Subject, unfit: fn(String) -> Refusal) -> Self {
-        Self { out: String::new(), ancestors: Vec::new(), unfit, subject, held: Vec::new() }
-    }
-
+impl Writer {
     fn fail(&self, value: &Bound<'_, PyAny>, cause: String) -> PyResult<()> {
         Err((self.unfit)(cause)).or_raise(value.py())
     }
 
-    fn value(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
+    fn value(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
         if let Ok(string) = value.cast::<PyString>() {
             return self.string(string);
         }
@@ -145,7 +105,7 @@ impl<'py> Writer<'py> {
         Ok(())
     }
 
-    fn container(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
+    fn container(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
         if let Ok(dict) = value.cast_exact::<PyDict>() {
             return self.members(dict);
         }
@@ -161,7 +121,7 @@ impl<'py> Writer<'py> {
         Ok(())
     }
 
-    fn members(&mut self, dict: &Bound<'py, PyDict>) -> PyResult<()> {
+    fn members(&mut self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
         let mut separator = "";
         self.out.push('{');
         for (key, member) in members(dict) {
@@ -171,28 +131,11 @@ impl<'py> Writer<'py> {
             self.out.push_str(std::mem::replace(&mut separator, ","));
             self.string(key)?;
             self.out.push(':');
-            let is_arguments = || {
-                !member.is_none()
-                    && as_text(&member).is_none()
-                    && Call::argument_keys().any(|known| utf8(key) == Some(known))
-            };
-            match self.subject {
-                Subject::Response if is_arguments() => {
-                    self.out += &self.held.len().to_string();
-                    self.held.push(Bound::clone(&member));
-                }
-                Subject::Event if is_arguments() => {
-                    self.subject = Subject::Data;
-                    self.value(&member)?;
-                    self.subject = Subject::Event;
-                }
-                // The SDKs' stream helpers put a copy of all output so far in each event.
-                Subject::Event if utf8(key) == Some("snapshot") => self.out.push_str("null"),
-                Subject::Data if member.is_instance_of::<PyType>() => {
-                    let module = member.py().import("toolvet._plain")?;
-                    self.value(&module.call_method1("schema_of", (&*member, key))?)?;
-                }
-                _ => self.value(&member)?,
+            if member.is_instance_of::<PyType>() {
+                let module = member.py().import("toolvet._plain")?;
+                self.value(&module.call_method1("schema_of", (&*member, key))?)?;
+            } else {
+                self.value(&member)?;
             }
         }
         self.out.push('}');
@@ -200,11 +143,8 @@ impl<'py> Writer<'py> {
     }
 
     #[cold]
-    fn model(&mut self, value: &Bound<'py, PyAny>) -> PyResult<()> {
+    fn model(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let module = value.py().import("toolvet._plain")?;
-        if self.subject != Subject::Data {
-            return self.value(&module.call_method1("fields", (value,))?);
-        }
         let plain = module.call_method1("plain", (value,))?;
         if plain.is_none() {
             let kind = toolvet::escaped(&value.get_type().name()?.to_string());

@@ -4,9 +4,11 @@
 //! reach the engine through `host::perform`.
 
 mod dumps;
+mod envelope;
 mod errors;
 mod gateway;
 mod host;
+mod keys;
 mod ledger;
 mod registry;
 mod results;

@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyDict;
 use toolvet::json::Scanner;
 use toolvet::{Arguments, Call, Change, Format, Refusal, RepairKind};
 
-use crate::dumps::envelope;
+use crate::envelope::Envelope;
 use crate::errors::{OrRaise, exception};
 use crate::results::{Parsed, Repaired, Vetted};
-use crate::source::{Objects, check_objects};
+use crate::source::{Objects, check_objects, check_objects_as_written};
 use crate::stream::Stream;
 use crate::strings::{as_text, text};
 use crate::tool::Tool;
-use crate::values::{from_source, records, to_python};
+use crate::values::{from_source, plain_copy, records, to_python};
 
 /// Below this many bytes, letting other threads run costs more than the work.
 pub(crate) const LARGE: usize = 32 << 10;
@@ -105,26 +105,65 @@ impl Registry {
         })
     }
 
-    /// `held` are the arguments that [`envelope`] has set aside.
-    fn vetted(
+    /// The tool and its arguments, if the call passes with nothing to rewrite, as nearly all do. No
+    /// value of the engine's is then made on the way.
+    #[inline(always)]
+    fn as_written<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
+        name: &[u8],
+        arguments: Result<&[u8], &Any<'py>>,
+    ) -> PyResult<Option<Parsed>> {
+        let (tool, arguments) = match arguments {
+            Ok(text) => match with_text(py, text, || self.inner.check_as_written(name, text)) {
+                Ok(Some(tool)) => (tool, from_source(py, Scanner::arguments(text))?),
+                _ => return Ok(None),
+            },
+            Err(value) => {
+                // The copy is what is checked, since the caller's object may change.
+                let copy = plain_copy(value, &mut self.inner.limits().max_values, 0);
+                let Some(copy) = copy else { return Ok(None) };
+                let Some(tool) = check_objects_as_written(&self.inner, name, &copy) else {
+                    return Ok(None);
+                };
+                (tool, copy)
+            }
+        };
+        Ok(Some(Parsed { tool: self.tool(py, tool)?, arguments: arguments.unbind() }))
+    }
+
+    /// `envelope` has the objects that `call` was read from, unless that was text.
+    fn vetted<'py>(
+        &self,
+        py: Python<'py>,
         format: Format,
         call: &Call<'_>,
-        held: &[Any<'_>],
+        envelope: &Envelope<'py>,
         kinds: &[RepairKind],
     ) -> PyResult<Vetted> {
-        let vetted = self.inner.vet_with(format, call, |name, arguments| {
-            let (Arguments::InString(text) | Arguments::Inline(text)) = arguments;
-            let index = || str::from_utf8(text).ok()?.parse::<usize>().ok();
-            match (matches!(arguments, Arguments::Inline(_)) && !held.is_empty())
-                .then(index)
-                .flatten()
-            {
-                Some(index) => self.inner.repair_value(name, Objects::new(&held[index]), kinds),
-                None => with_text(py, text, || self.inner.repair(name, text, kinds))
-                    .map(toolvet::Repaired::into_owned),
+        let held;
+        let arguments = match call.arguments_as_sent() {
+            Arguments::Text(text) => Ok(text),
+            Arguments::Held(value) => {
+                held = envelope.get(value);
+                Err(&held)
             }
+        };
+        if self.inner.check_envelope(call).is_ok()
+            && let Some(Parsed { tool, arguments }) =
+                self.as_written(py, &call.name(self.inner.separator()), arguments)?
+        {
+            return Ok(Vetted::run(
+                to_python(py, call.borrowed_id())?.unbind(),
+                tool,
+                arguments,
+                None,
+            ));
+        }
+        let vetted = self.inner.vet_with(format, call, |name| match arguments {
+            Ok(text) => with_text(py, text, || self.inner.repair(name, text, kinds))
+                .map(toolvet::Repaired::into_owned),
+            Err(value) => self.inner.repair_value(name, Objects::new(value), kinds),
         });
         self.answer(py, vetted)
     }
@@ -134,20 +173,13 @@ impl Registry {
         Ok(match vetted {
             toolvet::Vetted::Run(call) => {
                 let Repaired { tool, arguments, changes } = self.repaired(py, &call)?;
-                Vetted {
-                    id,
-                    tool: Some(tool),
-                    arguments: Some(arguments),
-                    changes,
-                    error: None,
-                    reply: None,
-                }
+                Vetted::run(id, tool, arguments, Some(changes))
             }
             toolvet::Vetted::Refuse { refusal, reply, .. } => Vetted {
                 id,
                 tool: None,
                 arguments: None,
-                changes: PyList::empty(py).unbind(),
+                changes: None,
                 error: Some(exception(py, refusal)?.unbind()),
                 reply: Some(to_python(py, &reply)?.unbind()),
             },
@@ -195,23 +227,21 @@ impl Registry {
     #[pyo3(signature = (name, text = None))]
     fn parse(&self, name: &Any<'_>, text: Option<&Any<'_>>) -> PyResult<Parsed> {
         let (py, name) = (name.py(), self::text(name, "a tool's name")?);
-        let rebuilt = |call: toolvet::Parsed<'_, '_>| {
-            PyResult::Ok((self.tool(py, call.tool)?, to_python(py, &call.arguments)?))
+        let arguments = text_or_value(text);
+        if let Some(parsed) =
+            self.as_written(py, &name, arguments.as_deref().map_err(|value| *value))?
+        {
+            return Ok(parsed);
+        }
+        let call = match &arguments {
+            Ok(text) => with_text(py, text, || self.inner.parse(&name, &**text)),
+            Err(value) => self.inner.parse_value(&name, Objects::new(value)),
         };
-        let (tool, arguments) = match text_or_value(text) {
-            Ok(text) => match with_text(py, &text, || self.inner.check_as_written(&name, &text))
-                .or_raise(py)?
-            {
-                Some(tool) => (self.tool(py, tool)?, from_source(py, Scanner::arguments(&text))?),
-                None => {
-                    rebuilt(with_text(py, &text, || self.inner.parse(&name, &*text)).or_raise(py)?)?
-                }
-            },
-            Err(value) => {
-                rebuilt(self.inner.parse_value(&name, Objects::new(value)).or_raise(py)?)?
-            }
-        };
-        Ok(Parsed { tool, arguments: arguments.unbind() })
+        let call = call.or_raise(py)?;
+        Ok(Parsed {
+            tool: self.tool(py, call.tool)?,
+            arguments: to_python(py, &call.arguments)?.unbind(),
+        })
     }
 
     /// A call that passes `check`, made by changes of the given kinds.
@@ -245,19 +275,27 @@ impl Registry {
         response: &Any<'_>,
         repair: Option<&Any<'_>>,
     ) -> PyResult<Vec<Vetted>> {
-        let (py, (json, held)) = (response.py(), envelope(response)?);
+        let (py, json, envelope) = (response.py(), as_text(response), Envelope::new());
         let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
-        let calls = with_text(py, &json, || Call::all_in(format, &json)).or_raise(py)?;
-        calls.iter().map(|call| self.vetted(py, format, call, &held, &kinds)).collect()
+        let calls = match &json {
+            Some(json) => with_text(py, json, || Call::all_in(format, json)),
+            None => envelope.read(response, |response| Call::all_in(format, response))?,
+        }
+        .or_raise(py)?;
+        calls.iter().map(|call| self.vetted(py, format, call, &envelope, &kinds)).collect()
     }
 
     /// `vet_all` for one call, which cannot see why the response ended.
     #[pyo3(signature = (format, call, repair = None))]
     fn vet(&self, format: &str, call: &Any<'_>, repair: Option<&Any<'_>>) -> PyResult<Vetted> {
-        let (py, (json, held)) = (call.py(), envelope(call)?);
+        let (py, json, envelope) = (call.py(), as_text(call), Envelope::new());
         let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
-        let call = with_text(py, &json, || Call::one(format, &json)).or_raise(py)?;
-        self.vetted(py, format, &call, &held, &kinds)
+        let call = match &json {
+            Some(json) => with_text(py, json, || Call::one(format, json)),
+            None => envelope.read(call, |call| Call::one(format, call))?,
+        }
+        .or_raise(py)?;
+        self.vetted(py, format, &call, &envelope, &kinds)
     }
 
     /// A collector for the tool calls of one streamed response.

@@ -49,18 +49,40 @@ impl Repaired {
 }
 
 /// What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back.
-#[pyclass(frozen, get_all, module = "toolvet")]
+#[pyclass(frozen, module = "toolvet")]
 pub(crate) struct Vetted {
+    #[pyo3(get)]
     pub(crate) id: Py<PyAny>,
+    #[pyo3(get)]
     pub(crate) tool: Option<Py<Tool>>,
+    #[pyo3(get)]
     pub(crate) arguments: Option<Py<PyAny>>,
-    pub(crate) changes: Py<PyList>,
+    /// `None` stands for an empty list, which most callers never ask for.
+    pub(crate) changes: Option<Py<PyList>>,
+    #[pyo3(get)]
     pub(crate) error: Option<Py<PyAny>>,
+    #[pyo3(get)]
     pub(crate) reply: Option<Py<PyAny>>,
+}
+
+impl Vetted {
+    pub(crate) fn run(
+        id: Py<PyAny>,
+        tool: Py<Tool>,
+        arguments: Py<PyAny>,
+        changes: Option<Py<PyList>>,
+    ) -> Self {
+        Self { id, tool: Some(tool), arguments: Some(arguments), changes, error: None, reply: None }
+    }
 }
 
 #[pymethods]
 impl Vetted {
+    #[getter]
+    fn changes<'py>(&self, py: Python<'py>) -> Bound<'py, PyList> {
+        self.changes.as_ref().map_or_else(|| PyList::empty(py), |list| list.bind(py).clone())
+    }
+
     /// Whether the call may run.
     #[getter]
     fn ok(&self) -> bool {

@@ -123,6 +123,17 @@ pub(crate) fn check_objects<'r>(
     registry.check_value_with(name, quick, || Objects::new(arguments))
 }
 
+/// The tool, if Python objects pass as its arguments with nothing to rewrite.
+#[inline(always)]
+pub(crate) fn check_objects_as_written<'r>(
+    registry: &'r Registry,
+    name: &[u8],
+    arguments: &Bound<'_, PyAny>,
+) -> Option<&'r Tool> {
+    // SAFETY: the engine runs no Python code itself.
+    registry.check_value_as_written(name, unsafe { Objects::quick(arguments) })
+}
+
 impl<'py, const COUNTED: bool> Objects<'py, COUNTED> {
     #[inline(never)]
     fn rarer_kind(&self) -> Result<Kind, Fault> {

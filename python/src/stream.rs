@@ -2,10 +2,11 @@
 
 use pyo3::prelude::*;
 
-use crate::dumps::event_text;
+use crate::envelope::Envelope;
 use crate::errors::OrRaise;
 use crate::registry::{Registry, with_text};
 use crate::results::Vetted;
+use crate::strings::as_text;
 
 /// Collects the tool calls of one streamed response. `Registry.stream` makes one.
 #[pyclass(module = "toolvet")]
@@ -19,8 +20,11 @@ impl Stream {
     /// Takes the provider's next event, and gives the refusals that have just become certain.
     fn feed(&mut self, event: &Bound<'_, PyAny>) -> PyResult<Vec<Vetted>> {
         let (py, stream) = (event.py(), &mut self.inner);
-        let json = event_text(event).inspect_err(|_| stream.lose_event())?;
-        let refused = with_text(py, &json, || stream.feed(&json)).or_raise(py)?;
+        let refused = match as_text(event) {
+            Some(json) => Ok(with_text(py, &json, || stream.feed(&json))),
+            None => Envelope::new().read(event, |event| stream.feed_raw(event)),
+        };
+        let refused = refused.inspect_err(|_| stream.lose_event())?.or_raise(py)?;
         refused.into_iter().map(|one| self.registry.get().answer(py, one)).collect()
     }
 

@@ -1,119 +1,141 @@
 //! The engine's JSON as Python objects.
 
-use std::borrow::Cow;
-use std::sync::Mutex;
-
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyList, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 use smallvec::SmallVec;
-use toolvet::json::{Fault, Kind, Number, Source, Text, Tree, Value};
+use toolvet::json::{Kind, Number, Source, Text, Tree, Value};
 
-use crate::strings::{new_string, utf8};
+use crate::keys::key_string;
+use crate::source::members;
+use crate::strings::new_string;
 
-const LONGEST_KEPT_KEY: usize = 64;
-
-/// Recent keys as Python strings, which have their hashes already. Most keys recur.
-type KeyCache = [Option<Key>; 4096];
-
-struct Key {
-    head: u128,
-    length: usize,
-    string: Py<PyString>,
-}
-
-static KEYS: Mutex<KeyCache> = Mutex::new([const { None }; 4096]);
-
+#[inline]
 pub(crate) fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py, PyAny>> {
-    from_source(py, Tree::new(value))
+    match value {
+        Value::String(text) => Ok(new_string(py, text).into_any()),
+        _ => from_source(py, Tree::new(value)),
+    }
 }
 
 /// The value in a source that has passed a check.
+#[inline(always)]
 pub(crate) fn from_source<'a, 'py>(
     py: Python<'py>,
     source: impl Source<'a>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    // Waiting could deadlock with the interpreter's lock, and the keys are only a saving.
-    let mut keys = KEYS.try_lock().ok();
-    Builder { py, source, keys: keys.as_deref_mut() }.value()
+    let mut builder = Builder { py, source, error: None };
+    let value = builder.any();
+    value.ok_or_else(|| {
+        builder.error.unwrap_or_else(|| PyValueError::new_err("the value is not strict JSON"))
+    })
 }
 
-struct Builder<'py, 'k, S> {
+/// Its methods give `None` on failure, since a `PyResult` is too large to be returned in a register.
+struct Builder<'py, S> {
     py: Python<'py>,
     source: S,
-    keys: Option<&'k mut KeyCache>,
+    error: Option<PyErr>,
 }
 
-#[cold]
-fn unchecked(_: Fault) -> PyErr {
-    PyValueError::new_err("the value is not strict JSON")
-}
-
-impl<'a, 'py, S: Source<'a>> Builder<'py, '_, S> {
+impl<'a, 'py, S: Source<'a>> Builder<'py, S> {
+    /// The commonest kind needs no call.
     #[inline(always)]
-    fn value(&mut self) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.py;
-        match self.source.kind().map_err(unchecked)? {
-            Kind::String => {
-                Ok(new_string(py, &self.source.string().map_err(unchecked)?.to_cow()).into_any())
-            }
-            Kind::Number => match self.source.number().map_err(unchecked)? {
-                Number::Int(value) => value.into_bound_py_any(py),
-                Number::Float(value) => value.into_bound_py_any(py),
-                precise @ Number::Precise(_) => precise.to_f64().into_bound_py_any(py),
-                Number::Big(digits) => py.get_type::<PyInt>().call1((&*digits,)),
-            },
-            Kind::Bool => self.source.boolean().map_err(unchecked)?.into_bound_py_any(py),
-            Kind::Null => self.source.null().map_err(unchecked).map(|()| py.None().into_bound(py)),
-            Kind::Array => self.list(),
-            Kind::Object => self.dict(),
+    fn value(&mut self) -> Option<Bound<'py, PyAny>> {
+        match self.source.kind().ok()? {
+            Kind::String => Some(string(self.py, self.source.string().ok()?).into_any()),
+            _ => self.any(),
         }
     }
 
-    fn list(&mut self) -> PyResult<Bound<'py, PyAny>> {
-        let (mut items, mut cursor) =
-            (SmallVec::<[_; 8]>::new(), self.source.array().map_err(unchecked)?);
-        while self.source.next_item(&mut cursor).map_err(unchecked)? {
+    #[inline(never)]
+    fn any(&mut self) -> Option<Bound<'py, PyAny>> {
+        let py = self.py;
+        Some(match self.source.kind().ok()? {
+            Kind::Object => return self.dict(),
+            Kind::Array => return self.list(),
+            Kind::String => string(py, self.source.string().ok()?).into_any(),
+            Kind::Number => match self.source.number().ok()? {
+                Number::Int(value) => PyInt::new(py, value).into_any(),
+                Number::Float(value) => PyFloat::new(py, value).into_any(),
+                precise @ Number::Precise(_) => PyFloat::new(py, precise.to_f64()).into_any(),
+                Number::Big(digits) => self.note(py.get_type::<PyInt>().call1((&*digits,)))?,
+            },
+            Kind::Bool => PyBool::new(py, self.source.boolean().ok()?).to_owned().into_any(),
+            Kind::Null => self.source.null().ok().map(|()| py.None().into_bound(py))?,
+        })
+    }
+
+    #[inline(never)]
+    fn list(&mut self) -> Option<Bound<'py, PyAny>> {
+        let (mut items, mut cursor) = (SmallVec::<[_; 8]>::new(), self.source.array().ok()?);
+        while self.source.next_item(&mut cursor).ok()? {
             items.push(self.value()?);
         }
-        PyList::new(self.py, items).map(Bound::into_any)
+        self.note(PyList::new(self.py, items.drain(..))).map(Bound::into_any)
     }
 
-    fn dict(&mut self) -> PyResult<Bound<'py, PyAny>> {
-        let (dict, mut members) = (PyDict::new(self.py), self.source.object().map_err(unchecked)?);
-        while let Some(key) = self.source.next_key(&mut members).map_err(unchecked)? {
-            let key = key_string(self.py, key, self.keys.as_deref_mut());
-            dict.set_item(key, self.value()?)?;
+    #[inline(never)]
+    fn dict(&mut self) -> Option<Bound<'py, PyAny>> {
+        let (dict, mut members) = (PyDict::new(self.py), self.source.object().ok()?);
+        while let Some(key) = self.source.next_key(&mut members).ok()? {
+            let key = key_string(self.py, key).unwrap_or_else(|| string(self.py, key));
+            let value = self.value()?;
+            self.note(dict.set_item(key, value))?;
         }
-        Ok(dict.into_any())
+        Some(dict.into_any())
+    }
+
+    #[inline(always)]
+    fn note<T>(&mut self, result: PyResult<T>) -> Option<T> {
+        result.map_err(|error| self.error = Some(error)).ok()
     }
 }
 
 #[inline(always)]
-fn key_string<'py>(
-    py: Python<'py>,
-    key: Text<'_>,
-    keys: Option<&mut KeyCache>,
-) -> Bound<'py, PyString> {
-    let (text, head) = (key.to_cow(), key.head());
-    let (Cow::Borrowed(text), ..=LONGEST_KEPT_KEY, Some(keys)) = (&text, text.len(), keys) else {
-        return new_string(py, &text);
-    };
-    let length = text.len();
-    match &mut keys[(key.head_hash() >> 52) as usize ^ length] {
-        Some(known)
-            if (known.head, known.length) == (head, length)
-                && (length <= size_of_val(&head) || utf8(known.string.bind(py)) == Some(text)) =>
-        {
-            known.string.bind(py).clone()
-        }
-        slot => {
-            let string = new_string(py, text);
-            *slot = Some(Key { head, length, string: string.clone().unbind() });
-            string
-        }
+fn string<'py>(py: Python<'py>, text: Text<'_>) -> Bound<'py, PyString> {
+    match text.plain() {
+        Some(plain) => new_string(py, plain),
+        None => new_string(py, &text.to_cow()),
     }
+}
+
+/// A deep copy of plain data. `None` for anything else, and for what is very deep or has more than
+/// `room` values.
+pub(crate) fn plain_copy<'py>(
+    value: &Bound<'py, PyAny>,
+    room: &mut usize,
+    depth: usize,
+) -> Option<Bound<'py, PyAny>> {
+    const DEEPEST: usize = 32;
+    (depth < DEEPEST).then_some(())?;
+    if let Ok(dict) = value.cast_exact::<PyDict>() {
+        *room = room.checked_sub(dict.len())?;
+        let copy = dict.copy().ok()?;
+        for (key, member) in members(&copy) {
+            key.is_exact_instance_of::<PyString>().then_some(())?;
+            if !is_plain_scalar(&member) {
+                copy.set_item(&*key, plain_copy(&member, room, depth + 1)?).ok()?;
+            }
+        }
+        return Some(copy.into_any());
+    }
+    let list = value.cast_exact::<PyList>().ok()?;
+    *room = room.checked_sub(list.len())?;
+    let copy = list.get_slice(0, list.len());
+    for (index, item) in copy.iter().enumerate().filter(|(_, item)| !is_plain_scalar(item)) {
+        copy.set_item(index, plain_copy(&item, room, depth + 1)?).ok()?;
+    }
+    Some(copy.into_any())
+}
+
+#[inline(always)]
+fn is_plain_scalar(value: &Bound<'_, PyAny>) -> bool {
+    value.is_exact_instance_of::<PyString>()
+        | value.is_exact_instance_of::<PyInt>()
+        | value.is_exact_instance_of::<PyFloat>()
+        | value.is_exact_instance_of::<PyBool>()
+        | value.is_none()
 }
 
 /// A list of instances of one of the classes in `toolvet._records`.

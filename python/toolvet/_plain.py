@@ -1,6 +1,6 @@
 """What the SDKs' own objects are as JSON data."""
 
-from collections.abc import Iterable, Iterator, Mapping, MappingView
+from collections.abc import Iterator, Mapping, MappingView
 from enum import Enum
 from io import IOBase
 from os import PathLike
@@ -15,7 +15,7 @@ _OUTPUT_KEYS |= {"responseJsonSchema", "response_json_schema"}
 
 
 def plain(value: object) -> object:
-    """The data that `value` stands for in a catalog, or `None` if there is none."""
+    """The data that `value` stands for, or `None` if there is none."""
     if isinstance(value, type | IOBase):
         return None
     if hasattr(value, "model_dump"):
@@ -27,18 +27,6 @@ def plain(value: object) -> object:
     if isinstance(value, Iterator | MappingView):
         return list(value)  # type: ignore[arg-type]
     return None
-
-
-def fields(value: object) -> object:
-    """`plain` for a part of a response, one level deep.
-
-    Pydantic's own dump would alter the arguments: it turns NaN into null, and replaces half of a
-    surrogate pair. A `None` that the API has sent is kept: a stop reason of null has a meaning.
-    """
-    sent = getattr(value, "model_fields_set", None)
-    if sent is not None and isinstance(value, Iterable):
-        return {key: field for key, field in value if field is not None or key in sent}
-    return plain(value)
 
 
 def schema_of(cls: type, key: str) -> object:

@@ -13,7 +13,7 @@ pub(crate) type Setter<T> = (&'static str, fn(&mut T, Given<'_>) -> Result<(), R
 
 /// The default `T`, changed by each member of `json` that is not `null`.
 pub(crate) fn read_options<T: Default>(json: &[u8], setters: &[Setter<T>]) -> Result<T, Refusal> {
-    let Some(members) = Raw(json).members() else {
+    let Some(members) = Raw::Json(json).members() else {
         let cause = Value::parse(json, Limits::NONE).err().map(|why| format!(" {}", why.message()));
         return Err(Refusal::bad_option(format!(
             "Options must be a JSON object.{}",
@@ -22,7 +22,7 @@ pub(crate) fn read_options<T: Default>(json: &[u8], setters: &[Setter<T>]) -> Re
     };
     let (mut options, mut seen) = (T::default(), vec![false; setters.len()]);
     for (key, raw) in members.iter() {
-        let given = Given { key: &String::from_utf8_lossy(&key), raw };
+        let given = Given { key: &String::from_utf8_lossy(&key), json: &raw.json() };
         let Some(index) = setters.iter().position(|(known, _)| *known == given.key) else {
             let known = one_of(setters.iter().map(|(known, _)| *known));
             return Err(
@@ -43,7 +43,7 @@ pub(crate) fn read_options<T: Default>(json: &[u8], setters: &[Setter<T>]) -> Re
 #[derive(Clone, Copy)]
 pub(crate) struct Given<'a> {
     key: &'a str,
-    raw: Raw<'a>,
+    json: &'a [u8],
 }
 
 impl<'a> Given<'a> {
@@ -98,11 +98,11 @@ impl<'a> Given<'a> {
 
     /// An object's members, each as its text.
     pub(crate) fn documents(self) -> Result<BTreeMap<String, Box<RawValue>>, Refusal> {
-        serde_json::from_slice(self.raw.0).map_err(|_| self.wrong_type("a map"))
+        serde_json::from_slice(self.json).map_err(|_| self.wrong_type("a map"))
     }
 
     fn value(self) -> Result<Value<'a>, Refusal> {
-        Value::parse(self.raw.0, Limits::NONE).map_err(|why| {
+        Value::parse(self.json, Limits::NONE).map_err(|why| {
             Refusal::bad_option(why.message_about(&format!("Option {}", quoted(self.key))))
         })
     }

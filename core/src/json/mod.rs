@@ -22,12 +22,14 @@ pub use error::Error;
 pub(crate) use error::{SEND_AGAIN, Wording};
 pub use number::Number;
 pub(crate) use pointer::{push_step, unescape_step};
-pub(crate) use raw::{Raw, RawMembers};
+pub(crate) use raw::RawMembers;
+#[doc(hidden)]
+pub use raw::{Host, Raw};
 pub use read::Limits;
 pub(crate) use read::{longest_text, position, read};
 pub(crate) use respell::respell;
 pub use scanner::Scanner;
-pub use source::{Fault, Foreign, Kind, Source, Syntax};
+pub use source::{Fault, Foreign, Kind, Skipped, Source, Syntax, Unchecked};
 pub use text::Text;
 pub(crate) use text::{Scratch, head};
 pub use tree::Tree;

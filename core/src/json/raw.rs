@@ -1,89 +1,178 @@
 //! JSON that is split into its parts but not yet read. A fault inside one part, such as a repeated
-//! key in one call's arguments, then spoils no other.
+//! key in one call's arguments, then spoils no other, and a part that nobody asks for costs little.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-use smallvec::SmallVec;
 
-/// The text of one value.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Raw<'a>(pub(crate) &'a [u8]);
+use super::{Error, Kind, Limits, Value, write_string};
+
+/// One value that has not been read yet.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Raw<'a> {
+    /// JSON text. A [`Host`] gives `null`, booleans and the empty array in this form too.
+    Json(&'a [u8]),
+    /// The contents of a host's string.
+    String(&'a [u8]),
+    /// Any other value of a host's, and the number by which the host knows it.
+    Held(&'a dyn Host, u32),
+}
+
+/// A language's own objects, which a binding splits only when they are asked for.
+pub trait Host {
+    /// An array's items, or an object's keys and values in turn, if the value is of that `kind`.
+    fn parts(&self, value: u32, kind: Kind) -> Option<Vec<Raw<'_>>>;
+    /// The value as JSON text.
+    fn json(&self, value: u32) -> Vec<u8>;
+}
 
 /// An object's keys and values, in turn.
-pub(crate) struct RawMembers<'a>(Parts<'a>);
+pub(crate) struct RawMembers<'a>(Vec<Raw<'a>>);
 
-type Parts<'a> = SmallVec<[Raw<'a>; 16]>;
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Raw<'a> {
+    fn from(json: &'a T) -> Self {
+        Self::Json(json.as_ref())
+    }
+}
 
 impl<'a> Raw<'a> {
     /// The members, if this is a well-formed object.
     pub(crate) fn members(self) -> Option<RawMembers<'a>> {
-        self.parts(b"{").map(RawMembers)
+        self.parts(Kind::Object).map(RawMembers)
     }
 
     /// The items, if this is a well-formed array.
     pub(crate) fn items(self) -> Option<Vec<Self>> {
-        self.parts(b"[").map(Parts::into_vec)
+        self.parts(Kind::Array)
     }
 
-    fn parts(self, opening: &[u8]) -> Option<Parts<'a>> {
-        self.0.trim_ascii_start().starts_with(opening).then_some(())?;
-        // serde_json takes only UTF-8, so other text is split by a copy with those bytes masked.
-        let text = simdutf8::basic::from_utf8(self.0).map_or_else(
-            |_| self.0.iter().map(|&byte| char::from(byte.min(0x7F))).collect(),
-            Cow::Borrowed,
-        );
-        let mut parts = Parts::new();
-        let mut reader = serde_json::Deserializer::from_str(&text);
-        let keep = |part: &RawValue| {
-            let start = part.get().as_ptr().addr() - text.as_ptr().addr();
-            parts.push(Self(&self.0[start..][..part.get().len()]));
-        };
-        reader.deserialize_any(EachPart(keep)).and_then(|()| reader.end()).ok()?;
-        Some(parts)
+    fn parts(self, kind: Kind) -> Option<Vec<Self>> {
+        match self {
+            Self::Json(json) => split(json, if kind == Kind::Object { b"{" } else { b"[" }),
+            Self::String(_) => None,
+            Self::Held(host, value) => host.parts(value, kind),
+        }
     }
 
     /// The string, if this is one. It may hold invalid UTF-8, or half of a surrogate pair as WTF-8.
+    #[inline]
     pub(crate) fn string(self) -> Option<Cow<'a, [u8]>> {
-        let inside = self.0.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-        if memchr::memchr(b'\\', inside).is_none() {
-            return Some(inside.into());
+        match self {
+            Self::Json(json) => unquote(json),
+            Self::String(string) => Some(string.into()),
+            Self::Held(..) => None,
         }
-        serde_json::Deserializer::from_slice(self.0).deserialize_bytes(Bytes).ok().map(Cow::Owned)
+    }
+
+    /// The value as JSON text.
+    pub(crate) fn json(self) -> Cow<'a, [u8]> {
+        match self {
+            Self::Json(json) => json.into(),
+            Self::String(string) => quote(string).into(),
+            Self::Held(host, value) => host.json(value).into(),
+        }
+    }
+
+    /// The value, if it is strict JSON.
+    #[inline]
+    pub(crate) fn value(self) -> Option<Value<'a>> {
+        match self {
+            Self::Json(json) => Value::parse(json, Limits::NONE).ok(),
+            Self::String(string) => simdutf8::basic::from_utf8(string).ok().map(Value::from),
+            Self::Held(..) => Value::parse(&self.json(), Limits::NONE).ok().map(Value::into_owned),
+        }
+    }
+
+    /// What is wrong, if this is text that is not strict JSON.
+    pub(crate) fn error(self) -> Option<Error> {
+        let Self::Json(json) = self else { return None };
+        Value::parse(json, Limits::NONE).err()
     }
 
     /// Whether this is one of these strings.
+    #[inline]
     pub(crate) fn is_any(self, words: &[&str]) -> bool {
-        self.string().is_some_and(|own| words.iter().any(|word| word.as_bytes() == &*own))
+        let is_listed = |own: &[u8]| words.iter().any(|word| word.as_bytes() == own);
+        match self {
+            Self::String(own) => is_listed(own),
+            _ => self.string().is_some_and(|own| is_listed(&own)),
+        }
     }
 
+    #[inline]
     pub(crate) fn is_null(self) -> bool {
-        self.0 == b"null"
+        matches!(self, Self::Json(b"null"))
+    }
+
+    pub(crate) fn is_empty_string(self) -> bool {
+        matches!(self, Self::Json(br#""""#) | Self::String([]))
     }
 }
 
 impl<'a> RawMembers<'a> {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Cow<'a, [u8]>, Raw<'a>)> {
-        self.0.chunks_exact(2).map(|pair| (pair[0].string().unwrap_or_default(), pair[1]))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Cow<'a, [u8]>, &Raw<'a>)> {
+        self.0.as_chunks().0.iter().map(|[key, value]| (key.string().unwrap_or_default(), value))
     }
 
     /// Whether the key is there, even with `null`.
+    #[inline]
     pub(crate) fn has(&self, key: &str) -> bool {
-        self.iter().any(|(own, _)| *own == *key.as_bytes())
+        self.0.as_chunks().0.iter().any(|[own, _]| own.is_any(&[key]))
     }
 
     /// The key's value, unless it is `null`, which is how SDKs write a field that is not set.
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<Raw<'a>> {
-        let mut values = self.iter().filter(|(own, _)| **own == *key.as_bytes());
-        values.find_map(|(_, value)| Some(value).filter(|value| !value.is_null()))
+        let mut members = self.0.as_chunks().0.iter();
+        members.find(|[own, value]| own.is_any(&[key]) && !value.is_null()).map(|[_, value]| *value)
     }
 
     /// Whether the key's value is one of these strings.
+    #[inline]
     pub(crate) fn says(&self, key: &str, words: &[&str]) -> bool {
         self.get(key).is_some_and(|value| value.is_any(words))
     }
+}
+
+fn split<'a>(json: &'a [u8], opening: &[u8]) -> Option<Vec<Raw<'a>>> {
+    json.trim_ascii_start().starts_with(opening).then_some(())?;
+    // serde_json takes only UTF-8, so other text is split by a copy with those bytes masked.
+    let text = simdutf8::basic::from_utf8(json).map_or_else(
+        |_| json.iter().map(|&byte| char::from(byte.min(0x7F))).collect(),
+        Cow::Borrowed,
+    );
+    let mut parts = Vec::with_capacity(16);
+    let mut reader = serde_json::Deserializer::from_str(&text);
+    let keep = |part: &RawValue| {
+        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
+        parts.push(Raw::Json(&json[start..][..part.get().len()]));
+    };
+    reader.deserialize_any(EachPart(keep)).and_then(|()| reader.end()).ok()?;
+    Some(parts)
+}
+
+fn unquote(json: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let inside = json.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    if memchr::memchr(b'\\', inside).is_none() {
+        return Some(inside.into());
+    }
+    serde_json::Deserializer::from_slice(json).deserialize_bytes(Bytes).ok().map(Cow::Owned)
+}
+
+/// Bytes that are not UTF-8 stay as they are, for the check to refuse.
+fn quote(string: &[u8]) -> Vec<u8> {
+    let mut json = vec![b'"'];
+    for chunk in string.utf8_chunks() {
+        let mut quoted = String::new();
+        write_string(&mut quoted, chunk.valid());
+        json.extend_from_slice(&quoted.as_bytes()[1..quoted.len() - 1]);
+        json.extend_from_slice(chunk.invalid());
+    }
+    json.push(b'"');
+    json
 }
 
 struct EachPart<F>(F);

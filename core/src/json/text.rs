@@ -25,6 +25,13 @@ impl<'s> Text<'s> {
         Self::scanned(text, head(text.as_bytes()), false)
     }
 
+    /// The text whose [`raw`](Self::raw) and [`is_escaped`](Self::is_escaped) these are. Those two are
+    /// passed in registers, and a whole `Text` is not.
+    #[inline(always)]
+    pub(crate) fn with_escapes(raw: &'s str, escaped: bool) -> Self {
+        Self { escaped, ..Self::new(raw) }
+    }
+
     /// The inside of a JSON string whose escapes the scanner has checked.
     #[inline(always)]
     pub(super) fn scanned(raw: &'s str, head: u128, escaped: bool) -> Self {
@@ -61,6 +68,12 @@ impl<'s> Text<'s> {
         's: 't,
     {
         if self.escaped { Text::new(unescape_into(self.raw, scratch)) } else { self }
+    }
+
+    /// The string, if it has no escapes.
+    #[inline(always)]
+    pub fn plain(self) -> Option<&'s str> {
+        (!self.escaped).then_some(self.raw)
     }
 
     /// The string, with its escapes replaced.

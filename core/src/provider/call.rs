@@ -5,8 +5,8 @@
 use std::borrow::Cow;
 
 use super::Format;
-use super::fields::{Field, Fields, NEEDS_NAME, NOT_ALONE, is_id};
-use crate::json::{Limits, Raw, Value};
+use super::fields::{Field, Fields, NEEDS_NAME, NOT_ALONE, id_in};
+use crate::json::{Raw, Value};
 use crate::refusal::{Reason, Refusal};
 
 /// How one API writes a call.
@@ -38,12 +38,13 @@ impl CallSyntax {
 pub struct Call<'a> {
     pub(super) name: Cow<'a, [u8]>,
     pub(super) namespace: Option<Cow<'a, [u8]>>,
-    /// The arguments as they stand in the call.
+    /// The arguments as they stand in the call, unless `unquoted` or `held` has them.
     pub(super) written: Cow<'a, [u8]>,
     /// The text in them, if they are a string that holds JSON text.
     pub(super) unquoted: Option<Cow<'a, [u8]>>,
-    /// The id, as JSON text.
-    pub(super) id: Option<Cow<'a, [u8]>>,
+    /// In place of `written`: the number by which a host knows them.
+    pub(super) held: Option<u32>,
+    pub(super) id: Option<Value<'a>>,
     /// The value of the API's `repeated_key`, as JSON text.
     pub(super) repeated: Option<Cow<'a, [u8]>>,
     pub(crate) streamed_text: Option<Cow<'a, [u8]>>,
@@ -59,10 +60,10 @@ pub struct Call<'a> {
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub enum Arguments<'a> {
-    /// The JSON text that a string in the call holds.
-    InString(&'a [u8]),
-    /// A value in the call, as it is written there. It is empty if there is none.
-    Inline(&'a [u8]),
+    /// JSON text, which is empty if the call has no arguments.
+    Text(&'a [u8]),
+    /// The number by which a [`Host`](crate::json::Host) knows them.
+    Held(u32),
 }
 
 pub(super) enum NotCall<'a> {
@@ -83,8 +84,8 @@ impl<'a> Call<'a> {
     /// The call that `json` is. This fails if `json` is no call. Where a client writes the request,
     /// as in MCP, a malformed one gives a call with `fault` set instead.
     #[doc(hidden)]
-    pub fn one(format: Format, json: &'a [u8]) -> Result<Self, Refusal> {
-        Self::read(format, Raw(json)).map_err(|not_call| match not_call {
+    pub fn one(format: Format, json: impl Into<Raw<'a>>) -> Result<Self, Refusal> {
+        Self::read(format, json.into()).map_err(|not_call| match not_call {
             NotCall::Nameless(_) => Refusal::bad_option(NEEDS_NAME),
             NotCall::Other(why) => Refusal::bad_option(why),
         })
@@ -93,23 +94,25 @@ impl<'a> Call<'a> {
     pub(super) fn read(format: Format, json: Raw<'a>) -> Result<Self, NotCall<'a>> {
         let syntax = &format.api().calls;
         let Some(members) = json.members() else {
-            let (reason, why) = match Value::parse(json.0, Limits::NONE) {
-                Err(why) => (Reason::Syntax, why.message()),
-                Ok(_) if syntax.comes_from_client => {
+            let (reason, why) = match json.error() {
+                Some(why) => (Reason::Syntax, why.message()),
+                None if syntax.comes_from_client => {
                     (Reason::NotRequest, "A request must be one JSON object.".into())
                 }
-                Ok(Value::Array(_)) => (Reason::NotRequest, NOT_ALONE.into()),
-                Ok(_) => (Reason::NotRequest, NEEDS_NAME.into()),
+                None if json.items().is_some() => (Reason::NotRequest, NOT_ALONE.into()),
+                None => (Reason::NotRequest, NEEDS_NAME.into()),
             };
             return match syntax.comes_from_client {
                 true => Ok(Self { fault: Some((reason, why)), ..Self::default() }),
                 false => Err(NotCall::Other(why)),
             };
         };
-        let outer = Fields::of(&members);
-        let wrapped =
-            outer.get(Field::Wrapper).and_then(Raw::members).map(|inner| Fields::of(&inner));
-        let inner = wrapped.as_ref().unwrap_or(&outer);
+        let (mut outer, mut inner) = (Fields::default(), Fields::default());
+        outer.read(&members);
+        let in_wrapper = outer.get(Field::Wrapper).and_then(Raw::members);
+        in_wrapper.as_ref().inspect(|members| inner.read(members));
+        let wrapped = in_wrapper.as_ref().map(|_| &inner);
+        let inner = wrapped.unwrap_or(&outer);
         if let Some(why) = outer.other_than_call(inner) {
             return Err(NotCall::Other(why));
         }
@@ -117,35 +120,33 @@ impl<'a> Call<'a> {
         let text = inner.get(Field::Arguments).filter(|_| syntax.arguments_are_text);
         let arguments = inner.get(Field::Arguments).or(inner.get(Field::Input));
         let id = outer.get(Field::CallId).or(outer.get(Field::Id)).or(inner.get(Field::Id));
-        let call = Self {
-            fault: outer.fault(wrapped.as_ref(), name.is_some()),
+        let unquoted = text.and_then(Raw::string);
+        let (written, held) = match arguments.filter(|_| unquoted.is_none()) {
+            Some(Raw::Held(_, value)) => (Cow::default(), Some(value)),
+            other => (other.map(Raw::json).unwrap_or_default(), None),
+        };
+        let (has_name, is_ambiguous) = (name.is_some(), inner.ambiguity.is_some());
+        // Made in its place, since it is large.
+        let call = || Self {
+            fault: outer.fault(wrapped, has_name),
             is_unfinished: outer.is_unfinished() || inner.is_unfinished(),
-            name: name.clone().unwrap_or_default(),
+            name: name.unwrap_or_default(),
             namespace: inner.get(Field::Namespace).and_then(Raw::string),
-            written: arguments.map(|arguments| arguments.0.into()).unwrap_or_default(),
-            unquoted: text.and_then(Raw::string),
+            written,
+            unquoted,
+            held,
             loose_keys: if arguments.is_none() { inner.unknown_keys.clone() } else { Vec::new() },
-            id: id.filter(|&id| is_id(id)).map(|id| id.0.into()),
-            repeated: syntax
-                .repeated_key
-                .and_then(|key| members.get(key))
-                .map(|value| value.0.into()),
+            id: id.and_then(id_in),
+            repeated: syntax.repeated_key.and_then(|key| members.get(key)).map(Raw::json),
             streamed_text: inner.get(Field::StreamedText).and_then(Raw::string),
         };
-        let is_meant_as_call =
-            [Field::Type, Field::Wrapper].iter().any(|&f| outer.get(f).is_some());
-        match name {
-            None if syntax.comes_from_client || inner.ambiguity.is_some() => Ok(call),
-            None if is_meant_as_call => Err(NotCall::Nameless(Box::new(call))),
-            None => Err(NotCall::Other(NEEDS_NAME.into())),
-            Some(_) => Ok(call),
+        if has_name || is_ambiguous || syntax.comes_from_client {
+            Ok(call())
+        } else if outer.get(Field::Type).or(outer.get(Field::Wrapper)).is_some() {
+            Err(NotCall::Nameless(Box::new(call())))
+        } else {
+            Err(NotCall::Other(NEEDS_NAME.into()))
         }
-    }
-
-    /// The keys under which a call may have its arguments.
-    #[doc(hidden)]
-    pub fn argument_keys() -> impl Iterator<Item = &'static str> {
-        super::fields::argument_keys()
     }
 
     /// The tool's name, after its namespace and `separator` if it has one.
@@ -161,21 +162,30 @@ impl<'a> Call<'a> {
         self.unquoted.as_deref().unwrap_or(&self.written)
     }
 
-    pub(crate) fn arguments_as_sent(&self) -> Arguments<'_> {
-        self.unquoted.as_deref().map_or(Arguments::Inline(&self.written), Arguments::InString)
+    /// [`arguments`](Self::arguments), for a call that was read from a host's objects.
+    #[doc(hidden)]
+    pub fn arguments_as_sent(&self) -> Arguments<'_> {
+        self.held.map_or(Arguments::Text(self.arguments()), Arguments::Held)
     }
 
     /// The id to answer with; `null` if the call has none.
     pub fn id(&self) -> Value<'static> {
-        value_of(self.id.as_deref()).unwrap_or_default()
+        self.borrowed_id().clone().into_owned()
+    }
+
+    /// [`id`](Self::id), without a copy.
+    #[doc(hidden)]
+    pub fn borrowed_id(&self) -> &Value<'a> {
+        self.id.as_ref().unwrap_or(&Value::Null)
     }
 
     /// `refusal` as the answer to this call.
     pub(crate) fn reply(&self, format: Format, refusal: &Refusal) -> Value<'static> {
         let mut reply = refusal.render(format, self.id()).into_owned();
         let key = format.api().calls.repeated_key;
-        if let Some((key, value)) = key.zip(value_of(self.repeated.as_deref())) {
-            reply.set(key, value);
+        let value = self.repeated.as_ref().and_then(|json| Raw::from(json).value());
+        if let Some((key, value)) = key.zip(value) {
+            reply.set(key, value.into_owned());
         }
         reply
     }
@@ -186,9 +196,13 @@ impl<'a> Call<'a> {
 
     /// The memory that all but the arguments take.
     pub(super) fn envelope_bytes(&self) -> usize {
-        let optional = [&self.namespace, &self.id, &self.repeated, &self.streamed_text];
+        let optional = [&self.namespace, &self.repeated, &self.streamed_text];
         let parts = optional.into_iter().flatten().chain(&self.loose_keys).chain([&self.name]);
-        parts.map(|part| part.len() + size_of_val(part)).sum()
+        let id = match &self.id {
+            Some(Value::Number(number)) => number.extra_bytes(),
+            other => other.as_ref().and_then(Value::as_str).map_or(0, str::len),
+        };
+        id + parts.map(|part| part.len() + size_of_val(part)).sum::<usize>()
     }
 
     pub(super) fn into_owned(self) -> Call<'static> {
@@ -196,9 +210,10 @@ impl<'a> Call<'a> {
         Call {
             name: own(self.name),
             namespace: self.namespace.map(own),
-            written: if self.unquoted.is_some() { Cow::default() } else { own(self.written) },
+            written: own(self.written),
             unquoted: self.unquoted.map(own),
-            id: self.id.map(own),
+            held: self.held,
+            id: self.id.map(Value::into_owned),
             repeated: self.repeated.map(own),
             streamed_text: self.streamed_text.map(own),
             loose_keys: self.loose_keys.into_iter().map(own).collect(),
@@ -206,8 +221,4 @@ impl<'a> Call<'a> {
             fault: self.fault,
         }
     }
-}
-
-fn value_of(json: Option<&[u8]>) -> Option<Value<'static>> {
-    Value::parse(json?, Limits::NONE).ok().map(Value::into_owned)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::{APIS, mcp};
-use crate::json::{Raw, RawMembers};
+use crate::json::{Raw, RawMembers, Value};
 use crate::refusal::Reason;
 use crate::text::{case_folded, quoted};
 
@@ -36,6 +36,8 @@ pub(super) enum Field {
     OfDefinition,
 }
 
+const FIELDS: usize = Field::OfDefinition as usize + 1;
+
 const COMMON_KEYS: &[(&str, Field)] = &[
     ("name", Field::Name),
     ("arguments", Field::Arguments),
@@ -61,57 +63,55 @@ static KEYS: LazyLock<Vec<(&str, Field)>> = LazyLock::new(|| {
     COMMON_KEYS.iter().chain(APIS.iter().flat_map(|(_, api)| api.calls.keys)).copied().collect()
 });
 
-/// The keys under which some API puts a call's arguments.
-pub(super) fn argument_keys() -> impl Iterator<Item = &'static str> {
-    KEYS.iter()
-        .filter(|(_, field)| matches!(field, Field::Arguments | Field::Input))
-        .map(|(key, _)| *key)
-}
-
 pub(super) const NEEDS_NAME: &str = r#"A call must be an object with one string under "name", and its arguments once, under "arguments", "input" or "args"."#;
 pub(super) const NOT_ALONE: &str = "This is a list or a whole message. Pass it to `vet_all`, or pass each tool call in it on its own.";
 
-pub(super) fn is_id(value: Raw<'_>) -> bool {
-    matches!(value.0, [b'"' | b'-' | b'0'..=b'9', ..])
+/// The value, if it is a string or a number, as an id must be.
+#[inline]
+pub(super) fn id_in(value: Raw<'_>) -> Option<Value<'_>> {
+    value.value().filter(|id| matches!(id, Value::String(_) | Value::Number(_)))
 }
 
 /// The members of one object, by what they stand for.
 #[derive(Default)]
-pub(super) struct Fields<'a> {
-    /// Each field's key and value, unless that is `null`.
-    values: [Option<(&'static str, Raw<'a>)>; Field::OfDefinition as usize + 1],
+pub(super) struct Fields<'m, 'a> {
+    /// Each field's value, unless that is `null`.
+    values: [Option<&'m Raw<'a>>; FIELDS],
+    /// The place in [`KEYS`] of the key that each of those values has.
+    keys: [u8; FIELDS],
     /// A field that two readers could disagree on, and why.
     pub(super) ambiguity: Option<(Field, String)>,
     /// The keys that no API has.
     pub(super) unknown_keys: Vec<Cow<'a, [u8]>>,
 }
 
-impl<'a> Fields<'a> {
-    pub(super) fn of(members: &RawMembers<'a>) -> Self {
-        let (mut fields, mut seen) = (Self::default(), 0u128);
+impl<'m, 'a> Fields<'m, 'a> {
+    pub(super) fn read(&mut self, members: &'m RawMembers<'a>) {
+        let (keys, mut seen) = (&**KEYS, 0u128);
         for (key, value) in members.iter() {
-            let Some(index) = KEYS.iter().position(|(known, _)| *known.as_bytes() == *key) else {
-                fields.note_twin(&String::from_utf8_lossy(&key));
-                fields.unknown_keys.push(key);
+            let Some(index) = keys.iter().position(|(known, _)| *known.as_bytes() == *key) else {
+                self.note_twin(&String::from_utf8_lossy(&key));
+                self.unknown_keys.push(key);
                 continue;
             };
-            let (key, field) = KEYS[index];
-            let earlier = fields.values[field as usize].filter(|_| !value.is_null());
+            let (key, field) = keys[index];
+            let earlier = self.values[field as usize].filter(|_| !value.is_null());
             if field < Field::Role
                 && (seen >> index & 1 == 1 || earlier.is_some() && field < Field::Status)
             {
-                fields
-                    .note(field, format!("The call has {} twice, or under two keys.", quoted(key)));
+                self.note(field, format!("The call has {} twice, or under two keys.", quoted(key)));
             }
             seen |= 1 << index;
-            if !value.is_null()
-                && !matches!(value.0, b"false" | b"[]" if field == Field::Unfinished)
-                && !matches!(value.0, br#""""# if field == Field::Type)
-            {
-                fields.values[field as usize].get_or_insert((key, value));
+            let is_unset = match field {
+                Field::Unfinished => matches!(value, Raw::Json(b"false" | b"[]")),
+                Field::Type => value.is_empty_string(),
+                _ => false,
+            };
+            if !value.is_null() && !is_unset && earlier.is_none() {
+                (self.values[field as usize], self.keys[field as usize]) =
+                    (Some(value), index as u8);
             }
         }
-        fields
     }
 
     /// A reader that ignores case, as Go's does, would take `Name` for `name`.
@@ -136,12 +136,13 @@ impl<'a> Fields<'a> {
         self.ambiguity.get_or_insert((field, message));
     }
 
+    #[inline(always)]
     pub(super) fn get(&self, field: Field) -> Option<Raw<'a>> {
-        self.values[field as usize].map(|(_, value)| value)
+        self.values[field as usize].copied()
     }
 
     fn key(&self, field: Field) -> Option<&'static str> {
-        self.values[field as usize].map(|(key, _)| key)
+        self.get(field).map(|_| KEYS[usize::from(self.keys[field as usize])].0)
     }
 
     pub(super) fn is_unfinished(&self) -> bool {
@@ -185,10 +186,11 @@ impl<'a> Fields<'a> {
     pub(super) fn fault(&self, wrapped: Option<&Self>, has_name: bool) -> Option<(Reason, String)> {
         let inner = wrapped.unwrap_or(self);
         let is_request = self.get(Field::Version).or(self.get(Field::Method)).is_some();
-        let is_bad_request =
+        let is_bad_request = || {
             !self.get(Field::Method).is_some_and(|method| method.is_any(&[mcp::METHOD]))
                 || self.get(Field::Version).is_some_and(|version| !version.is_any(&["2.0"]))
-                || self.get(Field::Id).is_some_and(|id| !is_id(id));
+                || self.get(Field::Id).is_some_and(|id| id_in(id).is_none())
+        };
         match (&self.ambiguity, &inner.ambiguity) {
             (Some((field, why)), _) if is_request && *field <= Field::Wrapper => {
                 return Some((Reason::NotRequest, why.clone()));
@@ -196,7 +198,7 @@ impl<'a> Fields<'a> {
             (Some((_, why)), _) | (_, Some((_, why))) => {
                 return Some((Reason::BadCall, why.clone()));
             }
-            _ if is_request && is_bad_request => {
+            _ if is_request && is_bad_request() => {
                 let needs = r#"A request needs "jsonrpc": "2.0", "method": "tools/call", and a string or a number as its "id"."#;
                 return Some((Reason::NotRequest, needs.into()));
             }

@@ -174,11 +174,11 @@ fn read_part(part: Raw<'_>, stream: &mut Collector) {
     let get = |camel, snake| call.get(camel).or_else(|| call.get(snake));
     let will_continue = get("willContinue", "will_continue").is_some_and(is_true);
     let values = get("partialArgs", "partial_args").and_then(Raw::items).unwrap_or_default();
-    let (id, name) = (call.get("id").map(|id| id.0), call.get("name").and_then(Raw::string));
+    let (id, name) = (call.get("id").and_then(Raw::value), call.get("name").and_then(Raw::string));
     let is_continued = |draft: &Draft| {
         let name = name.as_ref().filter(|name| !name.is_empty());
         draft.awaits_partial_args()
-            && (id.is_none() || draft.call.id.is_none() || draft.has_id(id))
+            && (id.is_none() || draft.call.id.is_none() || draft.has_id(id.as_ref()))
             && name.is_none_or(|name| *name == draft.call.name)
     };
     let position = match stream.find_call(is_continued) {
@@ -190,8 +190,8 @@ fn read_part(part: Raw<'_>, stream: &mut Collector) {
     };
     stream.edit(position, |draft| {
         draft.append_values(&values, will_continue);
-        match call.get("args").filter(|arguments| arguments.0 != b"{}") {
-            Some(arguments) if !will_continue => draft.restate_arguments(arguments.0),
+        match call.get("args").map(Raw::json).filter(|arguments| **arguments != *b"{}") {
+            Some(arguments) if !will_continue => draft.restate_arguments(&arguments),
             None if !will_continue => draft.close(),
             _ => {}
         }

@@ -2,9 +2,11 @@
 
 use super::definition::{DefinitionSyntax, typed};
 use super::dialect::{Counts, Dialect, Feature, Objects};
-use super::fields::{Field, is_id};
+use super::fields::{Field, id_in};
 use super::stream::{Collector, Draft, first_alternative, index_in, text_of};
-use super::{Api, Call, CallSyntax, NameRules, Output, id_as_string, rename_callers};
+use super::{
+    Api, Arguments, Call, CallSyntax, Format, NameRules, Output, id_as_string, rename_callers,
+};
 use crate::json::{Member, Raw, RawMembers, Value};
 
 pub(super) const CHAT: Api = Api {
@@ -188,8 +190,10 @@ fn chat_output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
     }
     // A stream that has broken off leaves the reason null, but so do some servers for a whole
     // response. The text of the arguments shows which it is, unless it had not yet begun.
-    let has_not_begun =
-        |item: &Raw<'a>| Call::from_json(item.0).is_ok_and(|call| call.arguments().is_empty());
+    let has_not_begun = |item: &Raw<'a>| {
+        Call::one(Format::Openai, *item)
+            .is_ok_and(|call| matches!(call.arguments_as_sent(), Arguments::Text([])))
+    };
     let is_cut_off = match choice.get("finish_reason") {
         Some(reason) => reason.is_any(CUT_OFF),
         None => choice.has("finish_reason") && items.last().is_some_and(has_not_begun),
@@ -223,15 +227,15 @@ fn read_piece(piece: &RawMembers<'_>, stream: &mut Collector) {
     let wrapped = piece.get(WRAPPER).and_then(Raw::members);
     let function = wrapped.as_ref().unwrap_or(piece);
     let (name, arguments) = (text_of(function.get("name")), text_of(function.get("arguments")));
-    let id = piece.get("id").filter(|id| is_id(*id) && !id.is_any(&[""]));
-    let (index, id_text) = (index_in(piece, "index"), id.map(|id| id.0));
+    let id = piece.get("id").filter(|id| !id.is_empty_string()).and_then(id_in);
+    let (index, id) = (index_in(piece, "index"), id.as_ref());
     let latest = match index {
         Some(index) => stream.find(index),
         None => stream.find_call(|_| true),
     };
     let same_id = |index| {
         stream
-            .find_call(|draft| draft.has_id(id_text))
+            .find_call(|draft| draft.has_id(id))
             .filter(|(own, _)| Some(*own) == index || index.is_none())
     };
     let begins_another = |draft: &Draft| match id {

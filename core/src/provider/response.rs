@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::call::{Call, NotCall};
 use super::{APIS, Api, Format};
-use crate::json::{Limits, Raw, RawMembers, Value};
+use crate::json::{Raw, RawMembers};
 use crate::refusal::Refusal;
 
 /// What a model has produced.
@@ -19,37 +19,35 @@ pub(super) struct Output<'a> {
 impl<'a> Call<'a> {
     /// The calls that are ours to run in a response, an assistant's message or a list of items.
     #[doc(hidden)]
-    pub fn all_in(format: Format, response: &'a [u8]) -> Result<Vec<Self>, Refusal> {
-        let api = format.api();
-        let output = match Raw(response).members() {
+    pub fn all_in(format: Format, response: impl Into<Raw<'a>>) -> Result<Vec<Self>, Refusal> {
+        let (api, response) = (format.api(), response.into());
+        let output = match response.members() {
             Some(members) => (api.output)(&members).map(|output| Output {
                 is_cut_off: output.is_cut_off || is_cut_off_in_langchain(&members),
                 ..output
             }),
-            None => Raw(response).items().map(|items| Output { items, is_cut_off: false }),
+            None => response.items().map(|items| Output { items, is_cut_off: false }),
         };
         let output = output.or_else(|| {
-            api.calls
-                .comes_from_client
-                .then(|| Output { items: vec![Raw(response)], is_cut_off: false })
+            api.calls.comes_from_client.then(|| Output { items: vec![response], is_cut_off: false })
         });
         let calls = output.map(|output| output.calls(format));
         // To answer that there are no calls would hide the host's mistake.
         if calls.as_ref().is_none_or(Vec::is_empty) {
-            if let Some(actual) = format_with_calls(Raw(response)) {
+            if let Some(actual) = format_with_calls(response) {
                 let message =
                     format!(r#"This response is in the format "{actual}", not "{}"."#, api.name);
                 return Err(Refusal::bad_option(message));
             }
-            if Raw(response).items().into_iter().flatten().find_map(format_with_calls).is_some() {
+            if response.items().into_iter().flatten().find_map(format_with_calls).is_some() {
                 return Err(Refusal::bad_option(
                     "This is a list of responses or messages. Pass one of them.",
                 ));
             }
         }
-        calls.ok_or_else(|| match Value::parse(response, Limits::NONE) {
-            Err(why) => Refusal::bad_option(why.message()),
-            Ok(_) => Refusal::bad_option(format!(
+        calls.ok_or_else(|| match response.error() {
+            Some(why) => Refusal::bad_option(why.message()),
+            None => Refusal::bad_option(format!(
                 r#"This is not a whole response, or an assistant's message, in the format "{}"."#,
                 api.name
             )),
@@ -78,7 +76,7 @@ fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
 
 impl<'a> Output<'a> {
     fn calls(self, format: Format) -> Vec<Call<'a>> {
-        let last = self.items.iter().rposition(|item| !is_blank(*item));
+        let last = self.items.iter().rposition(|item| !self.is_cut_off || !is_blank(*item));
         let read = |(index, item): (usize, &Raw<'a>)| {
             let mut call = match Call::read(format, *item) {
                 Ok(call) => call,
@@ -97,10 +95,11 @@ impl<'a> Output<'a> {
 
 /// Whether an item holds no output, as an empty text does. It cannot show that a call was finished.
 pub(super) fn is_blank(item: Raw<'_>) -> bool {
-    let is_empty = |(key, value): (Cow<'_, [u8]>, Raw<'_>)| {
+    let is_empty = |(key, value): (Cow<'_, [u8]>, &Raw<'_>)| {
         *key == *b"type"
             || key.starts_with(b"thought")
-            || matches!(value.0, b"null" | b"[]" | br#""""#)
+            || matches!(value, Raw::Json(b"null" | b"[]"))
+            || value.is_empty_string()
     };
     item.members().is_some_and(|members| members.iter().all(is_empty))
 }

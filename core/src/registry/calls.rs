@@ -74,6 +74,18 @@ impl Registry {
         }
     }
 
+    /// [`check_as_written`](Self::check_as_written) for a value, which leaves refusals to `parse` too.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn check_value_as_written<'a>(
+        &self,
+        name: &[u8],
+        arguments: impl Source<'a>,
+    ) -> Option<&Tool> {
+        let tool = self.resolve(name).ok().filter(|tool| tool.way_back().is_none())?;
+        (self.arguments_of(tool).walk(arguments) == Verdict::Proved).then_some(tool)
+    }
+
     #[cold]
     #[inline(never)]
     fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {

@@ -52,7 +52,9 @@ impl Filter {
             ("missing_ok", |to, given| given.boolean().map(|flag| to.missing_ok = flag)),
         ];
         let filter = read_options(json, SETTERS)?;
-        if filter.allow.is_none() && Raw(json).members().is_some_and(|given| given.has("allow")) {
+        if filter.allow.is_none()
+            && Raw::Json(json).members().is_some_and(|given| given.has("allow"))
+        {
             return Err(Refusal::bad_option(
                 "`allow` was given, but is not a list. Pass an empty list to allow no tool, or leave `allow` out to allow all.",
             ));

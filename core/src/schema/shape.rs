@@ -106,6 +106,8 @@ pub(crate) struct Node {
     pub(crate) needs_judge: Kinds,
     /// Whether `object` is all that there is to check of an object.
     pub(crate) is_plain_object: bool,
+    /// Whether `array` is all that there is to check of an array.
+    pub(crate) is_plain_array: bool,
     /// Whether `choices` is all that there is to check of a string.
     pub(crate) is_plain_enum: bool,
     pub(crate) choices: Option<Box<Choices>>,
@@ -179,6 +181,7 @@ impl Default for Node {
             possible: Kinds::ALL,
             needs_judge: Kinds::NONE,
             is_plain_object: true,
+            is_plain_array: true,
             is_plain_enum: false,
             applicators: Vec::new(),
             choices: None,

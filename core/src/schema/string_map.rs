@@ -4,21 +4,26 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use wide::u8x16;
 
 use crate::json::Text;
 
 const HEAD: usize = 16;
 const FEW: usize = 16;
+const SLOTS: usize = 32;
+const FIRST_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+/// How many multipliers are tried for one new key before the map settles for an index.
+const TRIES: usize = 48;
 
-/// Nearly all maps are small, and cold when they are asked. One of those finds an entry by a tag
-/// that it holds itself, so a lookup waits for memory once.
+/// Nearly all maps are small, and cold when they are asked. One of those is a perfect hash that it
+/// holds in itself, so a lookup waits for memory once and compares one entry.
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct StringMap<T> {
-    tags: [u8; FEW],
+    /// The place of the only entry that each [`slot`] can hold. A free slot is past the last entry.
+    places: [u8; SLOTS],
+    multiplier: u64,
     entries: Vec<Entry<T>>,
-    /// Takes the place of `tags` if there may be more than a few entries.
+    /// Takes the place of `places` if there are more than a few entries, or no multiplier parts them.
     index: Option<Box<Index>>,
     text: String,
 }
@@ -44,14 +49,13 @@ impl<T> Default for StringMap<T> {
 }
 
 impl<T> StringMap<T> {
-    /// A map that can take `count` keys and no more, and expects `bytes` of them.
+    /// A map that expects `count` keys, and `bytes` of them in all.
     pub(crate) fn with_capacity(count: usize, bytes: usize) -> Self {
-        let index =
-            || Index { places: HashTable::with_capacity(count), hasher: RandomState::default() };
         Self {
-            tags: [0; FEW],
+            places: [u8::MAX; SLOTS],
+            multiplier: FIRST_MULTIPLIER,
             entries: Vec::with_capacity(count),
-            index: (count > FEW).then(|| Box::new(index())),
+            index: None,
             text: String::with_capacity(bytes),
         }
     }
@@ -62,33 +66,59 @@ impl<T> StringMap<T> {
         if let Some((known, _)) = self.find(text) {
             return &mut self.entries[known].value;
         }
-        match &mut self.index {
-            None => self.tags[place] = tag(text),
-            Some(index) => {
-                let grow = |_: &u32| unreachable!("the table has room for every key");
-                index.places.insert_unique(index.hasher.hash_one(key), place as u32, grow);
-            }
-        }
         let (start, len) = (self.text.len() as u32, key.len() as u32);
         self.text.push_str(key);
         self.entries.push(Entry { head: text.head().to_le_bytes(), start, len, value });
+        if self.index.is_some() || self.entries.capacity() > FEW || !self.give_slot(place) {
+            self.add_to_index();
+        }
         &mut self.entries[place].value
+    }
+
+    /// Gives the newest entry a slot, if need be by moving all entries to another multiplier.
+    fn give_slot(&mut self, place: usize) -> bool {
+        let mut unplaced = place;
+        for _ in 0..TRIES {
+            let all_fit = self.entries.iter().zip(0..).skip(unplaced).all(|(entry, place)| {
+                let slot =
+                    slot(u128::from_le_bytes(entry.head), entry.len as usize, self.multiplier);
+                std::mem::replace(&mut self.places[slot], place) == u8::MAX
+            });
+            if all_fit {
+                return true;
+            }
+            (self.places, unplaced) = ([u8::MAX; SLOTS], 0);
+            self.multiplier = self.multiplier.wrapping_mul(FIRST_MULTIPLIER);
+        }
+        false
+    }
+
+    /// Puts the entries that are not yet in the index there.
+    fn add_to_index(&mut self) {
+        let new = || Index {
+            places: HashTable::with_capacity(self.entries.capacity()),
+            hasher: RandomState::default(),
+        };
+        let mut index = self.index.take().unwrap_or_else(|| Box::new(new()));
+        let Index { places, hasher } = &mut *index;
+        let hash = |&place: &u32| hasher.hash_one(self.key(&self.entries[place as usize]));
+        for place in places.len() as u32..self.entries.len() as u32 {
+            places.insert_unique(hash(&place), place, hash);
+        }
+        self.index = Some(index);
     }
 
     /// The place and the value of a key that holds no escapes.
     #[inline(always)]
     pub(crate) fn find(&self, key: Text<'_>) -> Option<(usize, &T)> {
-        let mut places = u8x16::from_array(self.tags).simd_eq(u8x16::splat(tag(key))).to_bitmask();
-        while places != 0 {
-            let place = places.trailing_zeros() as usize;
-            if let Some(value) = self.value_at(place, key) {
-                return Some((place, value));
-            }
-            places &= places - 1;
+        let place = usize::from(self.places[slot(key.head(), key.raw().len(), self.multiplier)]);
+        match self.value_at(place, key) {
+            Some(value) => Some((place, value)),
+            None => self.find_in(self.index.as_ref()?, key.raw()),
         }
-        self.find_in(self.index.as_ref()?, key.raw())
     }
 
+    #[cold]
     #[inline(never)]
     fn find_in(&self, index: &Index, key: &str) -> Option<(usize, &T)> {
         let is_key = |&place: &u32| self.value_at(place as usize, Text::new(key)).is_some();
@@ -106,8 +136,19 @@ impl<T> StringMap<T> {
         let (entry, len) = (self.entries.get(place)?, key.raw().len());
         let is_same = u128::from_le_bytes(entry.head) == key.head()
             && entry.len as usize == len
-            && (len <= HEAD || self.key(entry) == key.raw());
+            && (len <= HEAD || self.has_key(entry, key.raw()));
         is_same.then_some(&entry.value)
+    }
+
+    /// Compares what follows the head of a long key, whose length is the entry's.
+    #[cold]
+    #[inline(never)]
+    fn has_key(&self, entry: &Entry<T>, key: &str) -> bool {
+        // Word by word: the rest of a key is too short for `memcmp` to pay.
+        let (own, key) =
+            (&self.text.as_bytes()[entry.start as usize..][..key.len()], key.as_bytes());
+        let mut starts = (HEAD..key.len()).step_by(HEAD).map(|start| start.min(key.len() - HEAD));
+        starts.all(|start| own[start..].first_chunk::<HEAD>() == key[start..].first_chunk())
     }
 
     fn key(&self, entry: &Entry<T>) -> &str {
@@ -142,8 +183,28 @@ impl<T> StringMap<T> {
     }
 }
 
-/// A byte of a hash. It needs no secret: at worst, all of a few entries are compared.
+/// It needs no secret: keys that are made to collide only send their map to its index.
 #[inline(always)]
-fn tag(key: Text<'_>) -> u8 {
-    (key.head_hash() >> 56) as u8
+fn slot(head: u128, len: usize, multiplier: u64) -> usize {
+    let folded = (head as u64).wrapping_add(len as u64) ^ ((head >> 64) as u64).rotate_left(29);
+    (folded.wrapping_mul(multiplier) >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::StringMap;
+
+    #[test]
+    fn finds_every_key_and_no_other_at_each_size() {
+        let styles: [fn(usize) -> String; 2] =
+            [|n| format!("key{n}"), |n| format!("the_same_first_sixteen_bytes_{n:02}")];
+        for (key, count) in styles.iter().flat_map(|key| (0..40).map(move |count| (key, count))) {
+            let mut map = StringMap::with_capacity(count, 0);
+            (0..count).chain(0..count).for_each(|n| _ = map.insert(&key(n), n));
+            assert_eq!(map.len(), count);
+            for n in 0..50 {
+                assert_eq!(map.get(&key(n)), (n < count).then_some(&n));
+            }
+        }
+    }
 }

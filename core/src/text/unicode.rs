@@ -20,7 +20,9 @@ pub(crate) fn at_a_glance(character: char) -> char {
 
 /// Whether a character takes no room, as a joiner or a change of direction does.
 pub(crate) fn is_invisible(character: char) -> bool {
-    skeleton(character.encode_utf8(&mut [0; 4])).next().is_none()
+    // The lookup is slow, and Chinese, Japanese and Korean text would make it for each character.
+    !matches!(character, '\u{3400}'..='\u{D7A3}')
+        && skeleton(character.encode_utf8(&mut [0; 4])).next().is_none()
 }
 
 /// Whether UTS #39 itself takes a character for ASCII.

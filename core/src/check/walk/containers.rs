@@ -3,7 +3,7 @@
 use super::{Stop, Walk, Walked, require};
 use crate::budget::Budget;
 use crate::check::rules::{Digests, Owner, SeenKeys};
-use crate::json::{Kind, Scratch, Source, Text};
+use crate::json::{Kind, Scratch, Skipped, Source, Text};
 use crate::schema::{Array, Kinds, Object, Shape, Subschema};
 
 /// Numbers are read a block at a time only in an array that has more than this.
@@ -30,47 +30,101 @@ struct KeyContext<'w, 's> {
     seen: SeenKeys,
 }
 
+/// The keys of one object that have been read.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    seen: SeenKeys,
+    count: usize,
+}
+
+impl Tally {
+    /// Counts a key that needs nothing but its own subschema, and gives that.
+    #[inline(always)]
+    fn take(&mut self, object: &Object, key: Text<'_>) -> Option<Subschema> {
+        let (index, property) = object.keys.find(key)?;
+        (index < object.simple_keys && !key.is_escaped() && !self.seen.has(index)).then_some(())?;
+        self.seen.insert(index);
+        self.count += 1;
+        Some(property.subschema)
+    }
+}
+
 impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     pub(super) fn object(&mut self, object: &'s Object) -> Walked {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
-        let (mut seen, mut count) = (SeenKeys::default(), 0);
-        let mut others = None;
-        while let Some(key) = self.source.next_key(&mut cursor)? {
-            self.progress.count::<S>(key.raw().len(), &self.limits)?;
-            count += 1;
-            let subschema = match object.keys.find(key) {
-                Some((index, property)) if index < object.simple_keys && !key.is_escaped() => {
-                    if seen.has(index) {
-                        return Err(Stop::NeedsFullRead);
+        let (mut tally, mut others) = (Tally::default(), None);
+        loop {
+            let (before, mut subschema) = (tally.count, Subschema::ANY);
+            let skipped = self.source.skip_members(
+                &mut cursor,
+                #[inline(always)]
+                |key| {
+                    subschema = tally.take(object, key)?;
+                    Some(subschema.unchecked.into())
+                },
+            );
+            self.progress.values += tally.count - before;
+            match skipped {
+                Skipped::ToEnd => break,
+                Skipped::ToValue => self.progress.values -= 1,
+                // Such a source seldom gets here, and its loop is quicker without this code in it.
+                Skipped::ToKey if S::SKIPS_MEMBERS => {
+                    let (walk, others) = (&mut *self, &mut others);
+                    let next;
+                    (next, tally, cursor) = apart(move || {
+                        (walk.next_key(object, &mut cursor, &mut tally, others), tally, cursor)
+                    });
+                    let Some(next) = next? else { break };
+                    subschema = next;
+                }
+                Skipped::ToKey => {
+                    match self.next_key(object, &mut cursor, &mut tally, &mut others)? {
+                        Some(next) => subschema = next,
+                        None => break,
                     }
-                    seen.insert(index);
-                    property.subschema
                 }
-                _ => {
-                    let mut context = KeyContext {
-                        object,
-                        shape: self.shape,
-                        budget: &self.budget,
-                        undecided: &mut self.undecided,
-                        keys_in_doubt: &mut self.notes.keys_in_doubt,
-                        has_siblings: self.has_siblings,
-                        is_root: self.progress.depth_left + 1 == self.max_depth,
-                        seen,
-                    };
-                    let subschema = context.place(key, &mut others, S::UNIQUE_KEYS)?;
-                    seen = context.seen;
-                    subschema
-                }
-            };
+            }
             self.value(subschema)?;
         }
         self.progress.depth_left += 1;
-        require(object.size.place(count).is_eq())?;
-        match &mut others {
-            None => require(seen.has_all_required(object, 0)),
-            Some(others) => others.finish(object, seen),
+        if self.progress.values > self.limits.max_values {
+            return Err(Stop::NeedsFullRead);
         }
+        require(object.size.place(tally.count).is_eq())?;
+        match &mut others {
+            None => require(tally.seen.has_all_required(object, 0)),
+            Some(others) => others.finish(object, tally.seen),
+        }
+    }
+
+    /// Reads a key, and gives the subschema for its value. `None` at the end of the object.
+    #[inline(always)]
+    fn next_key(
+        &mut self,
+        object: &'s Object,
+        cursor: &mut S::Members,
+        tally: &mut Tally,
+        others: &mut Option<OtherKeys>,
+    ) -> Walked<Option<Subschema>> {
+        let Some(key) = self.source.next_key(cursor)? else { return Ok(None) };
+        self.progress.count::<S>(key.raw().len(), &self.limits)?;
+        if let subschema @ Some(_) = tally.take(object, key) {
+            return Ok(subschema);
+        }
+        let mut context = KeyContext {
+            object,
+            shape: self.shape,
+            budget: &self.budget,
+            undecided: &mut self.undecided,
+            keys_in_doubt: &mut self.notes.keys_in_doubt,
+            has_siblings: self.has_siblings,
+            is_root: self.progress.depth_left + 1 == self.max_depth,
+            seen: tally.seen,
+        };
+        let subschema = context.place(key.raw(), key.is_escaped(), others, S::UNIQUE_KEYS)?;
+        *tally = Tally { seen: context.seen, count: tally.count + 1 };
+        Ok(Some(subschema))
     }
 
     pub(super) fn array(&mut self, array: &'s Array) -> Walked {
@@ -117,18 +171,25 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 }
 
+/// Runs `work` in a function of its own.
+#[inline(never)]
+fn apart<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 impl KeyContext<'_, '_> {
-    /// The subschema for a key that the fast path cannot place: one that is escaped, is undeclared,
+    /// The subschema for a key that the fast path cannot place: one that is escaped, repeated or undeclared,
     /// comes after the first 64, or must be tested by `patternProperties` or `propertyNames`.
     #[inline(never)]
     fn place(
         &mut self,
-        key: Text<'_>,
+        key: &str,
+        is_escaped: bool,
         others: &mut Option<OtherKeys>,
         unique_keys: bool,
     ) -> Walked<Subschema> {
         let (object, mut scratch) = (self.object, Scratch::new());
-        let key = key.unescaped(&mut scratch);
+        let key = Text::with_escapes(key, is_escaped).unescaped(&mut scratch);
         let found = object.keys.find(key);
         match found {
             Some((index @ ..SeenKeys::BITS, _)) if self.seen.has(index) => {

@@ -220,6 +220,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         match self.shape.node(subschema) {
             Some(node) if kind == Kind::Object && node.is_plain_object => self.object(&node.object),
             Some(node) if kind == Kind::String && node.is_plain_enum => self.word(node),
+            Some(node) if kind == Kind::Array && node.is_plain_array => self.array(&node.array),
             _ => self.apply(subschema, kind),
         }
     }

@@ -16,16 +16,22 @@ const HEAD_MASKS: [u128; WINDOW + 1] = {
 };
 
 impl<'a> Scanner<'a> {
+    /// The first byte in the string at the cursor that is not plain ASCII text, if it is near.
+    #[inline(always)]
+    pub(super) fn next_stop(&mut self) -> Option<usize> {
+        let start = self.at + 1;
+        if let stop @ Some(_) = self.block.next(start) {
+            return stop;
+        }
+        self.block = Block::at(self.bytes, start, Stops::UNCHECKED);
+        self.block.next(start)
+    }
+
     /// Moves past the string whose opening quote is at the cursor. Returns the place of its closing
     /// quote, and whether it has escapes.
     #[inline(always)]
     pub(super) fn pass_string(&mut self) -> Result<(usize, bool), Fault> {
-        let start = self.at + 1;
-        let mut stop = self.block.next(start);
-        if stop.is_none() {
-            self.block = Block::at(self.bytes, start, Stops::UNCHECKED);
-            stop = self.block.next(start);
-        }
+        let stop = self.next_stop();
         let found = match stop {
             Some(end) if self.bytes.get(end) == Some(&b'"') => (end, false),
             _ => self.rest_of_string(stop.unwrap_or(self.block.end()))?,
@@ -37,15 +43,21 @@ impl<'a> Scanner<'a> {
     /// Reads the string whose opening quote is at the cursor.
     #[inline(always)]
     pub(super) fn quoted(&mut self) -> Result<Text<'a>, Fault> {
-        let (bytes, start) = (self.bytes, self.at + 1);
+        let start = self.at + 1;
         let (end, escaped) = self.pass_string()?;
-        let (window, before) = window(bytes, start);
+        Ok(self.text_between(start, end, escaped))
+    }
+
+    /// The string that the cursor has just passed.
+    #[inline(always)]
+    pub(super) fn text_between(&self, start: usize, end: usize, escaped: bool) -> Text<'a> {
+        let (window, before) = window(self.bytes, start);
         let head = u128::from_le_bytes(window).wrapping_shr(8 * before as u32);
-        // SAFETY: wherever the cursor stood, `pass_string` has found that the bytes are all ASCII,
+        // SAFETY: wherever the cursor stood, passing the string has shown that the bytes are all ASCII,
         // or else that both ends are next to a quote and each other byte is in `self.utf8`.
         #[allow(unsafe_code, reason = "checking twice would cost as much as the scan")]
-        let raw = unsafe { std::str::from_utf8_unchecked(&bytes[start..end]) };
-        Ok(Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped))
+        let raw = unsafe { std::str::from_utf8_unchecked(&self.bytes[start..end]) };
+        Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped)
     }
 
     /// On WebAssembly, `inline` lets the binding compile this for speed.

@@ -87,7 +87,7 @@ impl Block {
     #[inline(always)]
     pub(super) fn next(self, from: usize) -> Option<usize> {
         let offset = from.wrapping_sub(self.start);
-        let ahead = if offset < BLOCK { self.bits >> offset } else { 0 };
+        let ahead = (offset < BLOCK).then(|| self.bits >> offset)?;
         (ahead != 0).then(|| from + ahead.trailing_zeros() as usize)
     }
 

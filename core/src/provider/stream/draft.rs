@@ -51,9 +51,9 @@ impl Draft {
         self.partial_args.is_some()
     }
 
-    /// Whether the call has an id, and it is this JSON text.
-    pub(in crate::provider) fn has_id(&self, id: Option<&[u8]>) -> bool {
-        id.is_some() && self.call.id.as_deref() == id
+    /// Whether the call has an id, and it is this one.
+    pub(in crate::provider) fn has_id(&self, id: Option<&Value<'_>>) -> bool {
+        id.is_some() && self.call.id.as_ref() == id
     }
 
     /// Takes the call as the event that begins it has it.
@@ -65,9 +65,14 @@ impl Draft {
 
     /// Takes the id and a piece of the name from an event of Chat Completions. Some servers repeat
     /// the whole name with each piece of the arguments.
-    pub(in crate::provider) fn name(&mut self, id: Option<Raw<'_>>, piece: &[u8], is_alone: bool) {
+    pub(in crate::provider) fn name(
+        &mut self,
+        id: Option<&Value<'_>>,
+        piece: &[u8],
+        is_alone: bool,
+    ) {
         if self.call.id.is_none() {
-            self.call.id = id.map(|id| id.0.to_vec().into());
+            self.call.id = id.cloned().map(Value::into_owned);
         }
         let (has_begun, name) = (self.has_begun(), self.call.name.to_mut());
         let is_repeated = name == piece && (has_begun || !is_alone || id.is_some());

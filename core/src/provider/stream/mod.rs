@@ -13,7 +13,7 @@ pub(crate) use self::draft::Draft;
 use super::call::{Call, NotCall};
 use super::response::is_blank;
 use super::{APIS, Format};
-use crate::json::{Limits, Raw, RawMembers, Value};
+use crate::json::{Raw, RawMembers};
 use crate::refusal::{Code, Reason, Refusal};
 
 /// Reads one event into a collector. `None` if the event is not known to be of this API.
@@ -82,14 +82,14 @@ impl Collector {
     }
 
     /// Takes one event. Those of an unknown type are passed over, since providers add new ones.
-    pub(crate) fn feed(&mut self, event: &[u8]) -> Result<(), Refusal> {
+    pub(crate) fn feed(&mut self, event: Raw<'_>) -> Result<(), Refusal> {
         self.check_failure()?;
-        if event.trim_ascii() == b"[DONE]" {
+        if matches!(event, Raw::Json(text) if text.trim_ascii() == b"[DONE]") {
             return Ok(());
         }
-        let Some(members) = Raw(event).members() else {
+        let Some(members) = event.members() else {
             self.lose_event();
-            let why = Value::parse(event, Limits::NONE).err().map(|why| why.message());
+            let why = event.error().map(|why| why.message());
             let needs = "An event must be one JSON object, without the `data:` before it.";
             return Err(Refusal::bad_option(needs).with_hint(why.unwrap_or_default()));
         };
@@ -213,7 +213,7 @@ impl Collector {
     pub(super) fn start_at(&mut self, index: u64, item: Raw<'_>) -> Position {
         let call = self.call_in(item);
         // An SDK may have filled in the content of the first event, which then had this call too.
-        let id = call.as_ref().and_then(|call| call.id.as_deref());
+        let id = call.as_ref().and_then(|call| call.id.as_ref());
         let is_same = |at: &Position| self.items[at].as_ref().is_some_and(|draft| draft.has_id(id));
         let position =
             self.find(index).filter(is_same).unwrap_or_else(|| self.add(index, call.is_some()));
@@ -265,13 +265,14 @@ impl Collector {
     /// All items are given again, whole. Calls are matched by id, since gateways leave items out.
     pub(super) fn restate_all(&mut self, items: &[Raw<'_>]) {
         let ids = self.items.iter().filter_map(|(position, draft)| {
-            Some((draft.as_ref()?.call.id.as_deref()?.to_vec(), *position))
+            Some((draft.as_ref()?.call.id.as_ref()?.to_json(), *position))
         });
         let mut by_id = HashMap::<_, Vec<_>>::default();
         ids.rev().for_each(|(id, position)| by_id.entry(id).or_default().push(position));
         for (index, &item) in (0..).zip(items) {
             let call = self.call_in(item);
-            let same_id = call.as_ref().and_then(|call| by_id.get_mut(call.id.as_deref()?)?.pop());
+            let same_id =
+                call.as_ref().and_then(|call| by_id.get_mut(&call.id.as_ref()?.to_json())?.pop());
             let lacks_id = |at: &Position| {
                 self.items[at].as_ref().is_some_and(|draft| draft.call.id.is_none())
             };
@@ -327,11 +328,16 @@ impl Collector {
     }
 
     fn call_in<'a>(&self, item: Raw<'a>) -> Option<Call<'a>> {
-        match Call::read(self.format, item) {
-            Ok(call) => Some(call),
-            Err(NotCall::Nameless(call)) => Some(*call),
-            Err(NotCall::Other(_)) => None,
+        let mut call = match Call::read(self.format, item) {
+            Ok(call) => call,
+            Err(NotCall::Nameless(call)) => *call,
+            Err(NotCall::Other(_)) => return None,
+        };
+        // The call outlives its event, so it cannot keep a host's object.
+        if let (Raw::Held(host, _), Some(arguments)) = (item, call.held.take()) {
+            call.written = host.json(arguments).into();
         }
+        Some(call)
     }
 }
 
@@ -343,7 +349,7 @@ fn format_of(event: &RawMembers<'_>) -> Option<&'static str> {
 
 /// The index under `key`, if it is a whole number.
 pub(super) fn index_in(members: &RawMembers<'_>, key: &str) -> Option<u64> {
-    str::from_utf8(members.get(key)?.0).ok()?.parse().ok()
+    str::from_utf8(&members.get(key)?.json()).ok()?.parse().ok()
 }
 
 /// The first of several choices or candidates, if this event has a piece of it.
@@ -354,9 +360,9 @@ pub(super) fn first_alternative<'a>(alternatives: Raw<'a>) -> Option<RawMembers<
 
 /// The text in a string. Some servers send an object in its place, which stands for its own text.
 pub(super) fn text_of(piece: Option<Raw<'_>>) -> Cow<'_, [u8]> {
-    piece.map(|piece| piece.string().unwrap_or(piece.0.into())).unwrap_or_default()
+    piece.map(|piece| piece.string().unwrap_or_else(|| piece.json())).unwrap_or_default()
 }
 
 pub(super) fn is_true(value: Raw<'_>) -> bool {
-    value.0 == b"true"
+    matches!(value, Raw::Json(b"true"))
 }

@@ -33,8 +33,9 @@ impl PartialArgs {
         let get = |camel, snake| piece.get(camel).or_else(|| piece.get(snake));
         let path = steps(&get("jsonPath", "json_path")?.string()?)?;
         let will_continue = get("willContinue", "will_continue").is_some_and(is_true);
-        let string = match get("stringValue", "string_value") {
-            Some(string) => Some(string.0.strip_prefix(b"\"")?.strip_suffix(b"\"")?),
+        let quoted = get("stringValue", "string_value").map(Raw::json);
+        let string = match &quoted {
+            Some(string) => Some(string.strip_prefix(b"\"")?.strip_suffix(b"\"")?),
             None => None,
         };
         let other = get("numberValue", "number_value").or_else(|| get("boolValue", "bool_value"));
@@ -51,7 +52,7 @@ impl PartialArgs {
             // On the wire `nullValue` is itself `null`, which the SDKs take for a field that is not set.
             None => {
                 self.move_to(path, out)?;
-                out.extend_from_slice(other.map_or(b"null", |other| other.0));
+                out.extend_from_slice(&other.unwrap_or(Raw::Json(b"null")).json());
             }
         }
         self.will_continue = will_continue && self.is_in_string;

@@ -8,7 +8,7 @@ use super::{Registry, Repaired};
 use crate::check::RepairKind;
 use crate::json::{Scanner, Value, read};
 use crate::names::{MAX_NAME_BYTES, without_values};
-use crate::provider::{Arguments, Call, Format};
+use crate::provider::{Call, Format};
 use crate::refusal::{Code, Reason, Refusal};
 use crate::text::quoted;
 
@@ -62,7 +62,7 @@ impl Registry {
         response: impl AsRef<[u8]>,
         repairs: &[RepairKind],
     ) -> Result<Vec<Vetted<'_>>, Refusal> {
-        let calls = Call::all_in(format, response.as_ref())?;
+        let calls = Call::all_in(format, &response)?;
         Ok(calls.iter().map(|call| self.vet_call(format, call, repairs)).collect())
     }
 
@@ -85,29 +85,25 @@ impl Registry {
         call: impl AsRef<[u8]>,
         repairs: &[RepairKind],
     ) -> Result<Vetted<'_>, Refusal> {
-        Ok(self.vet_call(format, &Call::one(format, call.as_ref())?, repairs))
+        Ok(self.vet_call(format, &Call::one(format, &call)?, repairs))
     }
 
     fn vet_call(&self, format: Format, call: &Call<'_>, repairs: &[RepairKind]) -> Vetted<'_> {
-        self.vet_with(
-            format,
-            call,
-            |name, (Arguments::InString(text) | Arguments::Inline(text))| {
-                self.repair(name, text, repairs).map(Repaired::into_owned)
-            },
-        )
+        self.vet_with(format, call, |name| {
+            self.repair(name, call.arguments(), repairs).map(Repaired::into_owned)
+        })
     }
 
-    /// [`vet`](Self::vet), for a binding that has its own way to check a name and its arguments.
+    /// [`vet`](Self::vet), for a binding that has its own way to check the arguments, given the name.
     #[doc(hidden)]
     pub fn vet_with<'r>(
         &self,
         format: Format,
         call: &Call<'_>,
-        repair: impl FnOnce(&[u8], Arguments<'_>) -> Result<Repaired<'r, 'static>, Refusal>,
+        repair: impl FnOnce(&[u8]) -> Result<Repaired<'r, 'static>, Refusal>,
     ) -> Vetted<'r> {
         let name = call.name(self.separator());
-        match self.check_envelope(call).and_then(|()| repair(&name, call.arguments_as_sent())) {
+        match self.check_envelope(call).and_then(|()| repair(&name)) {
             Ok(repaired) => Vetted::Run(Repaired { id: call.id(), ..repaired }),
             Err(refusal) => Vetted::refuse(format, call, refusal),
         }

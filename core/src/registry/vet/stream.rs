@@ -5,6 +5,7 @@ use std::fmt;
 use super::Vetted;
 use crate::budget::Budget;
 use crate::check::RepairKind;
+use crate::json::Raw;
 use crate::provider::{Collector, Draft, Ending, Format};
 use crate::refusal::Refusal;
 use crate::registry::Registry;
@@ -58,11 +59,17 @@ impl Stream {
     /// It fails if `event` is no event of this format, if the response has more calls than
     /// `max_bytes` has room for, or after [`finish`](Self::finish).
     pub fn feed(&mut self, event: impl AsRef<[u8]>) -> Result<Vec<Vetted<'static>>, Refusal> {
+        self.feed_raw(Raw::from(&event))
+    }
+
+    /// [`feed`](Self::feed), for a binding whose events are its language's own objects.
+    #[doc(hidden)]
+    pub fn feed_raw(&mut self, event: Raw<'_>) -> Result<Vec<Vetted<'static>>, Refusal> {
         if self.is_finished {
             let message = "This stream has finished. Make a new stream for each response.";
             return Err(Refusal::bad_option(message));
         }
-        self.collector.feed(event.as_ref())?;
+        self.collector.feed(event)?;
         let (mut refused, budget) = (Vec::new(), Budget::new());
         _ = budget.spend(usize::try_from(self.spent).unwrap_or(usize::MAX));
         for position in self.collector.take_changed() {

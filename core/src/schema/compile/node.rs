@@ -428,6 +428,7 @@ impl<'d> Compiler<'d, '_> {
             Kinds::NONE
         };
         node.is_plain_object = plain.meets(Kinds::OBJECT);
+        node.is_plain_array = plain.meets(Kinds::ARRAY);
         node.is_plain_enum =
             plain.meets(Kinds::STRING) && node.choices.is_some() && node.string.is_none();
     }
