@@ -1,5 +1,6 @@
 //! Takes a call in the form that a dialect has listed back to the tool's own form.
 
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::check::{Change, Check, Failure, Issue, RepairKind, Verdict, mend};
@@ -95,11 +96,55 @@ impl WayBack {
         kinds.first()?;
         let mut changes = Vec::new();
         let mended = mend(check, Tree::new(arguments), kinds, &mut changes).ok()?;
-        // A repair may uncover values that are still in the listed form, as in a wrapper. Such a
-        // `null` would then reach the tool as a value.
-        let mut again = mended.clone();
-        let is_own_form = self.restore(&mut again, *check.limits).is_empty() && again == mended;
-        is_own_form.then_some((mended, changes))
+        (!self.uncovers_listed_form(&self.root, &mended, Some(arguments)))
+            .then_some((mended, changes))
+    }
+
+    /// Whether a repair has put into `value` something that may still be in the listed form, as
+    /// when it removes a wrapper. A `null` that meant "not sent" would then reach the tool as a
+    /// value. `before` is what stood at this place before the repair.
+    fn uncovers_listed_form<'v>(
+        &self,
+        forms: &Forms,
+        value: &Value<'v>,
+        before: Option<&Value<'v>>,
+    ) -> bool {
+        match self.form_of(forms, value).filter(|_| before != Some(value)) {
+            None => false,
+            Some(Form::Text) => true,
+            Some(Form::Array(forms)) => value.items().iter().enumerate().any(|(index, item)| {
+                self.uncovers_listed_form(
+                    forms,
+                    item,
+                    before.and_then(|old| old.items().get(index)),
+                )
+            }),
+            Some(Form::Object(object)) => {
+                let before = before.into_iter().flat_map(Value::members);
+                let before: HashMap<_, _> = before.map(|(key, old)| (key, old)).collect();
+                let by_own_key = object
+                    .keys
+                    .iter()
+                    .map(|(key, form)| (form.own.as_deref().unwrap_or(key), form));
+                let by_own_key: HashMap<_, _> = by_own_key.collect();
+                value.members().iter().any(|(key, member)| {
+                    let old = before.get(key).copied();
+                    match by_own_key.get(&**key) {
+                        _ if old == Some(member) => false,
+                        _ if object.rest.as_deref() == Some(key) => true,
+                        Some(form) => {
+                            form.null_is_absent && *member == Value::Null
+                                || form.is_explicit_null(member)
+                                || self.uncovers_listed_form(&form.forms, member, old)
+                        }
+                        None => {
+                            object.keys.get(key).is_some()
+                                || self.uncovers_listed_form(&object.others, member, old)
+                        }
+                    }
+                })
+            }
+        }
     }
 
     /// Converts the arguments in place. Returns an issue for each string that does not hold the
@@ -188,7 +233,8 @@ impl WayBack {
         }
     }
 
-    fn listed_issue(&self, mut issue: Issue, listed: &Value<'_>) -> Issue {
+    /// An issue of the tool's own arguments, reworded for the `listed` ones that they came from.
+    pub(crate) fn listed_issue(&self, mut issue: Issue, listed: &Value<'_>) -> Issue {
         let found = self.locate(&issue.path, listed);
         match found.in_text {
             Some("") => issue.message.insert_str(0, "In the JSON that this string holds: "),
@@ -267,6 +313,12 @@ struct Location<'p> {
     null_is_absent: bool,
 }
 
+impl KeyForm {
+    fn is_explicit_null(&self, value: &Value<'_>) -> bool {
+        matches!(value.members(), [(only, Value::Null)] if self.explicit_null.as_deref() == Some(only))
+    }
+}
+
 impl ObjectForm {
     /// Whether `object` has a wrong tag, and how many keys it has too many and too few.
     fn misfit(&self, object: &Value<'_>) -> (bool, usize, usize) {
@@ -317,13 +369,16 @@ impl Restorer<'_> {
             if listed.null_is_absent && *value == Value::Null {
                 return false;
             }
-            match (value.members(), listed.explicit_null.as_deref()) {
-                ([(only, Value::Null)], Some(marker)) if only == marker => *value = Value::Null,
-                _ => self.within(|| shown_step(key), |this| this.value(&listed.forms, value)),
+            let known_issues = self.issues.len();
+            if listed.is_explicit_null(value) {
+                *value = Value::Null;
+            } else {
+                self.within(|| shown_step(key), |this| this.value(&listed.forms, value));
             }
             if form.rest.as_deref() == Some(key) {
                 match std::mem::take(value) {
                     Value::Object(members) => rest = members,
+                    _ if self.issues.len() > known_issues => {}
                     _ => self.within(
                         || shown_step(key),
                         |this| this.report("Expected a JSON object in a string.".into()),

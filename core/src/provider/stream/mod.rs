@@ -47,6 +47,8 @@ pub(crate) struct Collector {
     /// The last item that holds some output. If the output ran out, it did so there.
     last_output: Position,
     ending: Ending,
+    /// Whether an error has come. Some gateways still send an ordinary stop reason after one.
+    has_failed: bool,
     /// The calls that have changed since [`take_changed`](Self::take_changed).
     changed: Vec<Position>,
     /// The memory that the arguments of all calls take.
@@ -73,6 +75,7 @@ impl Collector {
             items: BTreeMap::new(),
             last_output: (0, 0),
             ending: Ending::Pending,
+            has_failed: false,
             changed: Vec::new(),
             argument_bytes: 0,
             other_bytes: 0,
@@ -93,9 +96,9 @@ impl Collector {
             let needs = "An event must be one JSON object, without the `data:` before it.";
             return Err(Refusal::bad_option(needs).with_hint(why.unwrap_or_default()));
         };
-        let is_recognized = self.read(&members)
-            || members.get("error").is_some()
-            || members.says("type", &["error"]);
+        let is_error = members.get("error").is_some() || members.says("type", &["error"]);
+        self.has_failed |= is_error;
+        let is_recognized = self.read(&members) || is_error;
         *self.is_recognized.get_or_insert_default() |= is_recognized;
         if self.is_recognized == Some(false)
             && let Some(actual) = format_of(&members)
@@ -183,6 +186,7 @@ impl Collector {
     /// The response has given its stop reason.
     pub(super) fn stop(&mut self, is_cut_off: bool) {
         if self.ending != Ending::CutOff {
+            let is_cut_off = is_cut_off || self.has_failed;
             self.ending = if is_cut_off { Ending::CutOff } else { Ending::Finished };
         }
     }

@@ -4,6 +4,7 @@
 use crate::budget::Budget;
 use crate::catalog::Tool;
 use crate::check::RepairKind;
+use crate::json::Value;
 use crate::names::MAX_NAME_BYTES;
 use crate::refusal::Refusal;
 use crate::registry::{Miss, Registry};
@@ -22,7 +23,10 @@ impl Registry {
         repairs: &[RepairKind],
         budget: &Budget,
     ) -> Option<Refusal> {
-        match self.arguments_of(tool).prefix(start, repairs, tool.way_back().is_some(), budget) {
+        let reword = tool
+            .way_back()
+            .map(|way_back| |issue, listed: &Value<'_>| way_back.listed_issue(issue, listed));
+        match self.arguments_of(tool).prefix(start, repairs, reword, budget) {
             Ok(text) if !text.is_whole => None,
             Ok(_) => self.repair(tool.listed_name(), start, repairs).err(),
             Err(failure) => Some(self.failed(tool, Role::Arguments, failure)),
@@ -41,15 +45,18 @@ impl Registry {
 
     /// Whether a longer name that begins with `start` might stand for a tool.
     pub(super) fn may_begin_name(&self, start: &[u8], repairs: &[RepairKind]) -> bool {
-        let mut names = self.tools().map(|tool| tool.listed_name().as_bytes());
         if start.len() > MAX_NAME_BYTES || !repairs.contains(&RepairKind::Name) {
-            return names.any(|name| name.starts_with(start));
+            return self.tools().any(|tool| tool.listed_name().as_bytes().starts_with(start));
         }
+        // The repair also takes a tool's real name, of which a safe one may lack the middle.
+        let names =
+            self.tools().flat_map(|tool| [tool.listed_name(), tool.name()].map(str::as_bytes));
         let letters = |name: &[u8]| -> String {
             let letters = name.iter().filter(|byte| byte.is_ascii_alphanumeric());
             letters.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
         };
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.:/".contains(byte);
+        // Any other mark may end the name, as the colon does in `search:0<|tool_call_begin|>`.
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./".contains(byte);
         let sent = letters(start);
         let bare = AFFIXES.iter().find_map(|affix| sent.strip_prefix(affix)).unwrap_or(&sent);
         // These are what the name would be if some affix has begun at its end.

@@ -12,7 +12,7 @@ use crate::registry::Registry;
 
 /// Arguments are checked again once they have grown by one part in this many. A fault is thus found
 /// soon, and all checks together read a call only a few times over.
-const GROWTH: usize = 4;
+const GROWTH: usize = 3;
 /// Up to this many bytes, arguments are checked after every piece.
 const SHORT: usize = 512;
 

@@ -163,6 +163,21 @@ fn text_that_is_cut_off_is_refused_whatever_the_stop_reason_says() {
     }
 }
 
+#[test]
+fn a_stop_reason_after_an_error_does_not_make_the_last_call_whole() {
+    for (error, expected) in
+        [(json!({"message": "a"}), Some(Reason::Truncated)), (json!(null), None)]
+    {
+        let mut stream = load(&tools()).stream(Format::Openai, &[]).unwrap();
+        let stop = wire::stop_event(Format::Openai, Stop::Finished, &json!([]));
+        feed_all(
+            &mut stream,
+            &[wire::chat_piece(0, Some("plan"), ""), json!({"error": error}), stop],
+        );
+        assert_eq!(reason(&stream.finish().unwrap()[0]), expected);
+    }
+}
+
 /// The refusal that `feed` gives for a call of which `start` has come in one piece.
 fn refusal_of(
     registry: &Registry,
@@ -349,6 +364,16 @@ fn a_call_in_a_listed_form_is_refused_early_only_for_faults_of_that_form() {
 }
 
 #[test]
+fn an_early_refusal_speaks_of_the_listed_form() {
+    let registry = taking(json!({"properties": {"headers": {"type": "object"}}}));
+    let filter = Filter { provider: Some(Provider::OpenaiStrict), ..Filter::default() };
+    let view = registry.view(filter).unwrap();
+    let early = refusal_of(&view, "t", r#"{"headers": true, "#, &[]).unwrap();
+    assert!(early.to_string().contains("JSON in a string"), "{early}");
+    assert_eq!(early, view.parse("t", r#"{"headers": true}"#).unwrap_err());
+}
+
+#[test]
 fn a_near_miss_is_not_refused_while_the_key_that_it_resembles_may_come() {
     let registry = load_with(&json!({"undeclared": "near_miss"}), &tools());
     assert!(registry.check("plan", r#"{"dayz": 1, "days": 12}"#).is_ok());
@@ -391,8 +416,16 @@ fn a_wrong_name_is_refused_by_the_event_that_has_it() {
 
 #[test]
 fn a_name_may_come_letter_by_letter() {
-    let registry = load(&json!([{"name": "aa_b"}, {"name": "aa"}]));
+    let long = format!("files.{}_of_a_team", "read_every_page_and_".repeat(4));
+    let registry = load(&json!([{"name": "aa_b"}, {"name": "aa"}, {"name": long}]));
+    let safe_names = Filter { names: Some(Provider::Openai), ..Filter::default() };
+    let registry = registry.view(safe_names).unwrap();
     for name in [
+        &long,
+        "aa_b:0<|tool_call_argument_begin|>",
+        "aa_b.commentary<|channel|>json",
+        "functions<|channel|>aa",
+        "[TOOL_CALLS]aa[ARGS]",
         "aa_b",
         "aa",
         "AaB",

@@ -10,7 +10,7 @@ use self::cursor::Prefix;
 use super::{SHALLOW, Verdict, Walk};
 use crate::budget::Budget;
 use crate::check::explain::{self, Counted, Expected, Finding, Problem};
-use crate::check::{Check, Failure, MAX_ISSUES, RepairKind, issues};
+use crate::check::{Check, Failure, Issue, MAX_ISSUES, RepairKind, issues};
 use crate::json::{Scanner, Value, read};
 use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Undeclared, Violation};
 
@@ -27,13 +27,13 @@ const OPEN: Result<Viable, Failure> = Ok(Viable { is_whole: false });
 
 impl Check<'_> {
     /// Fails if no arguments that begin with `text` can pass, as they are or after `repairs`. Once
-    /// `budget` is spent, it finds only faults of the JSON itself. `is_converted` says that the
+    /// `budget` is spent, it finds only faults of the JSON itself. `reword` is given if the
     /// arguments are in a provider's listed form, and are converted before they are checked.
     pub(crate) fn prefix(
         &self,
         text: &[u8],
         repairs: &[RepairKind],
-        is_converted: bool,
+        reword: Option<impl Fn(Issue, &Value<'_>) -> Issue>,
         budget: &Budget,
     ) -> Result<Viable, Failure> {
         let Some(mut cursor) = Prefix::new(text) else { return OPEN };
@@ -56,6 +56,7 @@ impl Check<'_> {
         let mut findings = explain::find(shape, &value, MAX_FINDINGS, budget);
         let is_open = |finding: &Finding<'_, '_>| is_open(&value, cursor.open_values, finding);
         findings.retain(|finding| !is_open(finding) || outlasts_growth(shape, finding));
+        let is_converted = reword.is_some();
         let may_change = is_converted || cures::changes_values(repairs);
         let cures = Cures { check: self, repairs, is_converted, root: &value, budget };
         if may_change || findings.is_empty() || !self.refutes(text, budget) {
@@ -67,8 +68,12 @@ impl Check<'_> {
         if findings.is_empty() || budget.spend(0).is_err() {
             return OPEN;
         }
-        let shown = findings.iter().take(MAX_ISSUES + 1);
-        Err(Failure::Invalid(shown.map(|one| issues::issue(self, &value, one)).collect()))
+        let shown =
+            findings.iter().take(MAX_ISSUES + 1).map(|one| issues::issue(self, &value, one));
+        Err(Failure::Invalid(match reword {
+            Some(reword) => shown.map(|issue| reword(issue, &value)).collect(),
+            None => shown.collect(),
+        }))
     }
 
     /// Whether the walk stops at a fault before it reaches the end of `text`. It would take the
