@@ -91,11 +91,16 @@ impl Resources {
     /// Copies all that a schema refers to into its `definitions`, and makes each `$ref` a pointer to
     /// one of those. A dynamic reference is left out, so that it takes any value.
     pub(crate) fn bundle(&self, schema: &mut Value<'_>) {
-        fn drop_dynamic(schema: &mut Value<'_>) {
+        fn drop_unresolved(schema: &mut Value<'_>) {
             for keyword in ["$dynamicRef", "$recursiveRef", "$schema"] {
                 schema.remove(keyword);
             }
-            for_each_subschema(schema, |_, inner| drop_dynamic(inner));
+            // One under a keyword that the draft ignores was never resolved, and now leads nowhere.
+            let index = |to: &str| to.strip_prefix(TARGETS)?.parse::<usize>().ok();
+            if schema.get("$ref").and_then(Value::as_str).is_some_and(|to| index(to).is_none()) {
+                schema.remove("$ref");
+            }
+            for_each_subschema(schema, |_, inner| drop_unresolved(inner));
         }
         let updated = self.with_updated_references(schema).ok().flatten();
         // The schema has been compiled, so its references resolve.
@@ -107,7 +112,7 @@ impl Resources {
         let targets = gathered.targets.into_iter().enumerate();
         let mut targets: Vec<_> =
             targets.map(|(index, target)| (index.to_string().into(), target.schema)).collect();
-        targets.iter_mut().for_each(|(_, target)| drop_dynamic(target));
+        targets.iter_mut().for_each(|(_, target)| drop_unresolved(target));
         let to_root = Value::from(format!("{TARGETS}0"));
         let is_recursive = targets
             .iter()

@@ -48,6 +48,28 @@ fn any_schema_converts_and_only_valid_calls_come_back() {
 }
 
 #[test]
+fn recursion_through_a_condition_is_listed_once() {
+    let child = json!({"properties": {"id": {"type": "integer"}}, "anyOf": [{"$ref": "#"}, {}]});
+    let registry = taking(json!({"properties": {"left": child, "right": child}}));
+    for provider in PROVIDERS {
+        let view = view_for(&registry, provider);
+        assert!(view.list_tools(Format::Mcp).to_json().len() < 10_000, "{provider:?}");
+        assert!(view.parse("t", r#"{"left": {"right": {"left": {"id": 1}}}}"#).is_ok());
+    }
+}
+
+#[test]
+fn a_loop_of_references_that_no_check_reaches_can_be_listed() {
+    let endless = json!({"anyOf": [{"$ref": "#/$defs/endless"}, {"type": "string"}]});
+    let registry = taking(
+        json!({"type": "object", "then": {"properties": {"a": endless}}, "$defs": {"endless": endless}}),
+    );
+    for provider in PROVIDERS {
+        assert_eq!(view_for(&registry, provider).list_tools(Format::Mcp).items().len(), 1);
+    }
+}
+
+#[test]
 fn a_snapshot_and_a_narrower_view_keep_the_provider() {
     let schema = json!({"properties": {"days": {"type": "integer"}}});
     let registry = load(&json!([{"name": "a.b", "inputSchema": schema}, {"name": "c"}]));

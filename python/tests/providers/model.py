@@ -71,8 +71,11 @@ class Listed:
             listed = key if key in properties else renamed.get(letters(key), key)
             inner = properties.get(listed, schema.get("additionalProperties"))
             found = first_few(self.spellings(member, inner)) if inner is not False else []
-            if found or "other_keys" not in properties:
+            has_one_place = listed == key and "other_keys" not in properties
+            if has_one_place or (inner is not None and any(map(self.fits_branch(inner), found))):
                 choices[listed] = found
+            elif "other_keys" not in properties:
+                choices[key] = [member]
             else:
                 others[key] = member
         if others:

@@ -82,14 +82,15 @@ def test_a_view_keeps_its_providers_rules(registries, provider):
 
 
 @pytest.mark.parametrize("format", ["openai", "openai_responses", "anthropic", "gemini", "bedrock"])
-def test_a_plain_list_keeps_the_rules_that_need_no_way_back(registries, format):
+@pytest.mark.parametrize("provider", [None, "openai_strict"])
+def test_any_list_keeps_the_rules_that_need_no_way_back(registries, format, provider):
     keeps_rules = {"anthropic": rules.bedrock, "openai_responses": rules.openai}.get(format)
     for registry in filter(len, registries):
-        tools = registry.list_tools(format)
+        tools = (registry.view(provider=provider) if provider else registry).list_tools(format)
         sdk_accepts(format, tools)
         for tool in tools:
             (keeps_rules or getattr(rules, format))(rules.schema_of(tool))
-            assert not tool.get("function", tool.get("toolSpec", tool)).get("strict")
+            assert provider or not tool.get("function", tool.get("toolSpec", tool)).get("strict")
 
 
 def test_an_mcp_list_has_only_objects_as_output_schemas(registries):

@@ -69,7 +69,7 @@ fn upgrade(root: &mut Value<'_>) {
         keywords.iter().for_each(|keyword| _ = schema.remove(keyword));
         for_each_subschema(schema, |_, inner| remove_ignored(inner, keywords));
     }
-    let draft = root.get("$schema").and_then(Value::as_str).unwrap_or_default();
+    let draft = draft_of(root);
     // The schema's own draft ignores these, and 2020-12 would not.
     let ignored: &[&str] = match draft {
         _ if draft.contains("2019-09") => &["prefixItems"],
@@ -84,11 +84,23 @@ fn upgrade(root: &mut Value<'_>) {
         ],
         _ => return,
     };
+    if draft.contains("draft-04") || draft.contains("draft-06") {
+        remove_ignored(root, &["if", "then", "else"]);
+    }
     root.remove("$schema");
     remove_ignored(root, ignored);
     // That is how a schema which names no draft is read.
     read_leniently(root, false);
 }
+
+/// The URI of the draft that a schema names, or an empty one.
+fn draft_of<'v>(root: &'v Value<'_>) -> &'v str {
+    root.get("$schema").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// The keywords of the drafts up to 7 that give a value its keys, its items or its alternatives.
+const STRUCTURE: [&str; 9] =
+    ["properties", "required", "items", "allOf", "anyOf", "oneOf", "not", "if", "dependencies"];
 
 /// What a schema has, anywhere in it, that calls for more than the usual work.
 #[derive(Default)]
@@ -99,17 +111,21 @@ struct Traits {
     has_uris: bool,
     /// A tuple or an exclusive bound as the drafts before 2020-12 write them.
     has_old_forms: bool,
+    /// Subschemas or required keys beside a `$ref`, in a draft that ignores them there. A converted
+    /// schema would bring them to life, and list keys that the tool does not have.
+    has_ignored_structure: bool,
 }
 
 impl Traits {
     fn of(root: &Value<'_>) -> Self {
         let mut traits = Self::default();
         traits.add(root, true);
+        traits.has_ignored_structure &= draft_of(root).contains("draft-0");
         traits
     }
 
     fn needs_bundling(&self) -> bool {
-        self.has_references && self.has_uris
+        self.has_references && self.has_uris || self.has_ignored_structure
     }
 
     fn add(&mut self, value: &Value<'_>, is_root: bool) {
@@ -117,6 +133,8 @@ impl Traits {
             match (key.as_ref(), inner) {
                 ("$ref", Value::String(reference)) => {
                     self.has_references = true;
+                    self.has_ignored_structure |=
+                        STRUCTURE.iter().any(|keyword| value.get(keyword).is_some());
                     self.refers_to_root |= reference == "#";
                     self.has_uris |= reference != "#" && !reference.starts_with("#/");
                 }

@@ -35,9 +35,13 @@ impl Lister {
         };
         let losses = &mut Losses::default();
         let way_back = chosen.and_then(|dialect| dialect.convert(schema, resources, losses));
+        let is_openapi = chosen.is_some_and(|dialect| dialect.is_openapi);
+        let is_in_own_mode =
+            chosen.zip(strict).is_some_and(|(chosen, own)| chosen.title == own.title)
+                || is_openapi && self.format == Format::Gemini;
         match ordinary {
             // Keys are renamed only in a view, which has the way back.
-            Some(dialect) if chosen.is_none_or(Dialect::is_open) => {
+            Some(dialect) if !is_in_own_mode => {
                 Dialect { keys: None, ..*dialect }.convert(schema, resources, losses);
             }
             _ => declare_object(schema, resources),
@@ -51,7 +55,6 @@ impl Lister {
             // The examples are in the tool's own form.
             fields.remove("input_examples");
         }
-        let is_openapi = chosen.is_some_and(|dialect| dialect.is_openapi);
         let takes_any_result = self.format == Format::Gemini;
         let has_usable_output =
             |schema: &mut Value<'_>| takes_any_result || describes_object(schema);

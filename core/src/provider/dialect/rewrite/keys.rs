@@ -5,6 +5,9 @@ use foldhash::{HashMap, HashSet};
 use super::super::NameRules;
 use crate::json::Value;
 
+/// The marks that a key can do without, and still be understood.
+const SEPARATORS: &str = "_-./: []$@";
+
 pub(super) struct KeyNames<'v, 'a> {
     root: &'v Value<'a>,
     /// Every word of the document that may be a key. Most schemas never need it.
@@ -39,11 +42,13 @@ impl<'v, 'a> KeyNames<'v, 'a> {
     }
 
     /// A key that `rules` accept for one that they do not: `where_genus` for `where[genus]`. It has a
-    /// digest too if that could be another key, as any could be where the object `takes_any_key`.
+    /// digest too if that could be another key, as any could be where the object `takes_any_key`,
+    /// or if it has lost part of its meaning, as `price>=` would.
     pub(super) fn legal(&mut self, own: &str, rules: &NameRules, takes_any_key: bool) -> String {
         let plain = rules.words_of(own);
         let is_free = !takes_any_key
             && !plain.is_empty()
+            && own.chars().all(|c| c.is_ascii_alphanumeric() || SEPARATORS.contains(c))
             && !["set_to", "other_keys"].iter().any(|reserved| plain.starts_with(reserved))
             && rules.accepts(&plain)
             && !self.is_in_document(&plain)

@@ -10,7 +10,7 @@ mod keywords;
 mod objects;
 mod variants;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use self::keys::KeyNames;
 use self::variants::{Place, Resolver, Variant};
@@ -54,6 +54,7 @@ pub(super) fn rewrite<'a>(
         changes_calls: false,
         definitions: Vec::new(),
         referenced: HashMap::default(),
+        being_inlined: HashSet::default(),
         counts: Counts::default(),
         deepest: 0,
     };
@@ -74,12 +75,17 @@ struct Writer<'w, 'v, 'a> {
     /// Whether some call's listed form differs from its own.
     changes_calls: bool,
     definitions: Vec<Member<'a>>,
-    /// The objects and arrays that a `$ref` has led to, by the addresses of their subschemas.
-    referenced: HashMap<(bool, Vec<usize>), Referenced>,
+    /// The objects and arrays that a `$ref` has led to, and that have become definitions.
+    referenced: HashMap<Identity, Referenced>,
+    /// The objects and arrays around the current place that may recur, and are written in place.
+    being_inlined: HashSet<Identity>,
     counts: Counts,
     /// The deepest level that has been written within the current definition.
     deepest: usize,
 }
+
+/// Whether a container is an object, and the addresses of its subschemas.
+type Identity = (bool, Vec<usize>);
 
 #[derive(Clone, Copy)]
 struct Referenced {
@@ -229,28 +235,31 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
             this.forms[form as usize] = written;
             schema
         };
-        let Some(reference) = variants.iter().find_map(|variant| variant.reference) else {
+        let reference = variants.iter().find_map(|variant| variant.reference);
+        // A conditional subschema may hold a `$ref` too, and so lead back here.
+        if reference.is_none() && variants.iter().all(|variant| variant.conditional.is_empty()) {
             let form = self.add_form(Form::Text);
             return Some((write(self, form), form));
-        };
+        }
         let subschemas =
             variants.iter().flat_map(|variant| variant.parts.iter().chain(&variant.conditional));
-        let key =
+        let key: Identity =
             (is_object, subschemas.map(|&schema| std::ptr::from_ref(schema).addr()).collect());
-        let inlines = self.dialect.recursion == Recursion::None;
+        let Some(reference) = reference.filter(|_| self.dialect.recursion != Recursion::None)
+        else {
+            // To meet it again inside itself is recursion, which cannot be written in place.
+            self.being_inlined.insert(key.clone()).then_some(())?;
+            let form = self.add_form(Form::Text);
+            let schema = write(self, form);
+            self.being_inlined.remove(&key);
+            return Some((schema, form));
+        };
         let known = match self.referenced.get(&key) {
-            // An inlined schema is known only while it is being written, so this is recursion.
-            Some(_) if inlines => return None,
             Some(&known) => known,
             None => {
                 let form = self.add_form(Form::Text);
                 let mut known = Referenced { definition: self.definitions.len(), form, height: 1 };
                 self.referenced.insert(key.clone(), known);
-                if inlines {
-                    let schema = write(self, form);
-                    self.referenced.remove(&key);
-                    return Some((schema, form));
-                }
                 self.definitions.push((self.names.of_definition(reference).into(), Value::Null));
                 let outer = std::mem::take(&mut self.deepest);
                 self.definitions[known.definition].1 = write(self, form);

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::super::Objects;
-use super::super::notes::describe;
+use super::super::notes::{describe, with_json};
 use super::super::way_back::{Form, KeyForm, ObjectForm};
 use super::keywords::has_conditions;
 use super::variants::{Key, OTHER_KEYS, Place, Variant};
@@ -59,8 +59,10 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
         for key in &keys {
             self.key(key, &mut listing, depth, has_conditions, takes_others);
         }
-        if takes_others && !self.dialect.is_open() {
-            self.rest(variants, &mut listing);
+        match self.dialect.is_open() {
+            true if takes_others => self.widen_keys(variants, &mut listing),
+            false if takes_others => self.rest(variants, &mut listing),
+            _ => {}
         }
         let Listing { properties, required, mut form } = listing;
         let mut members = Vec::with_capacity(5);
@@ -101,7 +103,7 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
             Absence::ByNull if has_conditions || !defaults_to_null => Absence::ByNullAlone,
             absence => absence,
         };
-        let written = match self.place(&key.place, depth, absence) {
+        let mut written = match self.place(&key.place, depth, absence) {
             Some(written) => written,
             None if key.is_required => self.undescribed(&key.place, absence),
             None => return,
@@ -110,6 +112,20 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
         let rules = self.dialect.keys.filter(|_| !self.dialect.takes_key(key.name));
         let listed = rules
             .map(|rules| self.names.legal(key.name, rules, takes_others && self.dialect.is_open()));
+        // A digest tells the model nothing, and may be all that is left of a key such as `城市`.
+        if listed
+            .as_ref()
+            .zip(rules)
+            .is_some_and(|(listed, rules)| *listed != rules.words_of(key.name))
+        {
+            if written.schema == true.into() {
+                written.schema = Value::object([]);
+            }
+            describe(
+                &mut written.schema,
+                &with_json("Stands for the key ", &key.name.as_ref().into()),
+            );
+        }
         let null_is_absent = absence != Absence::NotByNull;
         self.changes_calls |= null_is_absent || listed.is_some();
         let form = KeyForm {
@@ -130,6 +146,29 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
             Absence::ByNull
         } else {
             Absence::NotByNull
+        }
+    }
+
+    /// Lets a key hold any value if some variant takes it as an undeclared key. Its schema stays,
+    /// as the first branch of a union, to tell the model what the other variants ask for.
+    fn widen_keys(&self, variants: &[&Variant<'v, 'a>], listing: &mut Listing<'a>) {
+        let (mut open_variants, mut declared_by) = (0, HashMap::<&str, usize>::default());
+        for variant in variants.iter().filter(|variant| self.takes_other_keys(variant, false)) {
+            let keys = variant.all("properties").flat_map(Value::members);
+            for key in keys.map(|(key, _)| key.as_ref()).collect::<HashSet<_>>() {
+                *declared_by.entry(key).or_default() += 1;
+            }
+            open_variants += 1;
+        }
+        for (key, schema) in &mut listing.properties {
+            let is_renamed = listing.form.keys.get(key).is_some_and(|form| form.own.is_some());
+            let asserts = *schema == false.into()
+                || schema.members().iter().any(|(keyword, _)| keyword != "description");
+            if asserts && !is_renamed && declared_by.get(&**key) != Some(&open_variants) {
+                let description = schema.remove("description").map(|text| ("description", text));
+                let branches = Value::Array(vec![std::mem::take(schema), Value::object([])]);
+                *schema = Value::object([("anyOf", branches)].into_iter().chain(description));
+            }
         }
     }
 

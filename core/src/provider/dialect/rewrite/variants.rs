@@ -14,6 +14,9 @@ use crate::schema::Kinds;
 
 /// A union with more alternatives is not taken apart.
 const MOST_VARIANTS: usize = 256;
+/// Nor is one with more unions inside one another. References may form a loop where the checker does
+/// not look, as under a `then` that has no `if`.
+const DEEPEST_UNION: usize = 32;
 
 /// Subschemas that all apply to one value.
 pub(super) type Conjunction<'v, 'a> = SmallVec<[&'v Value<'a>; 2]>;
@@ -109,7 +112,7 @@ impl<'v, 'a> Resolver<'v, 'a> {
         self.budget.spend(values.saturating_mul(VALUE)).is_ok()
     }
 
-    /// `None` if the budget has run out.
+    /// `None` if they are past a limit, or the budget has run out.
     pub(super) fn variants(&self, place: &Place<'v, 'a>) -> Option<Vec<Variant<'v, 'a>>> {
         let any = || Variant {
             parts: SmallVec::new(),
@@ -121,19 +124,21 @@ impl<'v, 'a> Resolver<'v, 'a> {
         };
         let mut variants = Vec::with_capacity(place.alternatives.len());
         for alternative in &place.alternatives {
-            self.expand(any(), alternative.clone(), &mut variants)?;
+            self.expand(any(), alternative.clone(), 0, &mut variants)?;
         }
         variants.extend(place.alternatives.is_empty().then(any));
         (variants.len() <= MOST_VARIANTS).then_some(variants)
     }
 
-    /// Adds each way to meet both `variant` and `pending` to `out`.
+    /// Adds each way to meet both `variant` and `pending` to `out`. `depth` counts the unions around them.
     fn expand(
         &self,
         mut variant: Variant<'v, 'a>,
         mut pending: Conjunction<'v, 'a>,
+        depth: usize,
         out: &mut Vec<Variant<'v, 'a>>,
     ) -> Option<()> {
+        (depth <= DEEPEST_UNION).then_some(())?;
         let (known_unions, mut next) = (variant.unions.len(), 0);
         while let Some(&schema) = pending.get(next) {
             next += 1;
@@ -150,7 +155,7 @@ impl<'v, 'a> Resolver<'v, 'a> {
             None => out.push(with_inferred_type(variant)),
             Some((_, branches)) => {
                 for branch in branches.items() {
-                    self.expand(variant.clone(), [branch].into_iter().collect(), out)?;
+                    self.expand(variant.clone(), [branch].into_iter().collect(), depth + 1, out)?;
                 }
             }
         }
