@@ -57,13 +57,16 @@ function hasWasmTarget() {
 }
 
 /**
- * Sorting the functions by name puts like ones side by side, where gzip finds what they share.
+ * Sorting the functions by name puts like ones side by side, where gzip finds what they share, and
+ * inlining only tiny ones keeps them alike. The lowest addresses are the far end of the stack.
  * @param {string} path
  */
 function shrink(path) {
   const { binaryen } = require("../../package.json").devDependencies;
-  const passes =
-    "-Oz --merge-similar-functions --reorder-functions-by-name --strip-debug --strip-producers";
+  const passes = [
+    "--low-memory-unused -Oz --one-caller-inline-max-function-size 12",
+    "--reorder-functions-by-name --strip-debug --strip-producers",
+  ].join(" ");
   const command = `npx --yes --package=binaryen@${binaryen} wasm-opt ${passes} ${path} -o ${path}`;
   const cwd = join(FOLDER, "..");
   if (spawnSync(command, { cwd, shell: true, stdio: ["ignore", 2, 2] }).status !== 0) {

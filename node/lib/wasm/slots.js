@@ -14,7 +14,7 @@ const SHORT = 20;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const { charCodeAt, isWellFormed } = String.prototype;
+const { charCodeAt } = String.prototype;
 
 /** The memory that one slot's contents are written to. */
 class Area {
@@ -74,7 +74,11 @@ class Slots {
     return decoder.decode(new Uint8Array(this.#table.buffer, this.start(slot), length));
   }
 
-  /** @type {(slot: number, string: string) => void} */
+  /**
+   * Writes WTF-8, which is UTF-8 in which a lone surrogate takes three bytes. The engine then refuses
+   * it, where `TextEncoder` alone would have replaced it.
+   * @type {(slot: number, string: string) => void}
+   */
   putString(slot, string) {
     const { length } = string;
     const area = this.#area(slot, length);
@@ -89,21 +93,15 @@ class Slots {
       if (all < 0x80) return this.set(slot, TEXT, area.start, length);
     }
     const { read, written } = encoder.encodeInto(string, bytes);
-    if (read === length && (written === length || isWellFormed.call(string))) {
-      this.set(slot, TEXT, area.start, written);
-    } else this.#putWtf8(slot, string);
-  }
-
-  /**
-   * WTF-8 is UTF-8 in which a lone surrogate takes three bytes. The engine then refuses it, where
-   * `TextEncoder` would have replaced it.
-   * @type {(slot: number, string: string) => void}
-   */
-  #putWtf8(slot, string) {
-    const { start, bytes } = this.#area(slot, 3 * string.length);
-    const { written } = encoder.encodeInto(string, bytes);
-    if (!isWellFormed.call(string)) restoreSurrogates(string, bytes);
-    this.set(slot, TEXT, start, written);
+    if (read !== length) {
+      this.#area(slot, 3 * length);
+      return this.putString(slot, string);
+    }
+    // The module searches much faster than `isWellFormed` does.
+    if (written !== length && this.#exports.hasReplacement(area.start, written)) {
+      restoreSurrogates(string, bytes);
+    }
+    this.set(slot, TEXT, area.start, written);
   }
 
   /** @type {(slot: number, bytes: Uint8Array, length: number) => void} */

@@ -63,3 +63,17 @@ unsafe extern "C" fn release(start: *mut u8, bytes: usize) {
     // SAFETY: as above.
     unsafe { dealloc(start, layout(bytes)) };
 }
+
+/// Whether this UTF-8 has U+FFFD, which JavaScript's encoder writes for half of a surrogate pair.
+///
+/// # Safety
+/// The bytes are in memory from [`allocate`].
+#[unsafe(export_name = "hasReplacement")]
+unsafe extern "C" fn has_replacement(start: *const u8, length: usize) -> bool {
+    // SAFETY: as above.
+    let bytes = unsafe { std::slice::from_raw_parts(start, length) };
+    let from = |skipped| bytes.get(skipped..).unwrap_or_default();
+    // With no early exit, the loop is vectorised.
+    let triples = bytes.iter().zip(from(1)).zip(from(2));
+    triples.fold(false, |found, ((&a, &b), &c)| found | (a == 0xEF) & (b == 0xBF) & (c == 0xBD))
+}
