@@ -7,15 +7,7 @@ const OUT_OF_RANGE = "1e999";
 const MAX_DEPTH = 264;
 /** A few objects that share one another can stand for more text than there is memory. */
 const MAX_LENGTH = 2 ** 28;
-/** @type {Record<string, unknown>} The keys under which a call may have its arguments. */
-const ARGUMENT_KEYS = {
-  __proto__: null,
-  arguments: true,
-  input: true,
-  args: true,
-  parameters: true,
-  tool_input: true,
-};
+const ARGUMENT_KEYS = ["arguments", "input", "args", "parameters", "tool_input"];
 /** The hidden member in which Anthropic's SDK keeps the raw text of streamed arguments. */
 const STREAMED_TEXT = "__json_buf";
 /** Testing for these costs less than a call to `JSON.stringify`. */
@@ -58,11 +50,6 @@ function setMember(object, key, value) {
   return !isInherited;
 }
 
-/** @param {string} string */
-function stringText(string) {
-  return TO_ESCAPE.test(string) ? JSON.stringify(string) : `"${string}"`;
-}
-
 /**
  * The engine takes a numeral with no point and no exponent for an exact integer.
  * @type {(number: number) => string}
@@ -98,7 +85,8 @@ function write(root, makeError, isEnvelope = false) {
   function any(value) {
     length += typeof value === "string" ? value.length + 8 : 32;
     if (length > MAX_LENGTH) throw makeError(`is over the limit of ${MAX_LENGTH} bytes`);
-    if (typeof value === "string") return stringText(value);
+    if (typeof value === "string")
+      return TO_ESCAPE.test(value) ? JSON.stringify(value) : `"${value}"`;
     if (typeof value === "number") return numeral(value);
     if (value === null || typeof value === "boolean" || typeof value === "bigint")
       return `${value}`;
@@ -135,7 +123,7 @@ function write(root, makeError, isEnvelope = false) {
     for (const key of keys) {
       const value = /** @type {Record<string, unknown>} */ (object)[key];
       steps[ancestors.length - 1] = key;
-      isEnvelope = isOutside && ARGUMENT_KEYS[key] !== true;
+      isEnvelope = isOutside && !ARGUMENT_KEYS.includes(key);
       if (value !== undefined) text += `${text && ","}${any(key)}:${any(value)}`;
     }
     isEnvelope = isOutside;
@@ -155,13 +143,4 @@ function quoted(name) {
   return JSON.stringify(name).replace(/[^ -~]/g, escape);
 }
 
-module.exports = {
-  ARGUMENT_KEYS,
-  STREAMED_TEXT,
-  isPlain,
-  isText,
-  quoted,
-  setMember,
-  stringText,
-  write,
-};
+module.exports = { STREAMED_TEXT, isPlain, isText, quoted, setMember, write };

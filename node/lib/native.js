@@ -12,6 +12,7 @@
  *   was recorded last, and holds its strings.
  * @typedef {{
  *   check(registry: Handle, name: Text, ...input: Input): number | Refusal,
+ *   checkAsRecorded(registry: Handle, name: Text, strings: string[]): number,
  *   checkResult(registry: Handle, name: Text, ...input: Input): number | Refusal,
  *   has(registry: Handle, name: Text): number,
  *   parse(registry: Handle, name: Text, text: string): Unescaped | Refusal,
@@ -20,8 +21,8 @@
  *   repair(registry: Handle, name: Text, kinds: string, ...input: Input): Json,
  *   vet(registry: Handle, format: string, kinds: string, call: Text): Json,
  *   vetAll(registry: Handle, format: string, kinds: string, response: Text): Json,
- *   findCall(registry: Handle, format: string, kinds: string, call: string): Unescaped | Refusal,
- *   findCalls(registry: Handle, format: string, kinds: string, response: string): Unescaped | Refusal,
+ *   findCall(registry: Handle, format: string, kinds: string, strings: string[]): Unescaped | Refusal,
+ *   findCalls(registry: Handle, format: string, kinds: string, strings: string[]): Unescaped | Refusal,
  *   stream(registry: Handle, format: string, kinds: string): Handle | Refusal,
  *   feed(stream: Handle, event: Text): Json | 0,
  *   loseEvent(stream: Handle): void,

@@ -15,22 +15,26 @@ const {
 
 /** Reads a recording that the engine has accepted, so it is whole and within the limits. */
 class Playback {
-  /** False once a number has been met that the engine may give back in another form. */
+  /** False once a `BigInt` has been met, which the engine gives back as a number if it is small. */
   isExact = true;
   #tokens;
   /** @type {DataView | undefined} */
   #view;
   #strings;
   #keys;
-  #at = 1;
-  #nextString = 0;
+  #at;
+  #nextString;
 
   /**
    * @param {Int32Array} tokens
    * @param {string[]} strings
    * @param {Map<number, string>} keys The known keys, by token.
+   * @param {number} at The index of the first token to read.
+   * @param {number} nextString The same for the strings.
    */
-  constructor(tokens, strings, keys) {
+  constructor(tokens, strings, keys, at, nextString) {
+    this.#at = at;
+    this.#nextString = nextString;
     this.#tokens = tokens;
     this.#strings = strings;
     this.#keys = keys;
@@ -82,7 +86,6 @@ class Playback {
       true,
     );
     this.#at += 2;
-    if (number === 0 || Math.abs(number) > Number.MAX_SAFE_INTEGER) this.isExact = false;
     return number;
   }
 }

@@ -16,7 +16,7 @@
 // string only if the schema says something about its content.
 "use strict";
 
-const { isPlain } = require("./json.js");
+const { STREAMED_TEXT, isPlain } = require("./json.js");
 const { KnownKeys } = require("./known-keys.js");
 const { MAX_KEPT_BYTES } = require("./native.js");
 const { Playback } = require("./playback.js");
@@ -41,6 +41,8 @@ const HUGE = 10n ** 4300n;
 /** A key, and then three tokens for a double. */
 const MAX_TOKENS_PER_VALUE = 4;
 const MIN_TOKENS = 1 << 10;
+/** The arguments in an envelope are held to their own limits later. */
+const ENVELOPE_LIMITS = { maxBytes: 1 << 25, maxDepth: 80, maxValues: 1 << 18 };
 
 // V8 has many kinds of string, and would look the method up again for each.
 const { isWellFormed } = String.prototype;
@@ -59,6 +61,7 @@ class Recorder {
   #shared = null;
   /** How many recordings are under way. A getter in a value may check a call of its own. */
   #open = 0;
+  #wasWhole = false;
 
   /** @param {Native} native */
   constructor(native) {
@@ -79,7 +82,7 @@ class Recorder {
     this.#spare = null;
     this.#open++;
     try {
-      recording.make(value, limits, strings);
+      this.#wasWhole = recording.make(value, limits, strings);
     } finally {
       this.#open--;
     }
@@ -93,16 +96,22 @@ class Recorder {
   }
 
   /**
-   * A copy of the value that was recorded last, which the engine has accepted. It is null if only the
-   * engine can tell how one of its numbers is to be given, as with `5n`.
+   * Records an SDK's response or call. The answer is null unless all that it holds is plain data.
+   * @param {unknown} value
+   */
+  recordEnvelope(value) {
+    const strings = this.record(value, ENVELOPE_LIMITS);
+    return this.#wasWhole ? strings : null;
+  }
+
+  /**
+   * A copy of a value in the last recording, which the engine has accepted as it is. It is null if the
+   * value has a `BigInt`. The value begins at these indexes among the tokens and the strings.
    * @param {string[]} strings
    */
-  copy(strings) {
-    const playback = new Playback(
-      /** @type {Int32Array} */ (this.#shared),
-      strings,
-      this.#keys.byToken,
-    );
+  copy(strings, token = 1, string = 0) {
+    const tokens = /** @type {Int32Array} */ (this.#shared);
+    const playback = new Playback(tokens, strings, this.#keys.byToken, token, string);
     const copy = playback.value();
     return playback.isExact ? copy : null;
   }
@@ -126,7 +135,7 @@ class Recording {
     this.#keys = keys;
   }
 
-  /** @type {(value: unknown, limits: Limits, strings: string[]) => void} */
+  /** @type {(value: unknown, limits: Limits, strings: string[]) => boolean} Whether it is whole. */
   make(value, limits, strings) {
     this.#count = 1;
     this.#limits = limits;
@@ -139,6 +148,7 @@ class Recording {
     }
     if (!isWhole) this.#ancestors.fill(null);
     this.tokens[0] = this.#count;
+    return isWhole;
   }
 
   /** @type {(value: unknown, strings: string[], depth: number) => boolean} */
@@ -150,7 +160,9 @@ class Recording {
     if (typeof value !== "object") return this.#fault(NOT_JSON);
     if (value === null) return this.#push(LITERAL + 16);
     if (Array.isArray(value)) return this.#array(value, strings, depth);
-    return isPlain(value) ? this.#object(value, strings, depth) : this.#fault(NOT_JSON);
+    // A whole response may be of an SDK's own class, as Gemini's is.
+    const isData = isPlain(value) || (depth === 0 && this.#limits === ENVELOPE_LIMITS);
+    return isData ? this.#object(value, strings, depth) : this.#fault(NOT_JSON);
   }
 
   /** @type {(array: unknown[], strings: string[], depth: number) => boolean} */
@@ -176,6 +188,8 @@ class Recording {
   /** @type {(object: Record<string, any>, strings: string[], depth: number) => boolean} */
   #object(object, strings, depth) {
     if (!this.#enter(object, OBJECT, depth)) return false;
+    // This hidden member shows whether a streamed call was cut off, and `write` passes it on.
+    if (this.#limits === ENVELOPE_LIMITS && STREAMED_TEXT in object) return false;
     const knownKeys = this.#keys.tokens;
     for (const key in object) {
       if (!hasOwnProperty.call(object, key)) continue;

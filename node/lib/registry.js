@@ -9,7 +9,6 @@ const {
   soleOption,
   unwrap,
 } = require("./errors.js");
-const { envelopeText } = require("./envelope.js");
 const { catalogText, kindsText, optionsText, replyText, serversText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
 const { readFile, warn } = require("./runtime.js");
@@ -64,8 +63,6 @@ class AnyRegistry {
   /** Each `Tool` by its rank (its index in the catalog). Made on first use, and then reused. */
   #tools;
   #typed = new TypedTools(false);
-  /** False in a view that may list a tool in a provider's form, which the engine has to undo. */
-  #listsOwnForms = true;
 
   /**
    * @param {Engine} engine
@@ -115,14 +112,15 @@ class AnyRegistry {
 
   /** @type {Api.Registry["parse"]} */
   parse(name, args) {
-    const call = this.#parsed(name, args ?? "");
+    args ??= "";
+    const call =
+      typeof args === "string" ? this.#parsedText(name, args) : this.#parsedOther(name, args);
     if (Array.isArray(call)) throw ToolvetError.of(call);
     return call;
   }
 
   /** @type {(name: Text, args: unknown) => Parsed | Refusal} */
-  #parsed(name, args) {
-    if (typeof args === "string") return this.#parsedText(name, args);
+  #parsedOther(name, args) {
     if (!isText(args)) return this.#parsedValue(name, args);
     // Bytes are checked as a string, since another thread may write to them afterwards.
     const text = args.length <= this.#limits.maxBytes ? utf8Text(args) : null;
@@ -147,16 +145,16 @@ class AnyRegistry {
   #parsedValue(name, args) {
     const { recorder } = this.#engine;
     const strings = recorder.record(args, this.#limits);
-    if (this.#listsOwnForms) {
-      const verdict = this.#native.check(this.#handle, name, null, strings);
-      if (typeof verdict !== "number") return verdict;
-      const copy = recorder.copy(strings);
-      if (copy !== null) {
-        const tool = this.#tool(verdict, name);
-        return { name: tool.name, tool, arguments: copy };
-      }
-    }
-    return this.#parsedFully(name, [null, strings]);
+    const rank = this.#native.checkAsRecorded(this.#handle, name, strings);
+    const call = rank === NOT_PLAIN ? null : this.#copied(name, rank, recorder.copy(strings));
+    return call ?? this.#parsedFully(name, [null, strings]);
+  }
+
+  /** @type {(name: Text, rank: number, copy: object | null) => Parsed | null} */
+  #copied(name, rank, copy) {
+    if (copy === null) return null;
+    const tool = this.#tool(rank, name);
+    return { name: tool.name, tool, arguments: copy };
   }
 
   /** @type {(name: Text, input: Input) => Parsed | Refusal} */
@@ -204,17 +202,24 @@ class AnyRegistry {
    * @type {(find: Native["findCalls"], settings: VetSettings, given: unknown) => Api.Vetted<any>[] | null}
    */
   #vetIfSound(find, settings, given) {
-    /** @type {(string | object)[]} */
-    const held = [];
-    const text = typeof given === "object" ? envelopeText(given, held) : null;
-    if (text === null) return null;
-    const unescaped = find(this.#handle, settings[0], settings[1], text);
+    const { decoder, recorder } = this.#engine;
+    const strings =
+      typeof given !== "object" || ArrayBuffer.isView(given)
+        ? null
+        : recorder.recordEnvelope(given);
+    if (strings === null) return null;
+    const unescaped = find(this.#handle, settings[0], settings[1], strings);
     if (unescaped === NOT_PLAIN || typeof unescaped === "object") return null;
-    const found = this.#engine.decoder.build("", unescaped);
+    // ../src/envelope.rs says what the list holds.
+    const found = decoder.build("", unescaped);
     const answers = [];
-    for (let at = 0; at < found.length; at += 3) {
-      const call = this.#parsed(found[at + 1], held[found[at + 2]]);
-      if (Array.isArray(call)) return null;
+    for (let at = 0; at < found.length; at += 5) {
+      const [name, string, token] = [found[at + 1], found[at + 2], found[at + 3]];
+      const call =
+        token === null
+          ? this.#parsedText(name, strings[string])
+          : this.#copied(name, found[at + 4], recorder.copy(strings, token, string));
+      if (call === null || Array.isArray(call)) return null;
       answers.push(accepted(found[at], call.tool, call.arguments, []));
     }
     return answers;
@@ -267,14 +272,12 @@ class AnyRegistry {
   view(filter) {
     const handle = perform(this.#engine, "view", this.#handle, optionsText(filter));
     // A view that lists its tools under other names needs `Tool` objects of its own.
-    const sharesTools = this.#native.sharesTools(this.#handle, handle) === 1;
-    const tools = sharesTools ? this.#tools : [];
+    const tools = this.#native.sharesTools(this.#handle, handle) ? this.#tools : [];
     const view = registryOf(
       this.#engine,
       new Loaded(this.#engine, handle, { limits: this.#limits, tools }),
     );
     view.#typed = this.#typed;
-    view.#listsOwnForms = this.#listsOwnForms && sharesTools;
     return view;
   }
 
@@ -296,7 +299,6 @@ class AnyRegistry {
     const handle = perform(this.#engine, "updated", this.#handle, text, server);
     const registry = registryOf(this.#engine, new Loaded(this.#engine, handle));
     registry.#typed = this.#typed.updated(catalog, server);
-    registry.#listsOwnForms = this.#listsOwnForms;
     return registry.#warn(this.#describe("load_warning"));
   }
 

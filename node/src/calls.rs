@@ -49,6 +49,13 @@ pub(crate) fn parse(
     }
 }
 
+/// Takes a registry, a name and the strings of a recorded value. The answer is the tool's rank if the
+/// value passes as it is, and otherwise -1, whether or not [`parse_value`] would refuse it.
+pub(crate) fn check_as_recorded(args: &Arguments<'_>, state: &mut State) -> Outcome {
+    let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);
+    registry.check_value_as_written(name, state.recording.source(args, 2)).map_or(NOT_PLAIN, rank)
+}
+
 /// Answers with the arguments as the core has read them.
 pub(crate) fn parse_value(args: &Arguments<'_>, state: &mut State) -> Outcome {
     let (registry, name) = (args.registry(0)?, args.text(1, &mut state.name)?);

@@ -15,6 +15,7 @@ macro_rules! functions {
     ($export:ident) => {
         $export! {
             raw "check" => crate::calls::check,
+            raw "checkAsRecorded" => crate::calls::check_as_recorded,
             raw "checkResult" => crate::calls::check_result,
             raw "has" => crate::calls::has,
             raw "parse" => crate::calls::parse,

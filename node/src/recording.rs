@@ -9,7 +9,7 @@ use crate::State;
 use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, Outcome};
 use crate::boundary::{Arguments, Buffer, Recorded};
 use crate::token_types::{
-    ARRAY, DOUBLE, END, FAULT, INTEGER, KNOWN_KEY, LITERAL, NUMBER, OBJECT, STRING,
+    ARRAY, DIGITS, DOUBLE, END, FAULT, INTEGER, KNOWN_KEY, LITERAL, NUMBER, OBJECT, STRING,
 };
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
@@ -92,7 +92,7 @@ impl Clone for Reader<'_> {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// The next token's type and payload.
     #[inline(always)]
     fn peek(&self) -> (usize, usize) {
@@ -107,8 +107,44 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Moves past the value at the cursor, and returns how many tokens it has.
+    pub(crate) fn skip_value(&mut self) -> usize {
+        let (Rest { tokens, next_string }, mut count, mut depth) = (&mut self.rest, 0, 0usize);
+        while let Some(&token) = tokens.get(count) {
+            count += match token {
+                INTEGER => 2,
+                DOUBLE => 3,
+                _ => 1,
+            };
+            match token as usize & 7 {
+                STRING => *next_string += 1,
+                OBJECT | ARRAY => depth += 1,
+                END => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth == 0 && token != DIGITS {
+                break;
+            }
+        }
+        *tokens = tokens.get(count..).unwrap_or_default();
+        count
+    }
+
+    /// The index of the next string among the recording's.
+    pub(crate) fn string_index(&self) -> usize {
+        self.rest.next_string as usize
+    }
+
+    /// The index of the next token in JavaScript's array.
+    pub(crate) fn token_index(&self) -> usize {
+        let all = self.recording.tokens.get(self.args);
+        (self.rest.tokens.as_ptr().addr() - all.as_ptr().addr()) / size_of::<i32>()
+    }
+
+    /// Reads a known key, if one is at the cursor.
     #[inline(always)]
-    fn known_key(&mut self, place: usize) -> Option<&str> {
+    pub(crate) fn known_key(&mut self) -> Option<&'a str> {
+        let (KNOWN_KEY, place) = self.peek() else { return None };
         self.skip(1).ok()?;
         let (start, length) = (place >> LENGTH_BITS, place % (1 << LENGTH_BITS));
         self.recording.known_keys.get(start..start + length)
@@ -248,7 +284,7 @@ impl<'a> Source<'static> for Reader<'a> {
         // With one way to make a `Text` and one to fail, the compiler keeps the key in registers.
         let (token_type, payload) = self.peek();
         let key = match token_type {
-            KNOWN_KEY => self.known_key(payload),
+            KNOWN_KEY => self.known_key(),
             END => return self.skip(1).map(|()| None),
             STRING => self.fetch(),
             _ => None,

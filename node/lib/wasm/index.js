@@ -89,12 +89,13 @@ function change(call) {
   return answer;
 }
 
-/** @type {(name: string, args: unknown[]) => any} */
+/** @type {(name: string, args: Parameters<Native["findCalls"]>) => any} */
 function findCalls(name, args) {
   const instance = current ?? restart();
   let answer;
   try {
     instance.putAll(args);
+    instance.putRecording(recording, args[3]);
     answer = instance.tokenized(instance.exports[name], args.length, tokens);
   } catch (cause) {
     throw trapped(instance, cause);
@@ -146,6 +147,7 @@ const native = {
 
   findCall: (...args) => findCalls("findCall", args),
   findCalls: (...args) => findCalls("findCalls", args),
+  checkAsRecorded: (...args) => invoke(["checkAsRecorded", ...args], args[2]),
   checkResult: (...args) => invoke(["checkResult", ...args], args[3]),
   has: (...args) => invoke(["has", ...args]),
   resolve: (...args) => invoke(["resolve", ...args]),
