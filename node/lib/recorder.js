@@ -44,6 +44,9 @@ const MIN_TOKENS = 1 << 10;
 /** The arguments in an envelope are held to their own limits later. */
 const ENVELOPE_LIMITS = { maxBytes: 1 << 25, maxDepth: 80, maxValues: 1 << 18 };
 
+/** @type {string[]} Stands in between recordings, so that the last value's strings can be freed. */
+const NO_STRINGS = [];
+
 // V8 has many kinds of string, and would look the method up again for each.
 const { isWellFormed } = String.prototype;
 const { hasOwnProperty } = Object.prototype;
@@ -117,14 +120,19 @@ class Recorder {
   }
 }
 
-/** Room for one recording at a time. Each method that records returns whether to go on. */
+/**
+ * Room for one recording at a time. Each method that records returns whether to go on. Those that
+ * recurse have few parameters and variables, so that the deepest value fits a small stack.
+ */
 class Recording {
   tokens = new Int32Array(MIN_TOKENS);
   /** The same memory, for doubles. */
   view = new DataView(this.tokens.buffer);
   #count = 0;
   #keys;
+  #strings = NO_STRINGS;
   #unitsLeft = 0;
+  #depth = 0;
   /** @type {Limits} */
   #limits = { maxBytes: 0, maxDepth: 0, maxValues: 0 };
   /** @type {(object | null)[]} The containers that are being recorded, by depth. */
@@ -139,35 +147,40 @@ class Recording {
   make(value, limits, strings) {
     this.#count = 1;
     this.#limits = limits;
+    this.#strings = strings;
+    this.#depth = 0;
     this.#unitsLeft = limits.maxBytes;
     let isWhole = false;
     try {
-      isWhole = this.#value(value, strings, 0);
+      isWhole = this.#value(value);
     } catch {
       this.#fault(UNSTABLE);
     }
     if (!isWhole) this.#ancestors.fill(null);
     this.tokens[0] = this.#count;
+    this.#strings = NO_STRINGS;
     return isWhole;
   }
 
-  /** @type {(value: unknown, strings: string[], depth: number) => boolean} */
-  #value(value, strings, depth) {
-    if (typeof value === "string") return this.#string(value, strings);
+  /** @type {(value: unknown) => boolean} */
+  #value(value) {
+    if (typeof value === "string") return this.#string(value);
     if (typeof value === "number") return this.#number(value);
     if (typeof value === "boolean") return this.#push(value ? LITERAL + 8 : LITERAL);
-    if (typeof value === "bigint") return this.#bigInteger(value, strings);
+    if (typeof value === "bigint") return this.#bigInteger(value);
     if (typeof value !== "object") return this.#fault(NOT_JSON);
     if (value === null) return this.#push(LITERAL + 16);
-    if (Array.isArray(value)) return this.#array(value, strings, depth);
+    if (Array.isArray(value)) return this.#array(value);
     // A whole response may be of an SDK's own class, as Gemini's is.
-    const isData = isPlain(value) || (depth === 0 && this.#limits === ENVELOPE_LIMITS);
-    return isData ? this.#object(value, strings, depth) : this.#fault(NOT_JSON);
+    if (isPlain(value) || (this.#depth === 0 && this.#limits === ENVELOPE_LIMITS)) {
+      return this.#object(value);
+    }
+    return this.#fault(NOT_JSON);
   }
 
-  /** @type {(array: unknown[], strings: string[], depth: number) => boolean} */
-  #array(array, strings, depth) {
-    if (!this.#enter(array, ARRAY, depth)) return false;
+  /** @type {(array: unknown[]) => boolean} */
+  #array(array) {
+    if (!this.#enter(array, ARRAY)) return false;
     let at = this.#count;
     for (let index = 0, { length } = array; index < length; index++) {
       const item = array[index];
@@ -179,39 +192,32 @@ class Recording {
         at + MAX_TOKENS_PER_VALUE < tokens.length
       ) {
         this.#count = at = writeNumber(tokens, view, at, item);
-      } else if (this.#makeRoom() && this.#value(item, strings, depth + 1)) at = this.#count;
+      } else if (this.#makeRoom() && this.#value(item)) at = this.#count;
       else return false;
     }
-    return this.#leave(array, depth);
+    return this.#leave(array);
   }
 
-  /** @type {(object: Record<string, any>, strings: string[], depth: number) => boolean} */
-  #object(object, strings, depth) {
-    if (!this.#enter(object, OBJECT, depth)) return false;
+  /** @type {(object: Record<string, any>) => boolean} */
+  #object(object) {
+    if (!this.#enter(object, OBJECT)) return false;
     // This hidden member shows whether a streamed call was cut off, and `write` passes it on.
     if (this.#limits === ENVELOPE_LIMITS && STREAMED_TEXT in object) return false;
-    const knownKeys = this.#keys.tokens;
     for (const key in object) {
       if (!hasOwnProperty.call(object, key)) continue;
       const value = object[key];
       if (value === undefined) continue;
-      if (!this.#makeRoom()) return false;
-      const token = knownKeys[key];
-      if (token !== undefined) this.#push(token);
-      else if (!this.#newKey(key, strings)) return false;
+      if (!this.#key(key)) return false;
       // The commonest case spares a call.
-      const goesOn =
-        typeof value === "string"
-          ? this.#string(value, strings)
-          : this.#value(value, strings, depth + 1);
-      if (!goesOn) return false;
+      if (!(typeof value === "string" ? this.#string(value) : this.#value(value))) return false;
     }
-    return this.#leave(object, depth);
+    return this.#leave(object);
   }
 
-  /** @type {(container: object, type: number, depth: number) => boolean} */
-  #enter(container, type, depth) {
+  /** @type {(container: object, type: number) => boolean} */
+  #enter(container, type) {
     const ancestors = this.#ancestors;
+    const depth = this.#depth++;
     for (let above = 0; above < depth; above++) {
       if (ancestors[above] === container) return this.#fault(CYCLE);
     }
@@ -219,26 +225,27 @@ class Recording {
     return this.#push(type) && depth < this.#limits.maxDepth;
   }
 
-  /** @type {(container: { toJSON?: unknown } & object, depth: number) => boolean} */
-  #leave(container, depth) {
-    this.#ancestors[depth] = null;
+  /** @type {(container: { toJSON?: unknown } & object) => boolean} */
+  #leave(container) {
+    this.#ancestors[--this.#depth] = null;
     if (!this.#makeRoom()) return false;
     // A hidden or inherited `toJSON` would make `JSON.stringify` write what was never checked.
     return typeof container.toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
   }
 
-  /** @type {(key: string, strings: string[]) => boolean} */
-  #newKey(key, strings) {
-    const token = this.#keys.add(key);
-    return token === undefined ? this.#string(key, strings) : this.#push(token);
+  /** @type {(key: string) => boolean} */
+  #key(key) {
+    if (!this.#makeRoom()) return false;
+    const token = this.#keys.tokens[key] ?? this.#keys.add(key);
+    return token === undefined ? this.#string(key) : this.#push(token);
   }
 
-  /** @type {(string: string, strings: string[]) => boolean} */
-  #string(string, strings) {
+  /** @type {(string: string) => boolean} */
+  #string(string) {
     const { length } = string;
     if ((this.#unitsLeft -= length) < 0) return this.#fault(TOO_MANY_BYTES);
     if (!isWellFormed.call(string)) return this.#fault(LONE_SURROGATE);
-    strings.push(string);
+    this.#strings.push(string);
     return this.#push(length * 8 + STRING);
   }
 
@@ -249,10 +256,10 @@ class Recording {
     return true;
   }
 
-  /** @type {(integer: bigint, strings: string[]) => boolean} */
-  #bigInteger(integer, strings) {
+  /** @type {(integer: bigint) => boolean} */
+  #bigInteger(integer) {
     if (integer <= -HUGE || integer >= HUGE) return this.#fault(HUGE_NUMBER);
-    return this.#push(DIGITS) && this.#string(`${integer}`, strings);
+    return this.#push(DIGITS) && this.#string(`${integer}`);
   }
 
   /** @param {number} payload */
