@@ -43,6 +43,11 @@ LARGE_TARGETS = {
     **{"Check text, Node": 1.5, "Parse, Python": 1, "Parse, Node": 1},
     **{"Check a dict, Python": 0.1, "Check an object, Node": 0.1},
 }
+# The manual has these other jobs. The rest are only printed.
+DOCUMENTED = (
+    *("Convert to strict mode", "Tools that become strict", "Stream a call", "Proxy"),
+    *("Repair a call", "List a tool", "Make a view,", "Import", "Check a log"),
+)
 UNITS = {"ns": ["ns", "µs", "ms", "s"], "B": ["B", "kB", "MB", "GB"]}
 
 
@@ -126,21 +131,19 @@ def large(jobs):
     return table(["Job", *(name.removeprefix("large-") for name in inputs), "Target"], lines)
 
 
-def others(jobs):
-    lines = []
-    for job, rows in jobs.items():
-        if job not in TARGETS and not of_group(rows, "large"):
-            lines += [
-                [
-                    *(job, row["input"], amount(row["ours"], row["unit"]), row["peer"] or ""),
-                    amount(row["theirs"], row["unit"]),
-                    f"{row['ours'] / row['theirs']:.1%}" if row["theirs"] else "",
-                ]
-                for row in rows
-            ]
-    return table(
-        ["Job", "Input", "toolvet", "Beside", "Which takes", "toolvet, as a share of that"], lines
-    )
+def others(jobs, wanted=""):
+    """The jobs that have no target, and start with one of `wanted`."""
+    lines = [
+        [
+            *(job, row["input"], amount(row["ours"], row["unit"]), row["peer"] or ""),
+            amount(row["theirs"], row["unit"]),
+            times(ratio([row])) if row["theirs"] and row["ours"] > 0 else "",
+        ]
+        for job, rows in jobs.items()
+        if job not in TARGETS and job.startswith(wanted)
+        for row in rows
+    ]
+    return table(["Job", "Input", "toolvet", "Beside", "Which takes", "Ratio"], lines)
 
 
 def chart(jobs):
@@ -181,7 +184,7 @@ def main():
     if parser.parse_args().write:
         page = ROOT / "docs" / "performance.md"
         text = page.read_text(encoding="utf-8")
-        for name, content in tables.items():
+        for name, content in {**tables, "others": others(jobs, DOCUMENTED)}.items():
             text = re.sub(rf"(<!-- {name} -->\n)(\|.*\n)*", rf"\g<1>{content}\n", text)
         page.write_text(text, encoding="utf-8")
         page.with_suffix(".svg").write_text(chart(jobs), encoding="utf-8")
