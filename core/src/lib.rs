@@ -22,6 +22,8 @@
 // rustfmt from sorting them.
 mod budget;
 
+mod sort;
+
 pub mod json;
 
 mod stack;

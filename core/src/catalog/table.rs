@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::{Definition, Tool};
 use crate::names::{Ends, Index, PerfectHash, appearances, is_honest};
 use crate::provider::Provider;
+use crate::sort::Arrange;
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -208,7 +209,7 @@ fn twins(tools: &[Tool]) -> Vec<(usize, usize)> {
         };
         let mut group: Vec<_> =
             group.into_iter().map(|rank| (standing(rank), rank as usize)).collect();
-        group.sort_unstable();
+        group.arrange();
         let [(best, original), (second_best, second), ..] = group[..] else {
             continue;
         };
@@ -218,6 +219,6 @@ fn twins(tools: &[Tool]) -> Vec<(usize, usize)> {
             twins.push((original, second));
         }
     }
-    twins.sort_unstable();
+    twins.arrange();
     twins
 }

@@ -2,6 +2,7 @@
 
 use crate::budget::Budget;
 use crate::json::Value;
+use crate::sort::Arrange;
 use crate::text::push_shown_step;
 
 pub(super) enum Edit {
@@ -67,11 +68,11 @@ impl Location {
 /// Makes the edits, the first for each value. `None` if a value cannot be moved, in which case the
 /// arguments are spoilt. Renaming and unwrapping may repeat a key, which the caller must check.
 pub(super) fn apply(root: &mut Value<'_>, edits: &mut [RoutedEdit], budget: &Budget) -> Option<()> {
-    edits.sort_by(|left, right| left.0.cmp(&right.0));
+    edits.arrange_by(|left, right| left.0.cmp(&right.0));
     let mut moved = Vec::new();
     edit_within(root, edits, 0, &mut moved);
     // Items are added to each array in the order of their indexes, and keys as they were sent.
-    moved.sort_by(|left, right| left.0.indexes().cmp(right.0.indexes()));
+    moved.arrange_by(|left, right| left.0.indexes().cmp(right.0.indexes()));
     moved.into_iter().try_for_each(|(location, value)| insert(root, location, value, budget))
 }
 

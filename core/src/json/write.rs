@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Member, Value};
+use crate::sort::Arrange;
 
 impl fmt::Display for Value<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -43,7 +44,7 @@ fn write_value(out: &mut String, value: &Value<'_>, canonical: bool) {
         }
         Value::Object(members) if canonical => {
             let mut sorted: Vec<_> = members.iter().collect();
-            sorted.sort_by(|left, right| left.0.cmp(&right.0));
+            sorted.arrange_by(|left, right| left.0.cmp(&right.0));
             write_members(out, sorted, canonical);
         }
         Value::Object(members) => write_members(out, members, canonical),

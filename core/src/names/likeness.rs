@@ -6,6 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::abbreviations::written_out;
+use crate::sort::Arrange;
 use crate::text::edits;
 
 /// Verbs, in groups that mean much the same. The groups that only read come first, and then those
@@ -255,8 +256,8 @@ fn has_other_verb(sent: &Words, real: &Words) -> bool {
 
 fn is_reordered(sent: &Words, real: &Words) -> bool {
     let (mut sent, mut real) = (sent.list(sent.all()), real.list(real.all()));
-    sent.sort_unstable();
-    real.sort_unstable();
+    sent.arrange();
+    real.arrange();
     sent == real
 }
 

@@ -7,6 +7,7 @@ use crate::budget::Budget;
 use crate::check::{Failure, Issue, MAX_ISSUES};
 use crate::json::{self, Fault, Kind, SEND_AGAIN, Wording};
 use crate::schema::{Role, Unjudged};
+use crate::sort::Arrange;
 use crate::text::{push_quoted, quoted, shown_step};
 
 /// The options that every refusal of one registry carries with it.
@@ -119,7 +120,7 @@ impl<'s> Subject<'s> {
     fn breaks_schema(self, mut issues: Vec<Issue>) -> Refusal {
         let has_more = issues.len() > MAX_ISSUES;
         issues.truncate(MAX_ISSUES);
-        issues.sort_unstable();
+        issues.arrange();
         issues.dedup();
         if issues.is_empty() {
             let message = "It breaks a rule of the schema that cannot be pinned to one value.";

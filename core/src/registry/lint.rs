@@ -7,6 +7,7 @@ use crate::catalog::{Diagnostic, Tool};
 use crate::names::appearances;
 use crate::provider::{Breach, Format, Lister, Losses, Provider};
 use crate::schema::ignored_checks;
+use crate::sort::Arrange;
 use crate::stack::with_load_stack;
 use crate::text::{quoted, unstyled};
 
@@ -38,7 +39,7 @@ impl Registry {
             other => vec![*other],
         };
         let mut judges: Vec<_> = providers.iter().flat_map(ordinary).collect();
-        judges.sort_by_key(|&provider| provider as usize);
+        judges.arrange_by_key(|&provider| provider as usize);
         judges.dedup();
         let (mut found, mut names) = (self.diagnostics(), SimilarNames::default());
         for tool in self.tools() {

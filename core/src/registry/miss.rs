@@ -9,6 +9,7 @@ use crate::names::{
 };
 use crate::refusal::{Code, Reason, Refusal, Subject};
 use crate::schema::Role;
+use crate::sort::Arrange;
 use crate::text::{escaped, in_ascii, quoted};
 
 /// A name that is no callable tool's. It costs nothing until it is asked to [`explain`](Self::explain)
@@ -165,10 +166,10 @@ impl Registry {
             for ((likeness, distance), rank) in self.alike(&Query::new(&full)) {
                 near.push(((likeness.max(Likeness::Abbreviated), distance), rank));
             }
-            near.sort_unstable_by_key(|&(likeness, rank)| (rank, likeness));
+            near.arrange_by_key(|&(likeness, rank)| (rank, likeness));
             near.dedup_by_key(|(_, rank)| *rank);
         }
-        near.sort_unstable();
+        near.arrange();
         let loosest = near.first().map(|((likeness, _), _)| likeness.loosest_shown_beside());
         let close =
             near.into_iter().take(3).filter(|((likeness, _), _)| Some(*likeness) <= loosest);

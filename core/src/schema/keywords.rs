@@ -10,6 +10,7 @@ use super::pattern::Pattern;
 use super::{Kinds, Node, StringMap, Unjudged};
 use crate::budget::{Budget, Exhausted};
 use crate::json::{Number, Scratch, Text, Value};
+use crate::sort::Arrange;
 
 /// A keyword that a scalar breaks.
 #[derive(Debug, Clone, Copy)]
@@ -89,7 +90,7 @@ impl Choices {
                 _ => choices.others.push(member.clone().into_owned()),
             }
         }
-        choices.others.sort_by(|left, right| match (left, right) {
+        choices.others.arrange_by(|left, right| match (left, right) {
             (Value::Number(left), Value::Number(right)) => left.compare(right),
             _ => matches!(right, Value::Number(_)).cmp(&matches!(left, Value::Number(_))),
         });

@@ -6,6 +6,7 @@ use rapidfuzz::distance::osa;
 use smallvec::SmallVec;
 
 use crate::budget::{Budget, Exhausted};
+use crate::sort::Arrange;
 
 /// Text that is longer than this is taken for a sentence, and has no near misses.
 const MAX_BYTES: usize = 256;
@@ -218,7 +219,7 @@ pub(crate) fn nearest<'c>(sent: &str, candidates: impl Iterator<Item = &'c str>)
     };
     let mut near: Vec<_> =
         candidates.filter_map(|candidate| Some((distance(candidate)?, candidate))).collect();
-    near.sort_unstable();
+    near.arrange();
     near.dedup();
     // If some candidate differs only by style or a typo, the looser matches are left out.
     let loosest = match near.first() {

@@ -9,6 +9,7 @@ use crate::budget::Budget;
 use crate::check::rules::Selector;
 use crate::json::Value;
 use crate::schema::{Kinds, Object, Subschema, Union};
+use crate::sort::Arrange;
 use crate::text::same_but_for_style;
 
 impl<'s, 'v> Explainer<'s, 'v, '_> {
@@ -78,7 +79,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
             let (clashes, hits) = self.key_fit(branch, value)?;
             ranked.push(((clashes, Reverse(hits), self.tally(branch, value)?.problems), branch));
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.arrange_by_key(|(rank, _)| *rank);
         let ((clashes, hits, _), best) = ranked[0];
         let is_tie = ranked[1].0 == ranked[0].0;
         // Nothing that the caller sent points to a branch: say what the choice is.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::check::edits::{Location, Step};
 use crate::check::explain::PathStep;
 use crate::schema::{Kinds, Node, Shape, Subschema};
+use crate::sort::Arrange;
 use crate::text::{same_key_but_for_style, style_digest};
 
 /// How many keys below one of its ancestors a place may be.
@@ -96,7 +97,7 @@ impl<'s> Search<'s> {
             }
             places.push(place);
         }
-        places.sort_by_key(|place| place.distance);
+        places.arrange_by_key(|place| place.distance);
         places
     }
 

@@ -11,6 +11,7 @@ use crate::check::explain::{self, Finding, PathStep, Problem};
 use crate::check::readings::{KeyReading, Misplaced, Reading, is_droppable, unquote};
 use crate::json::{Limits, Value};
 use crate::schema::{Object, Subschema};
+use crate::sort::Arrange;
 use crate::text::{escaped_up_to, quoted};
 
 pub(super) struct Fix {
@@ -70,7 +71,7 @@ impl<'c> Fixer<'c> {
         }
         let stage = fixes.iter().map(Fix::stage).min();
         fixes.retain(|fix| Some(fix.stage()) == stage && self.budget.spend(0).is_ok());
-        fixes.sort_by(|left, right| left.route.cmp(&right.route));
+        fixes.arrange_by(|left, right| left.route.cmp(&right.route));
         fixes.dedup_by(|later, earlier| later.route == earlier.route);
         fixes
     }

@@ -15,6 +15,7 @@ use super::response::is_blank;
 use super::{APIS, Format};
 use crate::json::{Raw, RawMembers};
 use crate::refusal::{Code, Reason, Refusal};
+use crate::sort::Arrange;
 
 /// Reads one event into a collector. `None` if the event is not known to be of this API.
 pub(super) type ReadEvent = fn(&RawMembers<'_>, &mut Collector) -> Option<()>;
@@ -127,7 +128,7 @@ impl Collector {
 
     /// The calls that have changed, in order.
     pub(crate) fn take_changed(&mut self) -> Vec<Position> {
-        self.changed.sort_unstable();
+        self.changed.arrange();
         self.changed.dedup();
         std::mem::take(&mut self.changed)
     }

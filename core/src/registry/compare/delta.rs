@@ -9,6 +9,7 @@ use super::branches::{Pair, paired};
 use super::{Difference, DifferenceKind, wording};
 use crate::json::Value;
 use crate::schema::Role;
+use crate::sort::Arrange;
 use crate::text::push_shown_step;
 
 /// The most differences that are listed for one tool. One more stands for all the rest.
@@ -155,7 +156,7 @@ impl<'v> Changes<'v> {
             old.members().iter().chain(added).map(|(key, _)| &**key).collect();
         let is_schema = form == Form::Schema;
         // `required` alone declares a key, and so would hide the removal of its property.
-        keys.sort_by_key(|&key| !(is_schema && key == "required"));
+        keys.arrange_by_key(|&key| !(is_schema && key == "required"));
         let is_restructured = is_schema
             && STRUCTURAL.iter().any(|key| before.contains_key(key) != after.contains_key(key));
         let shared_edit = is_restructured.then(|| self.new_edit());

@@ -15,6 +15,7 @@ use super::Registry;
 use super::view::Access;
 use crate::catalog::Tool;
 use crate::json::Value;
+use crate::sort::Arrange;
 use crate::stack::with_load_stack;
 use crate::text::hex;
 
@@ -152,7 +153,7 @@ impl Registry {
                 ));
             }
         }
-        diff.details.sort_by(|left, right| left.tool.cmp(&right.tool));
+        diff.details.arrange_by(|left, right| left.tool.cmp(&right.tool));
         diff
     }
 

@@ -7,6 +7,7 @@ use super::cases::{Case, Context, Entry, Standing};
 use super::{Comparison, Located};
 use crate::json::Value;
 use crate::schema::{Applicator, Deferred, Kinds, Subschema, Undeclared};
+use crate::sort::Arrange;
 
 /// What follows from the subschemas of a case.
 #[derive(Clone, Default)]
@@ -58,7 +59,7 @@ impl<'s> Comparison<'s> {
         if let Some(policy) = policy.filter(|_| is_root && !forbids_others) {
             keys.extend(policy.ignore_keys.iter().map(String::as_str));
         }
-        keys.sort_unstable();
+        keys.arrange();
         keys.dedup();
         let refuses = policy.is_some_and(|policy| policy.undeclared == Undeclared::Refuse);
         case.facts.has_only_keys = forbids_others || is_closed && refuses;
@@ -143,7 +144,7 @@ impl<'s> Comparison<'s> {
 
     fn sorted(&self, keys: impl Iterator<Item = &'s str>) -> Vec<&'s str> {
         let mut keys: Vec<_> = keys.take_while(|key| self.spend(4 + key.len() / 8)).collect();
-        keys.sort_unstable();
+        keys.arrange();
         keys.dedup();
         keys
     }

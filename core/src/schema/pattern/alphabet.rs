@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::Fault;
 use super::sets::Span;
 use super::tree::Direction;
+use crate::sort::Arrange;
 
 pub(super) type Symbol = u16;
 /// The place of a set among those that the alphabet was made from.
@@ -41,7 +42,7 @@ impl Alphabet {
                     .flat_map(|&(first, last)| [first, last + 1].map(|code| (code, set as SetId))),
             );
         }
-        edges.sort_by_key(|&(code, _)| code);
+        edges.arrange_by_key(|&(code, _)| code);
         let row_words = sets.len() / 64 + 1;
         let (mut row, mut rows) = (vec![0u64; row_words], Vec::new());
         let (mut starts, mut symbols) = (Vec::new(), Vec::new());

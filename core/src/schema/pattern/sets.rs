@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 use super::Fault;
+use crate::sort::Arrange;
 
 /// The first and the last code point of a range.
 pub(super) type Span = (u32, u32);
@@ -163,7 +164,7 @@ pub(super) fn differ_only_in_case(left: char, right: char) -> bool {
 }
 
 fn merged(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.sort();
+    spans.arrange();
     spans.dedup_by(|next, kept| {
         let touches = next.0 <= kept.1 + 1;
         if touches {
