@@ -111,7 +111,7 @@ const native = {
     let answer;
     try {
       instance.putHandle(0, /** @type {any} */ (registry));
-      instance.put(1, name);
+      instance.putName(1, name);
       if (strings === undefined) instance.put(2, text);
       else instance.putRecording(recording, strings);
       answer = instance.answer(instance.exports.check(strings === undefined ? 3 : 4));
@@ -126,7 +126,7 @@ const native = {
     let answer;
     try {
       instance.putHandle(0, /** @type {any} */ (registry));
-      instance.put(1, name);
+      instance.putName(1, name);
       instance.put(2, text);
       answer = instance.tokenized(instance.exports.parse, 3, tokens);
     } catch (cause) {

@@ -88,6 +88,12 @@ class Instance {
     else this.slots.set(slot, value == null ? ABSENT : Array.isArray(value) ? ARRAY : OTHER);
   }
 
+  /** @type {(slot: number, name: unknown) => void} */
+  putName(slot, name) {
+    if (typeof name === "string") this.slots.putName(slot, name);
+    else this.put(slot, name);
+  }
+
   /** @type {(slot: number, handle: Handle) => void} */
   putHandle(slot, handle) {
     this.slots.set(slot, HANDLE, this.#addressOf(handle));

@@ -12,6 +12,10 @@ const MIN_AREA_BYTES = 1 << 10;
 /** Up to this many elements, a loop is faster than a call into the runtime. */
 const SHORT = 20;
 
+/** A larger table would wait for memory as long as writing takes. */
+const MAX_KEPT_NAMES = 512;
+const LONGEST_KEPT_NAME = 128;
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const { charCodeAt } = String.prototype;
@@ -32,6 +36,8 @@ class Slots {
   #table = new Uint32Array(0);
   #areas = Array.from({ length: SLOT_COUNT }, () => new Area());
   #hasLargeArea = false;
+  /** @type {Map<string, number>} Where each name that has been kept starts. */
+  #names = new Map();
 
   /** @param {import("./instance.js").Exports} exports */
   constructor(exports) {
@@ -102,6 +108,30 @@ class Slots {
       restoreSurrogates(string, bytes);
     }
     this.set(slot, TEXT, area.start, written);
+  }
+
+  /**
+   * `putString` for a tool's name. Names recur, and to find one is quicker than to write it again.
+   * @type {(slot: number, name: string) => void}
+   */
+  putName(slot, name) {
+    const start = this.#names.get(name);
+    if (start !== undefined) return this.set(slot, TEXT, start, name.length);
+    this.putString(slot, name);
+    const length = this.#table[3 * slot + 2];
+    const isShortAscii = length === name.length && length > 0 && length <= LONGEST_KEPT_NAME;
+    if (isShortAscii && this.#names.size < MAX_KEPT_NAMES) this.#keepName(slot, length);
+  }
+
+  /** @type {(slot: number, length: number) => void} */
+  #keepName(slot, length) {
+    const start = this.#exports.allocate(length) >>> 0;
+    this.refresh();
+    new Uint8Array(this.#table.buffer, start, length).set(
+      this.#areas[slot].bytes.subarray(0, length),
+    );
+    // A copy, since the caller's string may be a slice that keeps a whole response alive.
+    this.#names.set(this.string(slot), start);
   }
 
   /** @type {(slot: number, bytes: Uint8Array, length: number) => void} */
