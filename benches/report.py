@@ -40,8 +40,11 @@ SET_ASIDE_TARGETS = {"Check text, Rust": 3, "Check text, C": 3}
 # The jobs that are shown on large arguments, and the least ratio for each kind of those.
 LARGE_TARGETS = {
     **dict.fromkeys(["Check text, Rust", "Check text, C", "Check text, Python"], 1.5),
-    **{"Check text, Node": 1.5, "Parse, Python": 1, "Parse, Node": 1},
-    **{"Check a dict, Python": 0.1, "Check an object, Node": 0.1},
+    "Check text, Node": 1.5,
+    "Parse, Python": 1,
+    "Parse, Node": 1,
+    "Check a dict, Python": 0.1,
+    "Check an object, Node": 0.1,
 }
 # The manual has these other jobs. The rest are only printed.
 DOCUMENTED = (
