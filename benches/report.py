@@ -49,7 +49,7 @@ LARGE_TARGETS = {
 # The manual has these other jobs. The rest are only printed.
 DOCUMENTED = (
     *("Convert to strict mode", "Tools that become strict", "Stream a call", "Proxy"),
-    *("Repair a call", "List a tool", "Make a view,", "Import", "Check a log"),
+    *("Gzipped size", "Repair a call", "List a tool", "Import", "Check a log"),
 )
 UNITS = {"ns": ["ns", "µs", "ms", "s"], "B": ["B", "kB", "MB", "GB"]}
 

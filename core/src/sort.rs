@@ -45,7 +45,7 @@ fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize>
 
 #[cfg(test)]
 mod tests {
-    use super::Arrange;
+    use crate::sort::Arrange;
 
     #[test]
     fn gives_the_order_of_a_stable_sort() {
