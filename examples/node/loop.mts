@@ -19,7 +19,7 @@ for (let turn = 0; turn < 10; turn++) {
   for (const call of calls) {
     if (call.ok) {
       const content = `4 °C in ${call.arguments.city}`;
-      messages.push({ role: "tool", tool_call_id: String(call.id), content });
+      messages.push({ role: "tool", tool_call_id: call.id, content });
     } else {
       messages.push(call.reply);
     }

@@ -21,6 +21,7 @@ const { TypedTools } = require("./typed-tools.js");
 /** @import { Handle, Input, Native, Refusal, Text } from "./native.js" */
 /** @import { Limits } from "./recorder.js" */
 /** @typedef {{ name: string, tool: Tool, arguments: any }} Parsed */
+/** @typedef {Api.Accepted<Api.Signature, any> | Api.Refused<any>} Vetted */
 /** @typedef {[format: string, kinds: string]} VetSettings */
 
 /** The engine's answer if a fast path does not apply, as when `5.0` must be given as `5`. */
@@ -199,7 +200,7 @@ class AnyRegistry {
 
   /**
    * The fast path for an SDK's object: the answers if each call passes `parse` as it is, or else null.
-   * @type {(find: Native["findCalls"], settings: VetSettings, given: unknown) => Api.Vetted<any>[] | null}
+   * @type {(find: Native["findCalls"], settings: VetSettings, given: unknown) => Vetted[] | null}
    */
   #vetIfSound(find, settings, given) {
     const { decoder, recorder } = this.#engine;
@@ -240,7 +241,7 @@ class AnyRegistry {
     return new Stream(this.#engine, handle, (answer) => this.#vetted(answer));
   }
 
-  /** @type {(answer: any) => Api.Vetted<any>} */
+  /** @type {(answer: any) => Vetted} */
   #vetted({ id, tool, arguments: args, changes, error, reply }) {
     if (!tool) {
       const refusal = /** @type {Api.Refusal} */ (ToolvetError.of(error));
@@ -412,7 +413,7 @@ class AnyRegistry {
   }
 }
 
-/** @type {(id: any, tool: Api.Tool, args: any, changes: Api.Change[]) => Api.Vetted<any>} */
+/** @type {(id: any, tool: Api.Tool, args: any, changes: Api.Change[]) => Vetted} */
 function accepted(id, tool, args, changes) {
   const { name } = tool;
   return { ok: true, id, name, tool, arguments: args, changes, error: null, reply: null };

@@ -32,13 +32,24 @@ export type Repaired<
 
 /** What to do with a provider's tool call: run `tool` with `arguments`, or send `reply` back. */
 export type Vetted<Reply = JsonObject, Tools extends Signature = Signature> =
-  Accepted<Tools> | Refused<Reply>;
+  Accepted<Tools, IdOf<Reply>> | Refused<Reply>;
+
+type AnyId = string | number | bigint | null;
+
+/** Where a reply needs its call's id as a string, the API's own types promise one. */
+type IdOf<Reply> = Reply extends
+  | { tool_call_id: string }
+  | { call_id: string }
+  | { tool_use_id: string }
+  | { toolResult: { toolUseId: string } }
+  ? string
+  : AnyId;
 
 /** A provider's tool call that may run. */
-export type Accepted<Tools extends Signature = Signature> = Parsed<Tools> & {
+export type Accepted<Tools extends Signature = Signature, Id = AnyId> = Parsed<Tools> & {
   ok: true;
   /** The call's id, or `null` if it has none. */
-  id: string | number | bigint | null;
+  id: Id;
   changes: Change[];
   error: null;
   reply: null;
@@ -48,7 +59,7 @@ export type Accepted<Tools extends Signature = Signature> = Parsed<Tools> & {
 export interface Refused<Reply = JsonObject> {
   ok: false;
   /** The call's id, or `null` if it has none. */
-  id: string | number | bigint | null;
+  id: AnyId;
   name: null;
   tool: null;
   arguments: null;
