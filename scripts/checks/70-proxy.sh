@@ -5,6 +5,7 @@ cmp -s cli/tests/package-lock.json cli/tests/node_modules/.installed || (
   cd cli/tests || exit
   npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed
 )
-cargo build --locked --workspace --bin toolvet
+# With all targets, this reuses what `cargo test` has compiled.
+cargo build --locked --quiet --workspace --all-targets
 pytest --quiet cli/tests
 node --test --test-reporter=spec cli/tests/typescript-clients.test.mjs
