@@ -30,6 +30,8 @@ export function race(passes, milliseconds, leastRounds = 5) {
   const end = performance.now() + milliseconds;
   for (let round = 0; round < leastRounds || performance.now() < end; round++) {
     passes.forEach((pass, side) => {
+      // As in the other languages, a first pass takes the caches back from the other sides.
+      pass();
       const start = process.hrtime.bigint();
       for (let repeat = 0; repeat < repeats[side]; repeat++) pass();
       const time = Number(process.hrtime.bigint() - start);
