@@ -3,6 +3,8 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 /// Stable sorts that share one copy of the algorithm.
 pub(crate) trait Arrange<T> {
     fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
@@ -28,11 +30,11 @@ impl<T> Arrange<T> for [T] {
 
 /// For each place in turn, the place to swap it with. It is empty if the items are in order.
 #[inline(never)]
-fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+fn swaps(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> SmallVec<[usize; 32]> {
     if (1..count).all(|place| compare(place - 1, place).is_le()) {
-        return Vec::new();
+        return SmallVec::new();
     }
-    let mut sources = Vec::from_iter(0..count);
+    let mut sources = SmallVec::from_iter(0..count);
     sources.sort_by(|&left, &right| compare(left, right));
     for place in 0..count {
         // An earlier swap may have moved the item on.

@@ -45,7 +45,7 @@ impl Shape {
         Self { root, root_node, other_nodes: nodes, ..Self::ANY }
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.root_node.iter().chain(&self.other_nodes)
     }
 

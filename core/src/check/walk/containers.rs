@@ -112,6 +112,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         if let subschema @ Some(_) = tally.take(object, key) {
             return Ok(subschema);
         }
+        self.has_unusual_key = true;
         let mut context = KeyContext {
             object,
             shape: self.shape,

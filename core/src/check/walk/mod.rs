@@ -119,6 +119,8 @@ struct Walk<'s, S> {
     /// True inside `allOf`, a condition or an undecided union, where another subschema may declare
     /// more keys than the one that is being followed.
     has_siblings: bool,
+    /// Whether it has met a key whose repetition shows only at the end of its object.
+    has_unusual_key: bool,
     notes: Notes,
     /// What `progress.depth_left` is outside the root.
     max_depth: usize,
@@ -146,6 +148,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             applicators_left: room,
             undecided: !shape.trusted,
             has_siblings: false,
+            has_unusual_key: false,
             notes: Notes::default(),
             max_depth: limits.max_depth.min(room),
             rereading: applicators::Rereading::default(),

@@ -401,6 +401,24 @@ fn a_fault_is_refused_before_the_arguments_have_grown_by_a_third() {
 }
 
 #[test]
+fn each_kind_of_fault_is_found_in_a_long_start() {
+    let (pad, long) = ("a".repeat(5000), "b".repeat(300));
+    for (schema, value, reason) in [
+        (json!({"maxLength": 9}), format!(r#""{long}"#), Some(Reason::Schema)),
+        (json!({"maxItems": 1}), "[1, 2, 3".into(), Some(Reason::Schema)),
+        (json!({"items": {"type": "string"}}), "[1, 2".into(), Some(Reason::Schema)),
+        (json!({}), r#"{"k": 1, "k": 2, "#.into(), Some(Reason::DuplicateKey)),
+        (json!({}), format!("[1 {long}"), Some(Reason::Syntax)),
+        (json!({"items": {"required": ["k"]}}), r#"[{"k": 1}, {"#.into(), None),
+    ] {
+        let tool = json!({"name": "t", "inputSchema": {"properties": {"pad": {}, "v": schema}}});
+        let start = format!(r#"{{"pad": "{pad}", "v": {value}"#);
+        let refusal = refusal_of(&load(&json!([tool])), "t", &start, &[]);
+        assert_eq!(refusal.map(|refusal| refusal.reason()), reason, "{schema}");
+    }
+}
+
+#[test]
 fn a_wrong_name_is_refused_by_the_event_that_has_it() {
     let (registry, mut rng) = (load(&tools()), Rng::with_seed(0));
     for (format, kinds) in

@@ -11,11 +11,15 @@ use super::{SHALLOW, Verdict, Walk};
 use crate::budget::Budget;
 use crate::check::explain::{self, Counted, Expected, Finding, Problem};
 use crate::check::{Check, Failure, Issue, MAX_ISSUES, RepairKind, issues};
-use crate::json::{Scanner, Value, read};
+use crate::json::{Scanner, Source, Value, read};
 use crate::schema::{Applicator, Kinds, Node, Shape, Subschema, Undeclared, Violation};
 
 /// How many findings are searched for one that is certain.
 const MAX_FINDINGS: usize = 256;
+/// From this many bytes on, a text is read into a value only if the walk leaves some doubt.
+const LONG: usize = 4 << 10;
+/// A fault in this many of a long text's last bytes may be left for the next check to find.
+const TAIL: usize = 256;
 
 /// How much of a call's arguments has come, if some continuation of it may pass.
 pub(crate) struct Viable {
@@ -36,6 +40,9 @@ impl Check<'_> {
         reword: Option<impl Fn(Issue, &Value<'_>) -> Issue>,
         budget: &Budget,
     ) -> Result<Viable, Failure> {
+        if text.len() >= LONG && self.is_sound_up_to_tail(text, budget) {
+            return OPEN;
+        }
         let Some(mut cursor) = Prefix::new(text) else { return OPEN };
         let value = match read(&mut cursor, *self.limits) {
             Ok(value) => value,
@@ -76,16 +83,34 @@ impl Check<'_> {
         }))
     }
 
+    /// Whether the walk gets to where `text` is cut off, and has nothing to object to on the way.
+    fn is_sound_up_to_tail(&self, text: &[u8], budget: &Budget) -> bool {
+        let shape = &self.schema.shape;
+        // The walk counts items and keys only at a container's end.
+        let limits_count = |node: &Node| node.array.length.max.min(node.object.size.max) < u64::MAX;
+        if shape.nodes().any(limits_count) || budget.spend(0).is_err() {
+            return false;
+        }
+        let (verdict, walk) = self.walk_on(text, budget);
+        let has_doubt = walk.undecided || walk.notes.keys_in_doubt || walk.has_unusual_key;
+        verdict == Verdict::NeedsFullRead && !has_doubt && text.len() - walk.source.mark() <= TAIL
+    }
+
     /// Whether the walk stops at a fault before it reaches the end of `text`. It would take the
     /// same steps on any longer text.
     fn refutes(&self, text: &[u8], budget: &Budget) -> bool {
         // The `1` at the end of a text may become `15`.
         let settled = &text[..text.len()
             - text.iter().rev().take_while(|&&byte| cures::is_in_numeral(byte)).count()];
-        let mut walk = Walk::new(Scanner::new(settled), &self.schema.shape, *self.limits, SHALLOW);
+        self.walk_on(settled, budget).0 == Verdict::Refuted
+    }
+
+    /// The verdict on `text`, and the walk as it has stopped.
+    fn walk_on<'t>(&self, text: &'t [u8], budget: &Budget) -> (Verdict, Walk<'_, Scanner<'t>>) {
+        let mut walk = Walk::new(Scanner::new(text), &self.schema.shape, *self.limits, SHALLOW);
         let verdict = walk.run(self.role);
         _ = budget.spend(usize::try_from(walk.budget.spent()).unwrap_or(usize::MAX));
-        verdict == Verdict::Refuted
+        (verdict, walk)
     }
 }
 
