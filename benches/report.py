@@ -48,7 +48,8 @@ LARGE_TARGETS = {
 }
 # The manual has these other jobs. The rest are only printed.
 DOCUMENTED = (
-    *("Convert to strict mode", "Tools that become strict", "Stream a call", "Proxy"),
+    *("Convert to strict mode", "Stream a call"),
+    *("Proxy, added to a call", "Proxy, added to the time", "Proxy, memory"),
     *("Gzipped size", "Repair a call", "List a tool", "Import", "Check a log"),
 )
 UNITS = {"ns": ["ns", "µs", "ms", "s"], "B": ["B", "kB", "MB", "GB"]}

@@ -39,11 +39,12 @@ struct Builder<'py, S> {
 }
 
 impl<'a, 'py, S: Source<'a>> Builder<'py, S> {
-    /// The commonest kind needs no call.
+    /// The commonest kinds need no call.
     #[inline(always)]
     fn value(&mut self) -> Option<Bound<'py, PyAny>> {
         match self.source.kind().ok()? {
             Kind::String => Some(string(self.py, self.source.string().ok()?).into_any()),
+            Kind::Number => self.number(),
             _ => self.any(),
         }
     }
@@ -55,14 +56,20 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, S> {
             Kind::Object => return self.dict(),
             Kind::Array => return self.list(),
             Kind::String => string(py, self.source.string().ok()?).into_any(),
-            Kind::Number => match self.source.number().ok()? {
-                Number::Int(value) => PyInt::new(py, value).into_any(),
-                Number::Float(value) => PyFloat::new(py, value).into_any(),
-                precise @ Number::Precise(_) => PyFloat::new(py, precise.to_f64()).into_any(),
-                Number::Big(digits) => self.note(py.get_type::<PyInt>().call1((&*digits,)))?,
-            },
+            Kind::Number => return self.number(),
             Kind::Bool => PyBool::new(py, self.source.boolean().ok()?).to_owned().into_any(),
             Kind::Null => self.source.null().ok().map(|()| py.None().into_bound(py))?,
+        })
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Option<Bound<'py, PyAny>> {
+        let py = self.py;
+        Some(match self.source.number().ok()? {
+            Number::Int(value) => PyInt::new(py, value).into_any(),
+            Number::Float(value) => PyFloat::new(py, value).into_any(),
+            precise @ Number::Precise(_) => PyFloat::new(py, precise.to_f64()).into_any(),
+            Number::Big(digits) => self.note(py.get_type::<PyInt>().call1((&*digits,)))?,
         })
     }
 
@@ -72,7 +79,7 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, S> {
         while self.source.next_item(&mut cursor).ok()? {
             items.push(self.value()?);
         }
-        self.note(PyList::new(self.py, items.drain(..))).map(Bound::into_any)
+        self.note(PyList::new(self.py, items)).map(Bound::into_any)
     }
 
     #[inline(never)]

@@ -1,2 +1,2 @@
-cargo build --locked --quiet --profile bench -p toolvet-benches --features corvus
+cargo build --locked --quiet --profile bench -p toolvet-benches --features corvus --bin streams
 target/release/streams
