@@ -95,6 +95,14 @@ def grouped(rows, key):
     return groups
 
 
+def shown_peers(rows):
+    """The rows by peer. Of peers such as "OpenAI: Ajv", only the fastest for each API is kept."""
+    peers = grouped(rows, "peer")
+    slowest_first = sorted(peers, key=lambda peer: -ratio(usual(peers[peer])))
+    fastest = {peer.partition(":")[0]: peer for peer in slowest_first}
+    return {peer: own for peer, own in peers.items() if peer in fastest.values()}
+
+
 def judged(value, target):
     return times(value) + ("" if value >= target else " **missed**")
 
@@ -114,7 +122,7 @@ def headline(jobs):
 
     lines = []
     for job in TARGETS:
-        for peer, rows in grouped(jobs.get(job, []), "peer").items():
+        for peer, rows in shown_peers(jobs.get(job, [])).items():
             if job == "Resolve":
                 lines += [line(job, f"{peer}, {row['input']}", [row]) for row in rows]
             else:
@@ -157,7 +165,7 @@ def chart(jobs):
         for job in TARGETS
         if job in jobs and job != "Scanner"
     ]
-    left, scale, height = 270, 74, 24 * len(bars) + 36
+    left, scale, height = 295, 69, 24 * len(bars) + 36
     parts = [f'<rect width="700" height="{height}" fill="#fff"/>']
     for index, (job, value) in enumerate(bars):
         y, width = 28 + 24 * index, scale * min(value, 5)
