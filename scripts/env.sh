@@ -12,4 +12,11 @@ require() {
   cmp -s "$1" "$stamp" || { python -m pip install --quiet -r "$1" && cp "$1" "$stamp"; }
 }
 
+# Installs a folder's npm packages, unless this very lock file has been installed already.
+require_npm() (
+  cd "$1" || exit
+  cmp -s package-lock.json node_modules/.installed ||
+    { npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed; }
+)
+
 require python/requirements/dev.txt

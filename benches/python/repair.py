@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 import json_repair
 import toolvet
+from measure import print_row
 
 CATALOGS = Path(__file__).resolve().parents[3] / "shared" / "corpus" / "catalogs"
 DEFAULT_KINDS = ["name", "syntax", "type", "key", "enum", "shape"]
@@ -112,8 +113,7 @@ def print_times(calls: dict[str, list[Call]]) -> None:
     for kind, sample in calls.items():
         rounds = [(time_each(repair, sample), time_each(refuse, sample)) for _ in range(10)]
         repairing, refusing = map(min, zip(*rounds, strict=True))
-        row = {"job": "Repair a damaged call, Python", "input": kind, "peer": "its refusal"}
-        print(json.dumps(row | {"ours": repairing, "theirs": refusing, "unit": "ns"}), flush=True)
+        print_row("Repair a damaged call, Python", kind, repairing, "its refusal", refusing)
 
 
 if __name__ == "__main__":

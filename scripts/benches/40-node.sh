@@ -1,6 +1,4 @@
-# The stamp, which scripts/checks/40-node.sh shares, spares a second install of the same lock file.
-cmp -s package-lock.json node_modules/.installed ||
-  { npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed; } >&2
+require_npm . >&2
 node node/scripts/build.js release >&2
 node benches/node/crossing.mjs
 node benches/node/size.mjs

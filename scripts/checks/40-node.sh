@@ -1,6 +1,4 @@
-# The stamp spares a second install of the same lock file.
-cmp -s package-lock.json node_modules/.installed ||
-  { npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed; }
+require_npm .
 # `build:dev` would do without WebAssembly if its target could not be installed.
 for engine in addon wasm; do node node/scripts/build.js dev "$engine"; done
 npm run --silent lint
