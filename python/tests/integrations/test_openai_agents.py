@@ -1,6 +1,7 @@
 """What is particular to the OpenAI Agents SDK: handoffs, approvals, strict tools and MCP."""
 
 import asyncio
+import gc
 from dataclasses import replace
 
 import agents
@@ -93,6 +94,16 @@ def test_an_approved_call_is_checked_and_repaired(make):
         state.approve(state.get_interruptions()[0])
         assert host.result(state=state).final_output == "finished"
     assert host.ran == [("set_volume", {"level": 3})]
+
+
+def test_the_arguments_of_a_repaired_call_are_not_kept_if_it_never_runs():
+    host = OpenAiAgents()
+    host.agent.tools[1].needs_approval = True
+    host.config.tool_execution = agents.ToolExecutionConfig(pre_approval_tool_input_guardrails=True)
+    assert host.result(function_call("set_volume", {"level": "3"}, call_id="1")).interruptions
+    gc.collect()
+    _, offered = asyncio.run(host.agent.get_all_tools(agents.RunContextWrapper(None)))
+    assert offered.tool_input_guardrails[0].guardrail_function.__self__._repairs == []
 
 
 def test_no_repair_is_made_behind_the_back_of_an_approval_function():

@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from agents import (
     Agent,
@@ -144,7 +144,7 @@ class _CheckedTool:
         self._tool = tool
         self._fields = dict(vars(tool))
         self._theirs = list(tool.tool_input_guardrails or ())
-        # A guardrail cannot change a call, so it leaves each repair here for the invoker.
+        # A guardrail cannot change a call, so it leaves the text and its repair for the invoker.
         self._repairs: list[tuple[str, str]] = []
         # A tool's guardrails and approval function judge the call as it came, so that must run.
         self._may_repair = not (self._theirs or callable(tool.needs_approval))
@@ -177,13 +177,14 @@ class _CheckedTool:
         if verdict.error:
             return ToolGuardrailFunctionOutput.reject_content(verdict.text)
         if verdict.changes:
-            self._repairs.append((text, json.dumps(verdict.arguments)))
+            repair = text, json.dumps(verdict.arguments)
+            self._repairs.append(repair)
+            # The invoker may never come: the SDK also runs guardrails before it asks for approval.
+            finalize(data.context, self._repairs.remove, repair)
         return ToolGuardrailFunctionOutput.allow()
 
     def _invoke(self, context: ToolContext[Any], text: str) -> Awaitable[Any]:
-        if repair := next((each for each in self._repairs if each[0] == text), None):
-            self._repairs.remove(repair)
-        return self._tool.on_invoke_tool(context, repair[1] if repair else text)
+        return self._tool.on_invoke_tool(context, dict(self._repairs).get(text, text))
 
 
 async def _format_error(
