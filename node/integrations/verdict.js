@@ -57,10 +57,12 @@ function eventOf({ name, error, changes }) {
  * @param {Pick<GuardOptions, "log" | "onEvent">} options @param {boolean} observes
  * @returns {(verdict: Verdict) => void}
  */
-function reporter({ onEvent, log = debug }, observes) {
+function reporter({ onEvent, log }, observes) {
   if (onEvent != null && typeof onEvent !== "function") {
     throw new OptionError("`onEvent` must be a function.");
   }
+  log ??= debug;
+  if (typeof log !== "function") throw new OptionError("`log` must be a function.");
   const [refused, repaired] = observes ? ["Would refuse", "Would repair"] : ["Refused", "Repaired"];
   /** @param {Verdict} verdict */
   const notify = async (verdict) => {

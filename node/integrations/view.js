@@ -24,8 +24,9 @@ class View {
   constructor(keywords, load) {
     this.#filters = { ...structuredClone(keywords), missingOk: true };
     this.#load = load;
-    this.of(load([]));
     const { deny, memberOnly, missingOk } = keywords;
+    // A bad keyword should fail here, and not on some later call.
+    this.of(load([]).view({ missingOk }));
     this.#unverified = missingOk ? [] : [...(deny ?? []), ...(memberOnly ?? [])];
   }
 

@@ -85,7 +85,9 @@ for (const [framework, make] of Object.entries(HOSTS)) {
         { undeclard: "allow" },
         { mode: "watch" },
         { onEvent: 1 },
+        { log: console },
         { view: null },
+        { view: { missingOk: "false" } },
         { view: { denny: [] } },
         { view: { allow: undefined } },
       ]) {

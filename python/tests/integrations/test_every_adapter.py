@@ -111,6 +111,7 @@ def test_options_reach_the_registry(make):
         {"view": ["a"]},
         {"view": {"denny": []}},
         {"view": {"deny": "set_volume"}},
+        {"view": {"missing_ok": "false"}},
     ],
 )
 def test_a_bad_option_fails_at_once(make, options):

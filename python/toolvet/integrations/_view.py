@@ -20,10 +20,12 @@ class View:
     def __init__(self, keywords: _Keywords, load: _Load) -> None:
         self._filters = {key: keywords[key] for key in _FILTERS if key in keywords}
         self._load = load
-        self.of(load(()))
+        missing_ok = keywords.get("missing_ok", False)
+        # A bad keyword should fail here, and not on some later call.
+        self.of(load(()).view(missing_ok=missing_ok))
         self.permits = lru_cache(maxsize=16384)(self._permits)
         withheld = (*(keywords.get("deny") or ()), *(keywords.get("member_only") or ()))
-        self._unverified = () if keywords.get("missing_ok") else withheld
+        self._unverified = () if missing_ok else withheld
 
     def of(self, registry: Registry) -> Registry:
         return registry.view(**self._filters, missing_ok=True)
