@@ -60,7 +60,7 @@ class ToolvetError extends Error {
   }
 
   /**
-   * @param {Api.Envelope} format
+   * @param {Api.Format} format
    * @param {{ id?: Api.CallId } | Api.CallId} [options]
    */
   render(format, options) {

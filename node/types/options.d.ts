@@ -20,16 +20,7 @@ export type RepairKind =
 export type VetOptions = Optional<{ repair: List<RepairKind> }> | List<RepairKind>;
 
 /** An API, or one mode of an API, with its own rules for names and schemas. */
-export type Provider =
-  | "openai"
-  | "openai_strict"
-  | "anthropic"
-  | "anthropic_strict"
-  | "gemini"
-  | "gemini_openapi"
-  | "bedrock"
-  | "portable"
-  | "mcp";
+export type Provider = Api | "openai_strict" | "anthropic_strict" | "gemini_openapi" | "portable";
 
 export type Options = Optional<{
   /** The grammar of names, the spelling of codes, and the HTTP envelope. `"mcp"` by default. */

@@ -13,6 +13,7 @@ export type Api =
   | "bedrock";
 /** A shape of tool definitions, of calls, and of the replies to them. */
 export type Format = Api | "http";
+/** @deprecated Use `Format`, which is the same. */
 export type Envelope = Format;
 export type CallId = string | number | bigint | null | undefined;
 

@@ -64,6 +64,7 @@ registry.view({ deny: ["a"], alow: ["b"] });
 // @ts-expect-error: there is no such provider.
 registry.view({ provider: "openai_lax" });
 registry.view({ provider: "gemini_openapi" }).lint({ providers: ["openai_strict", "bedrock"] });
+registry.view({ provider: "openai_responses" }).lint({ providers: ["gemini_interactions"] });
 is<boolean>()(registry.diff(registry).details[0].breaking);
 registry.repair("a", "{}", ["syntax", "shape", "drop_null", "drop_unknown"]);
 
