@@ -96,7 +96,9 @@ def test_other_repairs_can_be_chosen(make):
 
 
 def test_options_reach_the_registry(make):
-    assert make(undeclared="refuse").call("set_volume", {"level": 1, "zebra": 1}).is_error
+    arguments = {"level": 1, "zebra": 1}
+    assert make().call("set_volume", arguments).is_error
+    assert not make(undeclared="allow").call("set_volume", arguments).is_error
 
 
 @pytest.mark.parametrize(
