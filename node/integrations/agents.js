@@ -43,10 +43,10 @@ const installed = new WeakMap();
 function guardFor(load) {
   /** @type {Promise<Sdk> | undefined} */
   let loading;
-  const sdk = () => (loading ??= complete(load));
+  const loadSdk = () => (loading ??= loadHelpers(load));
   return (agent, { toolErrorFormatter, callModelInputFilter: theirs, ...options } = {}) => {
     requireVersion(PACKAGE, OLDEST, INSTALLED);
-    install(sdk, agent, new Guard(options));
+    install(loadSdk, agent, new Guard(options));
     /** @type {CallModelInputFilter} */
     const filter = (request) => {
       const checker = installed.get(request.agent)?.checker;
@@ -71,23 +71,18 @@ function guardFor(load) {
  * The SDK's helpers, if it has them all. A bundle hides the version, and a later one may move them.
  * @param {LoadSdk} load
  */
-async function complete(load) {
+async function loadHelpers(load) {
   const found = `found ${INSTALLED ?? "a version"}`;
   const sdk = await load().catch((cause) => {
-    throw unsupported(
-      PACKAGE,
-      OLDEST,
-      `${INSTALLED ? `${found}, whose` : "its"} \`utils\` cannot be loaded`,
-      cause,
-    );
+    throw unsupported(PACKAGE, OLDEST, `${found} whose \`utils\` cannot be loaded`, cause);
   });
   const missing = NEEDED.find((name) => !sdk[name]);
   if (missing) throw unsupported(PACKAGE, OLDEST, `${found} without \`${missing}\``);
   return sdk;
 }
 
-/** @param {LoadSdk} sdk @param {AnyAgent} agent @param {Guard} checker */
-function install(sdk, agent, checker, isClone = false) {
+/** @param {LoadSdk} loadSdk @param {AnyAgent} agent @param {Guard} checker */
+function install(loadSdk, agent, checker, isClone = false) {
   const earlier = installed.get(agent);
   // Other runs may be using the agent, and must not get another caller's view.
   if (earlier && !earlier.isClone && viewKey(earlier.checker) !== viewKey(checker)) {
@@ -97,7 +92,7 @@ function install(sdk, agent, checker, isClone = false) {
     );
   }
   installed.set(agent, { checker, isClone });
-  installInHandoffs(sdk, agent, checker);
+  installInHandoffs(loadSdk, agent, checker);
   if (earlier) return;
 
   const { getAllTools, clone } = agent;
@@ -105,13 +100,13 @@ function install(sdk, agent, checker, isClone = false) {
   /** @type {Pick<AnyAgent, "getAllTools" | "clone">} */
   const members = {
     async getAllTools(context, ...rest) {
-      installInHandoffs(sdk, agent, current());
+      installInHandoffs(loadSdk, agent, current());
       const tools = await getAllTools.call(agent, context, ...rest);
-      return new Turn(await sdk(), current(), agent).offer(tools, context);
+      return new Turn(await loadSdk(), current(), agent).offer(tools, context);
     },
     clone(config) {
       const copy = clone.call(agent, config);
-      install(sdk, copy, current(), true);
+      install(loadSdk, copy, current(), true);
       return copy;
     },
   };
@@ -137,13 +132,13 @@ function viewKey({ viewOption }) {
 
 /**
  * An agent that has a guard keeps it, unless that would leave this guard's view unapplied.
- * @param {LoadSdk} sdk @param {AnyAgent} agent @param {Guard} checker
+ * @param {LoadSdk} loadSdk @param {AnyAgent} agent @param {Guard} checker
  */
-function installInHandoffs(sdk, agent, checker) {
+function installInHandoffs(loadSdk, agent, checker) {
   for (const each of agent.handoffs) {
     const target = "agent" in each ? each.agent : each;
     const theirs = installed.get(target)?.checker;
-    if (!theirs || (theirs !== checker && checker.viewOption)) install(sdk, target, checker);
+    if (!theirs || (theirs !== checker && checker.viewOption)) install(loadSdk, target, checker);
   }
 }
 

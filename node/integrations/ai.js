@@ -5,7 +5,7 @@ const { TypeValidationError, asSchema, jsonSchema } = require("ai");
 const { version } = require("ai/package.json");
 const { screened } = require("./ai-model.js");
 const { CUT_OFF, Guard, textFault } = require("./guard.js");
-const { parsed } = require("./validator.js");
+const { tryParse } = require("./validator.js");
 const { textOf } = require("./verdict.js");
 const { requireVersion } = require("./versions.js");
 
@@ -83,6 +83,7 @@ class Checks {
    */
   screen(call, isCutOff) {
     const fault = textFault(call.input);
+    // Text that is plainly unfinished comes to the hook anyway.
     if (isCutOff ? fault === "truncated" : fault !== "duplicate_key") return call;
     const name = call.toolName;
     const text = isCutOff ? CUT_OFF : call.input;
@@ -167,7 +168,7 @@ class Checks {
    * @param {string} name @param {string} text
    */
   #markReported(name, text) {
-    const value = parsed(text.trim() || "{}");
+    const value = tryParse(text.trim() || "{}");
     return value !== undefined && !!this.#reported.add(callKey(name, value));
   }
 }

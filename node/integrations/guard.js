@@ -7,7 +7,7 @@
 const { OptionError, Registry, ToolvetError } = require("../index.js");
 const { optionsText } = require("../lib/inputs.js");
 const { Cache, keyOf } = require("./cache.js");
-const { authorMessages, losesKey, outcomeOf, parsed } = require("./validator.js");
+const { authorMessages, losesKey, outcomeOf, tryParse } = require("./validator.js");
 const { reporter } = require("./verdict.js");
 const { View, assertKeywords } = require("./view.js");
 
@@ -93,6 +93,7 @@ class Guard {
   diagnoseText(name, text) {
     const registry = this.compile(name, { type: "object" });
     if (text !== CUT_OFF) return registry.diagnose(name, text);
+    // The engine words this refusal only for a call whose own status says that it ran out.
     const incomplete = { type: "function_call", name, status: "incomplete" };
     return registry.vet("openai_responses", incomplete).error;
   }
@@ -102,7 +103,7 @@ class Guard {
    * @param {string} name @param {Registry} registry @param {unknown} args
    */
   accepts(name, registry, args) {
-    const isSound = isPlain(name) && registry.diagnose(name, args) === null;
+    const isSound = isPrintableAscii(name) && registry.diagnose(name, args) === null;
     if (isSound) this.report({ name });
     return isSound;
   }
@@ -122,6 +123,7 @@ class Guard {
     }
     if (report) this.report(verdict);
     if (!this.observes) return verdict;
+    // Even when observing, a tool that the caller is not offered must not run.
     return isOffered(name, offer) ? { name } : this.resolve(name, offer, false);
   }
 
@@ -131,7 +133,7 @@ class Guard {
    * @returns {Verdict}
    */
   resolve(name, offer, repair) {
-    if (isPlain(name) && isOffered(name, offer)) return { name };
+    if (isPrintableAscii(name) && isOffered(name, offer)) return { name };
     const names = this.#names(offer.names);
     return this.#repair(offer.view?.of(names) ?? names, name, null, repair);
   }
@@ -156,7 +158,7 @@ class Guard {
       return verdict;
     }
     if (verdict.changes && !(await outcomeOf(validator, verdict.arguments)).issues) return verdict;
-    const sent = (typeof args === "string" ? parsed(args) : args) ?? {};
+    const sent = (typeof args === "string" ? tryParse(args) : args) ?? {};
     const { value, issues } = await outcomeOf(validator, sent);
     if (issues) return { ...verdict, notes: authorMessages(issues) };
     return (await losesKey(validator, sent, value, error.issues)) ? verdict : asItCame;
@@ -206,7 +208,7 @@ function isOffered(name, { names, view }) {
  * Only the whole list can tell whether a name outside ASCII imitates another.
  * @param {string} name
  */
-function isPlain(name) {
+function isPrintableAscii(name) {
   return !/[^ -~]/.test(name);
 }
 

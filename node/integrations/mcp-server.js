@@ -26,9 +26,11 @@ const { installedVersion } = require("./versions.js");
 
 const OLDEST = { "@modelcontextprotocol/sdk": "1.0", "@modelcontextprotocol/server": "2.0" };
 const LIST = "tools/list";
+/** The name of the disabled tool that `watch` adds for a moment, to see whether it is read. */
 const MARKER = "(toolvet)";
 
-class Host {
+/** One server of either version: its requests, its list of tools, and their validators. */
+class SdkServer {
   #protocol;
   /** @type {Registered | undefined} An `McpServer`'s table of tools. */
   #registered;
@@ -166,4 +168,4 @@ function countEnabled(registered = {}) {
   return Object.values(registered).filter((tool) => tool.enabled).length;
 }
 
-module.exports = { Host, allPages };
+module.exports = { SdkServer, allPages };

@@ -3,7 +3,7 @@
 
 const { InvalidRequestError } = require("../index.js");
 const { Guard } = require("./guard.js");
-const { Host, allPages } = require("./mcp-server.js");
+const { SdkServer, allPages } = require("./mcp-server.js");
 const { textOf } = require("./verdict.js");
 
 /**
@@ -49,23 +49,23 @@ class Listing {
 /** @type {typeof import("./types/mcp.js").guard} */
 function guard(server, { listPerCall, ...options } = {}) {
   const checker = new Guard(options);
-  const host = new Host(server, listPerCall);
-  if (checker.viewOption) host.intercept("tools/list", listWithin(checker));
+  const sdk = new SdkServer(server, listPerCall);
+  if (checker.viewOption) sdk.intercept("tools/list", listWithin(checker));
 
   /** @type {Listing | undefined} */
   let kept;
-  host.intercept("tools/call", async (request, context, next) => {
+  sdk.intercept("tools/call", async (request, context, next) => {
     const { name, arguments: args } = wellFormed(request.params);
     const view = checker.viewOption && (await checker.viewAsync(context));
-    let tools = host.keptTools(context);
+    let tools = sdk.keptTools(context);
     const listing = tools && kept?.tools === tools ? kept : undefined;
-    tools ??= await host.readTools(request, view ? { ...context, ...UNFILTERED } : context);
+    tools ??= await sdk.readTools(request, view ? { ...context, ...UNFILTERED } : context);
     const offered = listing ?? (kept = new Listing(tools, checker, kept));
     if (view && !view.isVerified) view.verify(namesOf(tools));
 
     const registry = !view || view.permits(name) ? offered.registry(name) : undefined;
     if (!registry || !checker.accepts(name, registry, args)) {
-      const verdict = await checker.vet(name, args, offerOf(offered, host, view));
+      const verdict = await checker.vet(name, args, offerOf(offered, sdk, view));
       if (verdict.error) return answer(verdict.error, textOf(verdict));
       const call = { name: verdict.name, arguments: verdict.arguments };
       if (verdict.changes) request = { ...request, params: { ...request.params, ...call } };
@@ -101,14 +101,14 @@ function listWithin(checker) {
 }
 
 /**
- * @param {Listing} listing @param {Host} host @param {View | undefined} view
+ * @param {Listing} listing @param {SdkServer} sdk @param {View | undefined} view
  * @returns {import("./guard.js").Offer}
  */
-function offerOf(listing, host, view) {
+function offerOf(listing, sdk, view) {
   /** @param {string} name */
   const parameters = (name) => ({
     registry: /** @type {Registry} */ (listing.registry(name)),
-    validator: host.validator(name),
+    validator: sdk.validator(name),
   });
   return { names: namesOf(listing.tools), parameters, view };
 }

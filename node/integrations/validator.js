@@ -80,7 +80,7 @@ function authorMessages(faults) {
  * @returns {Generator<string>}
  */
 function* absentKeys(input, output, path) {
-  if (typeof input === "string" && isObject(output)) input = parsed(input);
+  if (typeof input === "string" && isObject(output)) input = tryParse(input);
   if (!isObject(input)) return;
   for (const [key, value] of Object.entries(input)) {
     const inner = `${path}/${escaped(key)}`;
@@ -128,8 +128,8 @@ function escaped(key) {
   return key.replaceAll("~", "~0").replaceAll("/", "~1");
 }
 
-/** @param {string} text @returns {unknown} */
-function parsed(text) {
+/** @param {string} text @returns {unknown} The value, or `undefined` if `text` is not JSON. */
+function tryParse(text) {
   try {
     return JSON.parse(text);
   } catch {
@@ -137,4 +137,4 @@ function parsed(text) {
   }
 }
 
-module.exports = { authorMessages, losesKey, outcomeOf, parsed };
+module.exports = { authorMessages, losesKey, outcomeOf, tryParse };

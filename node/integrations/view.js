@@ -63,8 +63,8 @@ class View {
 
 /** @type {(value: unknown) => asserts value is ViewKeywords} */
 const assertKeywords = (value) => {
-  const isPlain = Object.prototype.toString.call(value) === "[object Object]";
-  if (isPlain && Object.keys(Object(value)).every((key) => KEYWORDS.includes(key))) return;
+  const isObject = Object.prototype.toString.call(value) === "[object Object]";
+  if (isObject && Object.keys(Object(value)).every((key) => KEYWORDS.includes(key))) return;
   throw new OptionError(
     "`view` must be an object with any of `allow`, `deny`, `memberOnly` and `missingOk`, or a " +
       "function that returns one.",

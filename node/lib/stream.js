@@ -1,4 +1,4 @@
-// A collector for one streamed response. ../index.d.ts documents each method.
+// A collector for one streamed response. ../types/calls.d.ts documents each method.
 "use strict";
 
 const { badArgument, unwrap } = require("./errors.js");

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 class ToolvetError(Exception):
     """Any refusal. `str(error)` is all that a model needs to fix its call.
 
-    A host can make one of its own, as in `InvalidArgumentsError("The date is in the past.")`.
+    A host can make one of its own from a message, which should also say what to do, as in
+    `InvalidArgumentsError("The date is in the past. Pick a later one.")`. Its `hint` is empty.
     """
 
     __slots__ = ("_fields", "_refusal")

@@ -95,6 +95,7 @@ class Guard:
         self.reporter.report(verdict, call_id)
         if not self.observes:
             return verdict
+        # Even when observing, a tool that the caller is not offered must not run.
         if name in offered and (view is None or view.permits(name)):
             return Verdict(name, arguments)
         return self.resolve(name, offered, view, repair=False)
@@ -116,6 +117,7 @@ class Guard:
         """The verdict on the arguments. The tool's own validator has the last word on values."""
         registry = self._compiled(name, tool.schema)
         if arguments is CUT_OFF:
+            # The engine words this refusal only for a call whose own status says that it ran out.
             incomplete = {"type": "function_call", "name": name, "status": "incomplete"}
             return Verdict(name, None, error=registry.vet("openai_responses", incomplete).error)
         error = registry.diagnose(name, arguments)
