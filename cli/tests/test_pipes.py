@@ -213,6 +213,19 @@ def test_the_log_and_the_observations_have_no_values(binary, servers, tmp_path):
     ]
 
 
+def test_an_observation_says_whether_the_call_was_stopped(binary, servers):
+    members = ["--profile", "platform", "--view", '{"member_only": ["echo"]}']
+    for flags, habit, verb, code in [
+        (["--timeout", "0.2"], "mute", "would refuse", "tool_unavailable"),
+        (["--timeout", "0.2", "--deny", "pid"], "mute", "refused", "tool_unavailable"),
+        (members, "", "refused", "world_tools_unavailable"),
+    ]:
+        server = [*servers["plain"], habit]
+        done = run(*binary, "proxy", "--observe", *flags, "--", *server, stdin=call(1, "echo"))
+        assert f'toolvet: {verb} a call to "echo": {code}' in done.stderr.decode()
+        assert (code in done.stdout.decode()) == (verb == "refused")
+
+
 @pytest.mark.parametrize("habit", ["noisy", "old", "stateless", "endless", "stubborn"])
 def test_tools_prints_the_whole_catalog(binary, servers, habit):
     done = run(*binary, "tools", "--", *servers["plain"], habit)

@@ -42,10 +42,10 @@ pub(super) fn decide(
         Ok(Vetted::Refuse { refusal, .. })
             if policy.observes && refusal.kind() != Code::InvalidRequest =>
         {
-            (as_it_came(view, request, text), Event::Refused(refusal))
+            with_event(as_it_came(view, request, text), refusal)
         }
         Ok(Vetted::Refuse { refusal, .. }) | Err(refusal) => {
-            (refuse(request, &refusal), Event::Refused(refusal))
+            with_event(refuse(request, &refusal), refusal)
         }
     }
 }
@@ -71,7 +71,15 @@ pub(super) fn decide_without_list(
         Some(error) => Decision::Answer(message::failure(&request.id, error)),
         None => refuse(request, &refusal),
     };
-    (decision, Event::Refused(refusal))
+    with_event(decision, refusal)
+}
+
+/// Adds the event of a faulty call, which says whether the decision lets the call run.
+fn with_event(decision: Decision, refusal: Refusal) -> (Decision, Event) {
+    match decision {
+        Decision::Answer(_) => (decision, Event::Refused(refusal)),
+        Decision::Forward | Decision::Rewrite(_) => (decision, Event::WouldRefuse(refusal)),
+    }
 }
 
 /// Lets a call run unchecked and unrepaired, if its tool is one that the client is offered.

@@ -1,7 +1,7 @@
 //! What became of one call, in the form that the adapters give to `on_event`. It has no values.
 
 use toolvet::json::Value;
-use toolvet::{Change, Code, Refusal, escaped};
+use toolvet::{Change, Refusal, escaped};
 
 pub(crate) enum Event {
     /// The call is sound, or `changes` make it so.
@@ -10,6 +10,8 @@ pub(crate) enum Event {
         changes: Vec<Change>,
     },
     Refused(Refusal),
+    /// The call is faulty, but `--observe` has let it run.
+    WouldRefuse(Refusal),
 }
 
 impl Event {
@@ -19,7 +21,9 @@ impl Event {
                 let outcome = if changes.is_empty() { "accepted" } else { "repaired" };
                 (Some(&**tool), outcome, None, &changes[..])
             }
-            Self::Refused(refusal) => (refusal.tool(), "refused", Some(refusal), &[][..]),
+            Self::Refused(refusal) | Self::WouldRefuse(refusal) => {
+                (refusal.tool(), "refused", Some(refusal), &[][..])
+            }
         };
         let issues = refusal.into_iter().flat_map(Refusal::issues).map(|issue| {
             Value::object([("path", (*issue.path).into()), ("keyword", (*issue.keyword).into())])
@@ -38,7 +42,7 @@ impl Event {
         ])
     }
 
-    /// What enforcing would have done, as a note, unless the call is sound.
+    /// The note that `--observe` prints, unless the call is sound.
     pub(crate) fn observation(&self) -> Option<String> {
         match self {
             Self::Passed { changes, .. } if changes.is_empty() => None,
@@ -48,15 +52,11 @@ impl Event {
                 kinds.dedup();
                 Some(format!("would repair a call to \"{}\": {}", escaped(tool), kinds.join(", ")))
             }
-            Self::Refused(refusal) => {
+            Self::Refused(refusal) | Self::WouldRefuse(refusal) => {
                 let tool = refusal.tool().map(|tool| format!(" to \"{}\"", escaped(tool)));
                 let (code, reason) = (refusal.code(), refusal.reason());
-                // These are refused under `--observe` too.
-                let is_refused = matches!(
-                    refusal.kind(),
-                    Code::InvalidRequest | Code::InvalidName | Code::UnknownTool
-                );
-                let verb = if is_refused { "refused" } else { "would refuse" };
+                let verb =
+                    if matches!(self, Self::Refused(_)) { "refused" } else { "would refuse" };
                 Some(format!("{verb} a call{}: {code} ({reason})", tool.unwrap_or_default()))
             }
         }
