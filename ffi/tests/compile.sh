@@ -1,7 +1,7 @@
 # Sourced by the checks: installs a development build of the C library under target/, and defines
 # `compile`, which takes the arguments of cc and links with that copy.
 for tool in pkg-config valgrind; do
-  command -v "$tool" >/dev/null || { apt-get update -qq && apt-get install -qq -y "$tool"; }
+  command -v "$tool" >/dev/null || scripts/apt-install "$tool"
 done
 
 built=$(realpath -m "${CARGO_TARGET_DIR:-target}/debug")
