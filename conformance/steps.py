@@ -31,9 +31,9 @@ class Step:
 
         `labelled` holds the first answer that was seen for each `same` label.
         """
-        if not (answer := self.answer):
+        if not self.answer:
             return "nothing is recorded"
-        return _breach(answer, self.expected, labelled)
+        return _breach(self.answer, self.expected, labelled)
 
 
 def _breach(answer: str, expected: dict[str, Any], labelled: dict[str, str]) -> str | None:

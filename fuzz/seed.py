@@ -58,7 +58,7 @@ seeds = {
     "names": [f"{names}\n{call['name']}" for call in calls],
     "request": [
         'POST /v1/actions\n{"tool": "a.b", "args": {"n": 1}}',
-        "GET /v1/actions?limit=2&after=act_1\n",
+        "GET /v1/actions?limit=2&starting_after=act_1\n",
         'POST /api/platform/v1/tools/a%2Fb\n{"n": 1}',
     ],
 }

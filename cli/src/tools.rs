@@ -235,6 +235,7 @@ impl Client {
 
     /// Closes the server's input and then asks it to exit, with some time for each. Then kills it.
     fn close(mut self) {
+        // Dropping the sender ends the writing thread, which closes the pipe.
         self.to_server = mpsc::channel().0;
         for _ in 0..2 {
             let deadline = Instant::now() + GRACE / 2;

@@ -17,6 +17,7 @@ impl Runner {
         let (registry, first, second) =
             (&self.registry, a.unwrap_or_default(), b.unwrap_or_default());
         let options = || Options::from_json(b.unwrap_or(b"{}"));
+        let kinds = || words::<RepairKind>(c.unwrap_or(b"[]"));
         let last_error = || self.last_error.as_ref().expect("an earlier step has failed");
         let findings =
             |all: Vec<Diagnostic>| Value::from_iter(all.iter().map(Diagnostic::to_value)).to_json();
@@ -48,15 +49,15 @@ impl Runner {
             }
             "vet" => {
                 let registry = registry.clone();
-                self.vetted(registry.vet(word(first)?, second, &words(c.unwrap_or(b"[]"))?)?)
+                self.vetted(registry.vet(word(first)?, second, &kinds()?)?)
             }
             "vet_all" => {
                 let registry = registry.clone();
-                let all = registry.vet_all(word(first)?, second, &words(c.unwrap_or(b"[]"))?)?;
+                let all = registry.vet_all(word(first)?, second, &kinds()?)?;
                 self.all_vetted(Ok(all))
             }
             "stream" => {
-                let mut stream = registry.stream(word(first)?, &words(c.unwrap_or(b"[]"))?)?;
+                let mut stream = registry.stream(word(first)?, &kinds()?)?;
                 let events = second.split_inclusive(|&byte| byte == b'\n');
                 let fed =
                     events.map(|line| self.all_vetted(stream.feed(line.trim_ascii_end())) + ",");
@@ -77,7 +78,7 @@ impl Runner {
         let with_id = |one: Vetted<'_>| format!("[{},{}]", one.id().clone(), self.vetted(one));
         match all.map(|all| all.into_iter().map(with_id).collect::<Vec<_>>()) {
             Ok(all) => format!("[{}]", all.join(",")),
-            Err(error) => format!(r#"{{"error":{}}}"#, self.remember(error)),
+            Err(error) => self.failed(error),
         }
     }
 
@@ -97,6 +98,11 @@ impl Runner {
         Value::object([("tools", names)]).to_json()
     }
 
+    fn failed(&mut self, error: Refusal) -> String {
+        format!(r#"{{"error":{}}}"#, self.remember(error))
+    }
+
+    /// Keeps the error as the last one, and returns its JSON, which must agree with its fields.
     fn remember(&mut self, error: Refusal) -> String {
         let issues = error.issues().iter().map(|issue| {
             Value::object([
@@ -184,7 +190,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let operands = [1, 2, 3].map(|at| (fields[at] != "-").then(|| unhex(fields[at])));
         match runner.answer(fields[0], operands.each_ref().map(Option::as_deref)) {
             Ok(answer) => println!("{answer}"),
-            Err(error) => println!(r#"{{"error":{}}}"#, runner.remember(error)),
+            Err(error) => println!("{}", runner.failed(error)),
         }
     }
     Ok(())

@@ -60,7 +60,7 @@ impl toolvet_registry {
     }
 }
 
-fn builder(options: Option<&[u8]>) -> Result<Options, Refusal> {
+fn read_options(options: Option<&[u8]>) -> Result<Options, Refusal> {
     options.map_or(Ok(Options::default()), Options::from_json)
 }
 
@@ -79,8 +79,8 @@ pub unsafe extern "C" fn toolvet_registry_new(
     error: Option<&mut *mut toolvet_error>,
 ) -> toolvet_status {
     attempt(registry, error, || {
-        let builder = builder(optional!(options, options_len))?;
-        Ok(toolvet_registry::new(builder.load(bytes!(catalog, catalog_len))?))
+        let options = read_options(optional!(options, options_len))?;
+        Ok(toolvet_registry::new(options.load(bytes!(catalog, catalog_len))?))
     })
 }
 
@@ -96,14 +96,14 @@ pub unsafe extern "C" fn toolvet_registry_from_file(
     error: Option<&mut *mut toolvet_error>,
 ) -> toolvet_status {
     attempt(registry, error, || {
-        let builder = builder(optional!(options, options_len))?;
+        let options = read_options(optional!(options, options_len))?;
         let path = str::from_utf8(bytes!(path, path_len));
         let path = path.map_err(|_| misused("path", "is not UTF-8"))?;
         let catalog = std::fs::read(path).map_err(|cause| {
             let message = format!("Cannot read {}: {cause}.", escaped(path));
             Refusal::bad_catalog(Reason::NotCatalog, message)
         })?;
-        Ok(toolvet_registry::new(builder.load(&catalog)?))
+        Ok(toolvet_registry::new(options.load(&catalog)?))
     })
 }
 
@@ -120,8 +120,8 @@ pub unsafe extern "C" fn toolvet_registry_from_servers(
     error: Option<&mut *mut toolvet_error>,
 ) -> toolvet_status {
     attempt(registry, error, || {
-        let builder = builder(optional!(options, options_len))?;
-        Ok(toolvet_registry::new(builder.load_servers_json(bytes!(servers, servers_len))?))
+        let options = read_options(optional!(options, options_len))?;
+        Ok(toolvet_registry::new(options.load_servers_json(bytes!(servers, servers_len))?))
     })
 }
 

@@ -34,9 +34,13 @@ pub enum Answer<'a> {
 pub fn perform<'a>(operation: &str, operands: &'a [Operand<'a>]) -> Result<Answer<'a>, Error> {
     let mut next = Operands::new(operands);
     let registry = match operation {
-        "load" => load(next.text()?, next.text()?, |options, text| options.load(text)),
-        "load_servers" => {
-            load(next.text()?, next.text()?, |options, text| options.load_servers_json(text))
+        "load" | "load_servers" => {
+            let (catalog, options) = (next.text()?, Options::from_json(next.text()?)?);
+            if operation == "load" {
+                options.load(catalog)
+            } else {
+                options.load_servers_json(catalog)
+            }
         }
         "from_snapshot" => Registry::from_snapshot(next.text()?),
         "updated" => match (next.registry()?, next.text()?, next.optional_string()?) {
@@ -47,14 +51,6 @@ pub fn perform<'a>(operation: &str, operands: &'a [Operand<'a>]) -> Result<Answe
         _ => return describe(operation, next).map(Answer::Json),
     };
     Ok(Answer::Registry(registry?))
-}
-
-fn load(
-    catalog: &[u8],
-    options: &[u8],
-    load: fn(Options, &[u8]) -> Result<Registry, Refusal>,
-) -> Result<Registry, Refusal> {
-    load(Options::from_json(options)?, catalog)
 }
 
 /// The operations whose answer is JSON.
@@ -92,8 +88,10 @@ fn describe<'a>(operation: &str, mut next: Operands<'a>) -> Result<Value<'a>, Er
         "output_schema" => next.tool()?.output_schema().into(),
         "tool_fingerprint" => next.tool()?.fingerprint().into(),
 
-        // About errors. All but the first always fail, with the error that the binding wants.
+        // About an error.
         "render" => Error::from_snapshot(next.text()?)?.render(next.word()?, next.json()?),
+
+        // These always fail. That is how a binding makes an error of its own.
         "restore_json" => Err(Error::from_json(next.text()?)?)?,
         "own_error" => Err(Error::of_class(&next.string()?, &next.string()?))?,
         "bad_catalog" => Err(Refusal::bad_catalog(Reason::NotJson, next.string()?))?,

@@ -37,7 +37,7 @@ impl CallFinder {
         Self { formats: Format::ALL.iter().copied().filter(|&one| one != Format::Mcp).collect() }
     }
 
-    /// Reports each call in a record, which `is_item` of an array or stands by itself.
+    /// Reports each call in a record. `is_item` says that the record is an item of an array.
     pub(super) fn find(&mut self, record: &[u8], is_item: bool, report: &mut dyn FnMut(Found<'_>)) {
         self.read(record, is_item, 0, report);
     }
@@ -85,7 +85,7 @@ impl CallFinder {
             // The core can still read a response that has invalid UTF-8 somewhere.
             return self.response(json, report).is_some();
         };
-        if word(&members, "role").is_some_and(|role| !matches!(&*role, "assistant" | "model")) {
+        if string(&members, "role").is_some_and(|role| !matches!(&*role, "assistant" | "model")) {
             return true;
         }
         let mut is_known = false;
@@ -120,7 +120,7 @@ fn holds_no_call(json: &[u8], is_item: bool) -> bool {
     let is_meant_as_call = || {
         Call::all_in(Format::Openai, &[b"[", json, b"]"].concat()).is_ok_and(|all| !all.is_empty())
     };
-    match word(&members, "type").as_deref() {
+    match string(&members, "type").as_deref() {
         Some("message" | "text" | "reasoning" | "thinking" | "thought" | "user_input") => true,
         Some(kind) if kind.ends_with("_output") || kind.ends_with("_result") => true,
         Some(_) => is_item && !is_meant_as_call(),
@@ -143,7 +143,7 @@ fn items(json: &[u8]) -> Option<Vec<&RawValue>> {
     serde_json::from_slice(json).ok()
 }
 
-fn word(members: &Members<'_>, key: &str) -> Option<String> {
+fn string(members: &Members<'_>, key: &str) -> Option<String> {
     serde_json::from_str(members.get(key)?.get()).ok()
 }
 

@@ -76,7 +76,8 @@ impl fmt::Display for Logged<'_> {
     }
 }
 
-/// What some records come to.
+/// Checks one thread's share of the records. It keeps its report, so that the shares can be written
+/// in order.
 pub(super) struct Checker<'c> {
     registry: &'c Registry,
     args: &'c Args,
@@ -106,7 +107,11 @@ impl<'c> Checker<'c> {
         checker
     }
 
-    pub(super) fn flush(&self, out: &mut impl Write, progress: &ProgressBar) -> io::Result<()> {
+    pub(super) fn write_report(
+        &self,
+        out: &mut impl Write,
+        progress: &ProgressBar,
+    ) -> io::Result<()> {
         if !self.report.is_empty() {
             let mut write = || out.write_all(self.report.as_bytes()).and_then(|()| out.flush());
             if io::stdout().is_terminal() { progress.suspend(write) } else { write() }?;

@@ -67,7 +67,7 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
         is_blank = false;
         for checker in in_parallel(&batch, cores, |share| Checker::of(&registry, args, share)) {
             tally.add(checker.tally);
-            checker.flush(out, &progress)?;
+            checker.write_report(out, &progress)?;
             checker.failures.into_iter().for_each(|row| failures.count(row));
         }
     }
@@ -82,12 +82,13 @@ pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure>
     Ok(Outcome::clean_if(tally.is_clean()))
 }
 
-/// Text inside a string is longer than the arguments that it holds.
+/// The most bytes in one record. A log often has a call's arguments inside a string, where escapes
+/// make them longer, and has other fields beside them.
 fn longest_record(registry: &Registry) -> usize {
     registry.limits().max_bytes.saturating_mul(3).saturating_add(1 << 20)
 }
 
-/// What `check` gives for each of some shares of the records, in their order.
+/// Splits the records among threads, and returns what `check` gives for each share, in order.
 fn in_parallel<T: Send>(
     records: &[Record<'_>],
     cores: usize,

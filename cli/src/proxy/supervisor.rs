@@ -82,17 +82,23 @@ impl Supervisor {
                 self.is_interrupted = true;
                 self.kill_at.get_or_insert(now + 2 * GRACE);
             }
-            News::ClientDone | News::ClientGone | News::OutputEnded => {
-                match news {
-                    News::OutputEnded => self.has_output_ended = true,
-                    _ => _ = self.client_left_at.get_or_insert(now),
-                }
-                self.is_cut_off |= !matches!(news, News::ClientDone);
-                self.relay.to_server.push_end();
-                self.terminate_at.get_or_insert(now + GRACE);
+            News::ClientDone | News::ClientGone => {
+                self.client_left_at.get_or_insert(now);
+                self.is_cut_off |= matches!(news, News::ClientGone);
+                self.begin_shutdown(now);
+            }
+            News::OutputEnded => {
+                (self.has_output_ended, self.is_cut_off) = (true, true);
+                self.begin_shutdown(now);
             }
             _ => {}
         }
+    }
+
+    /// Closes the server's input, and gives the server some time to exit by itself.
+    fn begin_shutdown(&mut self, now: Time) {
+        self.relay.to_server.push_end();
+        self.terminate_at.get_or_insert(now + GRACE);
     }
 
     fn meet_deadlines(&mut self) {

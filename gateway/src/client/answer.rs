@@ -80,18 +80,20 @@ impl ErrorAnswer {
 
     /// The engine's own code that it stands for, if there is one.
     pub fn kind(&self) -> Option<Code> {
-        let is = |kind: &Code| {
+        // Profile `actions` has one code for every fault in a request, so `param` tells them apart.
+        if self.code() == Profile::Actions.spelling_of(Code::InvalidName) {
+            return match text(&self.error, "param")?.split('.').next()? {
+                "tool" => Some(Code::InvalidName),
+                "args" => Some(Code::InvalidArguments),
+                _ => None,
+            };
+        }
+        let is_spelt_so = |kind: &Code| {
             Profile::ALL.iter().any(|profile| profile.spelling_of(*kind) == self.code())
         };
-        if self.code() != Profile::Actions.spelling_of(Code::InvalidName) {
-            let hosts_own = [Code::InvalidCatalog, Code::InvalidOption, Code::InvalidRequest];
-            return Code::ALL.iter().copied().find(is).filter(|kind| !hosts_own.contains(kind));
-        }
-        match text(&self.error, "param")?.split('.').next()? {
-            "tool" => Some(Code::InvalidName),
-            "args" => Some(Code::InvalidArguments),
-            _ => None,
-        }
+        // These are about the host's own use of the library, which no server can know of.
+        let local = [Code::InvalidCatalog, Code::InvalidOption, Code::InvalidRequest];
+        Code::ALL.iter().copied().find(is_spelt_so).filter(|kind| !local.contains(kind))
     }
 
     /// Whether the API says that the request is at fault, and not the key, the rate or the server.

@@ -66,7 +66,8 @@ impl Verdict {
             (self.records, self.head) = (link.seq, link.hash);
             return Some((link, fields));
         } else {
-            let action = escaped(fields[1].unwrap_or_default());
+            let [_time, action, ..] = fields;
+            let action = escaped(action.unwrap_or_default());
             self.break_at_next(&format!("({action}) does not match its hash"));
         }
         None

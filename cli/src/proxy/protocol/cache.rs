@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use toolvet::Registry;
 
+use super::client::{CallRequest, ListRequest};
 use super::json::Object;
 use super::listing::{ListError, Listing};
 use super::message::{self, CANCELLED, LIST};
@@ -18,6 +19,7 @@ pub(super) struct Cache {
     pub(super) policy: Policy,
     /// The last list, or why there is none.
     pub(super) offer: Result<Offer, ListError>,
+    /// The catalog of the last list that was loaded. It outlives a read that fails.
     last_catalog: Option<Registry>,
     /// The notes on the last read, which the next one does not repeat.
     notes: HashSet<String>,
@@ -28,7 +30,9 @@ pub(super) struct Cache {
     fresh_read: u64,
     /// Whether the server has announced a change since the read of `offer` began.
     is_outdated: bool,
+    /// How often the list is read because it has changed.
     after_changes: Rate,
+    /// How often it is read because a call names a tool that is not in it.
     after_misses: Rate,
     /// When `after_changes` allows the read that a call is waiting for.
     postponed_until: Option<Time>,
@@ -80,7 +84,7 @@ impl Cache {
     /// Whether a call can be judged now. If not, the read that it needs is begun when that is due.
     pub(super) fn is_ready_for_call(
         &mut self,
-        (name, meta): (&str, Option<&str>),
+        CallRequest { name, meta, .. }: &CallRequest,
         arrival: Arrival,
         now: Time,
         out: &mut Vec<Action>,
@@ -103,7 +107,7 @@ impl Cache {
                 return true;
             }
         }
-        self.ask(Listing::new(meta), now, out);
+        self.ask(Listing::new(meta.as_deref()), now, out);
         false
     }
 
@@ -111,14 +115,14 @@ impl Cache {
     /// later ones come from that read.
     pub(super) fn is_ready_for_page(
         &mut self,
-        (cursor, meta): (Option<&str>, Option<&str>),
+        ListRequest { cursor, meta, .. }: &ListRequest,
         arrival: Arrival,
         now: Time,
         out: &mut Vec<Action>,
     ) -> bool {
         let is_ready = self.reads >= arrival.next_read || cursor.is_some() && self.offer.is_ok();
         if self.reading.is_none() && !is_ready {
-            self.ask(Listing::new(meta), now, out);
+            self.ask(Listing::new(meta.as_deref()), now, out);
         }
         self.reading.is_none()
     }

@@ -64,7 +64,8 @@ impl Session {
         if skips_backlog { self.serve(waiting) } else { self.backlog.push(waiting, now) }
     }
 
-    /// Tells whoever would otherwise wait for ever.
+    /// Drops a message, and sends an error to the side that waits: the client for a request, and
+    /// the server for a response.
     fn refuse(&mut self, outline: &Outline, refusal: Refusal) {
         let (message, error) = (outline.members(), client::error(&refusal));
         let response = message::failure(message::id(&message).unwrap_or("null"), &error);

@@ -28,7 +28,7 @@ pub(crate) struct Session {
     actions: Vec<Action>,
 }
 
-#[derive(PartialEq)]
+/// The kind of an open request. The answer to a call is never taken for a list of tools.
 enum Unanswered {
     Call,
     Other,
@@ -104,15 +104,8 @@ impl Session {
     fn pop_ready(&mut self, now: Time) -> Option<Waiting> {
         let Self { cache, backlog, actions, .. } = self;
         backlog.pop_if(|Waiting { message, arrival, .. }| match message {
-            Message::Call(CallRequest { name, meta, .. }) => {
-                cache.is_ready_for_call((name, meta.as_deref()), *arrival, now, actions)
-            }
-            Message::List(ListRequest { cursor, meta, .. }) => cache.is_ready_for_page(
-                (cursor.as_deref(), meta.as_deref()),
-                *arrival,
-                now,
-                actions,
-            ),
+            Message::Call(request) => cache.is_ready_for_call(request, *arrival, now, actions),
+            Message::List(request) => cache.is_ready_for_page(request, *arrival, now, actions),
             _ => true,
         })
     }
