@@ -21,6 +21,11 @@ impl Budget {
         Self(Cell::new(0))
     }
 
+    /// A budget for a job that may cost less than a call: all but `units` are spent already.
+    pub(crate) fn with_room_for(units: usize) -> Self {
+        Self(Cell::new(Self::LIMIT.saturating_sub(units as u64)))
+    }
+
     #[inline]
     pub(crate) fn spend(&self, units: usize) -> Result<(), Exhausted> {
         self.0.set(self.0.get().saturating_add(units as u64));

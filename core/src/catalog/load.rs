@@ -48,10 +48,10 @@ impl Catalog {
         if !servers.iter().any(|known| **known == *server) {
             servers.push(server.into());
         }
-        let all = self.table.tools().map(|tool| &tool.definition).chain(&self.unlisted);
+        let others = self.definitions().filter(|kept| self.server_of(kept) != Some(server));
         let mut loader = Loader {
             previous: Some(&self.table),
-            definitions: all.filter(|kept| self.server_of(kept) != Some(server)).cloned().collect(),
+            definitions: others.cloned().collect(),
             partial_lists: self.partial_lists.clone(),
             failed_servers: self.failed_servers.clone(),
             ..Loader::new(&self.settings)

@@ -48,6 +48,11 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
+    /// Every definition, whether or not a name leads to it.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &Arc<Definition>> {
+        self.table.tools().map(|tool| &tool.definition).chain(&self.unlisted)
+    }
+
     /// The tools under the names that `names` accepts, listed in the dialect of `provider`.
     pub(crate) fn table_for(&self, names: Provider, provider: Option<Provider>) -> Arc<Table> {
         let make = || {

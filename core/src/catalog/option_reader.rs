@@ -14,7 +14,7 @@ pub(crate) type Setter<T> = (&'static str, fn(&mut T, Given<'_>) -> Result<(), R
 /// The default `T`, changed by each member of `json` that is not `null`.
 pub(crate) fn read_options<T: Default>(json: &[u8], setters: &[Setter<T>]) -> Result<T, Refusal> {
     let Some(members) = Raw::Json(json).members() else {
-        let cause = Value::parse(json, Limits::NONE).err().map(|why| format!(" {}", why.message()));
+        let cause = Raw::Json(json).error().map(|why| format!(" {}", why.message()));
         return Err(Refusal::bad_option(format!(
             "Options must be a JSON object.{}",
             cause.unwrap_or_default()

@@ -145,7 +145,7 @@ fn event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
             stream.restate_all(&message.get("content").and_then(Raw::items).unwrap_or_default());
             stop(&message, stream);
         }
-        b"content_block_start" => stream.start(index, event.get("content_block")?),
+        b"content_block_start" => _ = stream.start(index, event.get("content_block")?),
         b"content_block_delta" => match inner("delta")?.get("partial_json") {
             Some(piece) => stream.append(index, piece),
             None if is_blank(event.get("delta")?) => {}

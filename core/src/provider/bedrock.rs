@@ -95,7 +95,7 @@ fn event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
     let index = index_in(&body, "contentBlockIndex").unwrap_or(0);
     match &*kind {
         b"messageStart" => stream.begin(),
-        b"contentBlockStart" => stream.start(index, body.get("start")?),
+        b"contentBlockStart" => _ = stream.start(index, body.get("start")?),
         b"contentBlockDelta" => match body.get("delta")?.members()?.get("toolUse") {
             Some(call) => stream.append(index, call.members()?.get("input")?),
             None if is_blank(body.get("delta")?) => {}

@@ -4,7 +4,7 @@ use super::definition::{DefinitionSyntax, bare, typed};
 use super::dialect::{Counts, Dialect, Objects, Recursion};
 use super::fields::Field;
 use super::response::is_blank;
-use super::stream::{Collector, Draft, first_alternative, index_in, is_true};
+use super::stream::{Collector, Draft, either, first_alternative, index_in, will_continue};
 use super::{Api, CallSyntax, NameRules, Output, id_as_string, is_missing};
 use crate::json::{Raw, RawMembers, Value};
 use crate::refusal::Refusal;
@@ -146,7 +146,7 @@ fn is_response(response: &RawMembers<'_>) -> bool {
 }
 
 fn finish_reason<'a>(candidate: &RawMembers<'a>) -> Option<Raw<'a>> {
-    let reason = candidate.get("finishReason").or_else(|| candidate.get("finish_reason"));
+    let reason = either(candidate, "finishReason", "finish_reason");
     reason.filter(|reason| !reason.is_any(&["FINISH_REASON_UNSPECIFIED"]))
 }
 
@@ -162,18 +162,17 @@ fn content_event(chunk: &RawMembers<'_>, stream: &mut Collector) -> Option<()> {
 
 /// Reads a part of a chunk: a whole call, a piece of one, or something else.
 fn read_part(part: Raw<'_>, stream: &mut Collector) {
-    let call = part
-        .members()
-        .and_then(|part| part.get("functionCall").or_else(|| part.get("function_call"))?.members());
+    let call =
+        part.members().and_then(|part| either(&part, "functionCall", "function_call")?.members());
     let Some(call) = call else {
         if !is_blank(part) {
             stream.note_output((stream.next_index(), 0));
         }
         return;
     };
-    let get = |camel, snake| call.get(camel).or_else(|| call.get(snake));
-    let will_continue = get("willContinue", "will_continue").is_some_and(is_true);
-    let values = get("partialArgs", "partial_args").and_then(Raw::items).unwrap_or_default();
+    let will_continue = will_continue(&call);
+    let values =
+        either(&call, "partialArgs", "partial_args").and_then(Raw::items).unwrap_or_default();
     let (id, name) = (call.get("id").and_then(Raw::value), call.get("name").and_then(Raw::string));
     let is_continued = |draft: &Draft| {
         let name = name.as_ref().filter(|name| !name.is_empty());
@@ -186,7 +185,7 @@ fn read_part(part: Raw<'_>, stream: &mut Collector) {
         None if values.is_empty() && !will_continue => {
             return stream.restate(stream.next_index(), part);
         }
-        None => stream.start_at(stream.next_index(), part),
+        None => stream.start(stream.next_index(), part),
     };
     stream.edit(position, |draft| {
         draft.append_values(&values, will_continue);
@@ -224,7 +223,7 @@ fn interaction_event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<(
     };
     match &*event.get("event_type")?.string()? {
         b"interaction.created" => stream.begin(),
-        b"step.start" => stream.start(index, event.get("step")?),
+        b"step.start" => _ = stream.start(index, event.get("step")?),
         b"step.delta" => match inner("delta")? {
             delta if delta.says("type", &["arguments_delta"]) => {
                 stream.append(index, delta.get("arguments")?)

@@ -260,7 +260,7 @@ fn responses_event(event: &RawMembers<'_>, stream: &mut Collector) -> Option<()>
     let index = index_in(event, "output_index").unwrap_or(0);
     match event.get("type")?.string()?.strip_prefix(b"response.")? {
         b"created" => stream.begin(),
-        b"output_item.added" => stream.start(index, event.get("item")?),
+        b"output_item.added" => _ = stream.start(index, event.get("item")?),
         b"function_call_arguments.delta" => stream.append(index, event.get("delta")?),
         b"function_call_arguments.done" => {
             let arguments = text_of(event.get("arguments"));

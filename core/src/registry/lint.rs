@@ -141,17 +141,15 @@ fn rejected_name(name: &str, providers: &[Provider]) -> Option<String> {
 fn rejected_schema(tool: &Tool, providers: &[Provider]) -> Vec<(String, String)> {
     let (mut schema, mut found) = (tool.input_schema(), Vec::<(Breach, Vec<_>)>::new());
     let mut messages = Vec::new();
+    let message = |who: &str, what: &str| {
+        format!("{who} would reject {what}; a view with `provider` converts it")
+    };
     for dialect in providers.iter().filter_map(|provider| provider.dialect()) {
         let breaches = dialect.breaches(&mut schema);
         // Nearly every schema breaks a strict mode's rules several times over, so one finding has them all.
         if !dialect.is_open() && !breaches.is_empty() {
             let all: Vec<_> = breaches.iter().map(|breach| breach.what.as_str()).collect();
-            let message = format!(
-                "{} would reject {}; a view with `provider` converts it",
-                dialect.title,
-                all.join(", ")
-            );
-            messages.push((breaches[0].path.clone(), message));
+            messages.push((breaches[0].path.clone(), message(dialect.title, &all.join(", "))));
             continue;
         }
         for breach in breaches {
@@ -165,13 +163,7 @@ fn rejected_schema(tool: &Tool, providers: &[Provider]) -> Vec<(String, String)>
         }
     }
     let word = |(Breach { path, what }, titles): (Breach, Vec<&str>)| {
-        (
-            path,
-            format!(
-                "{} would reject {what}; a view with `provider` converts it",
-                titles.join(", ")
-            ),
-        )
+        (path, message(&titles.join(", "), &what))
     };
     found.into_iter().map(word).chain(messages).collect()
 }

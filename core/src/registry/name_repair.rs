@@ -2,13 +2,18 @@
 
 use super::Registry;
 use crate::catalog::{Table, Tool};
+use crate::check::RepairKind;
 use crate::names::{MAX_NAME_BYTES, undecorated};
-use crate::text::same_but_for_style;
+use crate::text::{same_but_for_style, sole};
 
 impl Registry {
-    /// The one tool that a wrong name surely stands for. Withheld and disabled tools count as candidates,
-    /// under their real names too, so that a call meant for one of them never lands on another.
-    pub(super) fn repair_name(&self, sent: &[u8]) -> Option<&Tool> {
+    /// The one tool that a wrong name surely stands for, if `kinds` allow a repair of names. Withheld
+    /// and disabled tools count as candidates, under their real names too, so that a call meant for
+    /// one of them never lands on another.
+    pub(super) fn repair_name(&self, sent: &[u8], kinds: &[RepairKind]) -> Option<&Tool> {
+        if !kinds.contains(&RepairKind::Name) {
+            return None;
+        }
         let sent = std::str::from_utf8(sent).ok().filter(|name| name.len() <= MAX_NAME_BYTES)?;
         let bare = Some(undecorated(sent)).filter(|bare| bare.is_certain)?;
         if self.catalog.failed_server_of(bare.name).is_some() {
@@ -16,14 +21,16 @@ impl Registry {
         }
         let tables = [&*self.table, &*self.catalog.table];
         let exact = |names| {
-            only(pairs(tables, names).filter_map(|(table, name)| table.find(name.as_bytes())))
+            let tools =
+                pairs(tables, names).filter_map(|(table, name)| table.find(name.as_bytes()));
+            sole(tools.map(Tool::rank))
         };
         let readings = [Some(bare.name), bare.unprefixed()];
         let restyled = || {
             let names = pairs(tables, readings).chain(pairs(tables, [bare.stem(), None]));
-            only(names.flat_map(|(table, name)| {
+            sole(names.flat_map(|(table, name)| {
                 let tools = table.index().restyled(name).map(|rank| table.at(rank));
-                tools.filter(move |tool| self.may_stand_for(name, tool))
+                tools.filter(move |tool| self.may_stand_for(name, tool)).map(Tool::rank)
             }))
         };
         let rank = exact([Some(sent), None]).or_else(|| exact(readings)).or_else(restyled)??;
@@ -60,6 +67,7 @@ impl Registry {
     }
 }
 
+/// Each name with each table. A view that keeps the real names has the catalog's own table.
 fn pairs<'t, 'n>(
     tables: [&'t Table; 2],
     names: [Option<&'n str>; 2],
@@ -69,10 +77,4 @@ fn pairs<'t, 'n>(
         .into_iter()
         .take(count)
         .flat_map(move |table| names.into_iter().flatten().map(move |name| (table, name)))
-}
-
-/// `None` if there is no tool, `Some(None)` if there are several, and otherwise the one tool's rank.
-fn only<'t>(mut tools: impl Iterator<Item = &'t Tool>) -> Option<Option<usize>> {
-    let rank = tools.next()?.rank();
-    Some(tools.all(|other| other.rank() == rank).then_some(rank))
 }

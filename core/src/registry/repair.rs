@@ -89,11 +89,7 @@ impl Registry {
     ) -> Result<Repaired<'_, 'a>, Refusal> {
         let mut changes = Vec::new();
         let tool = self.resolve(&name).or_else(|miss| {
-            let tool = kinds
-                .contains(&RepairKind::Name)
-                .then(|| self.repair_name(name.as_ref()))
-                .flatten()
-                .ok_or(miss)?;
+            let tool = self.repair_name(name.as_ref(), kinds).ok_or(miss)?;
             let message = format!("Changed the name to {}.", quoted(tool.listed_name()));
             changes.push(Change { kind: RepairKind::Name, path: None, message });
             Ok::<_, Refusal>(tool)

@@ -36,8 +36,7 @@ impl Registry {
                 Some(tool) => self.access(tool.rank()) == Access::Offered,
                 None => !withholds,
             };
-        let all = catalog.table.tools().map(|tool| &tool.definition).chain(&catalog.unlisted);
-        for definition in all.filter(|definition| is_offered(definition)) {
+        for definition in catalog.definitions().filter(|definition| is_offered(definition)) {
             lists.entry(definition.origin.server.clone()).or_default().push(
                 match definition.origin.is_declaration {
                     true => format!(r#"{{"functionDeclarations":[{}]}}"#, definition.text),

@@ -36,6 +36,21 @@ impl Kinds {
         })
     }
 
+    /// What the value of the keyword `type` allows. It is one name, or a list of them.
+    pub(crate) fn allowed_by(types: &Value<'_>) -> Self {
+        let names = types.items().iter().chain([types]).filter_map(Value::as_str);
+        names.filter_map(Self::named).fold(Self::NONE, BitOr::bitor)
+    }
+
+    /// The narrowest type that has a name and holds `value`: `integer` for `1.0`, `number` for `1.5`.
+    pub(crate) fn type_of(value: &Value<'_>) -> Self {
+        if Self::INTEGER.contains(Self::of(value)) {
+            Self::INTEGER
+        } else {
+            Self::of_kind(value.kind())
+        }
+    }
+
     /// Every type that a value of this kind may turn out to have.
     #[inline(always)]
     pub(crate) fn of_kind(kind: Kind) -> Self {

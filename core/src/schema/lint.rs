@@ -167,13 +167,9 @@ fn first_invisible(text: &str) -> Option<char> {
 
 /// Which of a subschema's own keywords rule out every value, if some do.
 fn contradiction(schema: &Value<'_>) -> Option<String> {
-    let named = |schema: &Value<'_>| {
-        let types = schema.get("type")?;
-        let names = types.items().iter().chain([types]).filter_map(Value::as_str);
-        Some(names.filter_map(Kinds::named).fold(Kinds::NONE, |all, one| all | one))
-    };
     let parts = schema.get("allOf").map(Value::items).unwrap_or_default().iter().chain([schema]);
-    let kinds = parts.filter_map(named).fold(Kinds::ALL, |all, one| all & one);
+    let kinds = parts.filter_map(|part| part.get("type").map(Kinds::allowed_by));
+    let kinds = kinds.fold(Kinds::ALL, |all, one| all & one);
     if kinds == Kinds::NONE {
         return Some("the types in `allOf` have nothing in common".into());
     }

@@ -36,3 +36,10 @@ pub(crate) struct KeyPolicy {
     pub(crate) undeclared: Undeclared,
     pub(crate) ignore_keys: Vec<String>,
 }
+
+impl KeyPolicy {
+    /// Whether the rule passes over this key at the root.
+    pub(crate) fn ignores(&self, key: &str) -> bool {
+        self.ignore_keys.iter().any(|ignored| ignored == key)
+    }
+}

@@ -8,7 +8,7 @@ use jsonschema_graph::{Keyword, NodeId, SchemaGraph};
 use super::Unusable;
 use super::resources::{Resources, Survey};
 use super::subschemas::for_each_subschema;
-use crate::json::{Number, Value};
+use crate::json::{Member, Number, Value};
 use crate::text::quoted;
 
 const BASE: &str = "json-schema:///";
@@ -59,6 +59,12 @@ pub(super) struct Gathered {
 }
 
 impl Gathered {
+    /// The targets as the members of a `definitions`, which is where their references lead.
+    fn into_definitions(self) -> Vec<Member<'static>> {
+        let targets = self.targets.into_iter().enumerate();
+        targets.map(|(index, target)| (index.to_string().into(), target.schema)).collect()
+    }
+
     /// The same schema with plain pointers for all its references, if it can be written so. If not,
     /// jsonschema must get the document itself, which is refused if that would take too long.
     pub(super) fn flattened(
@@ -67,11 +73,9 @@ impl Gathered {
         is_trusted: bool,
     ) -> Result<Option<Value<'static>>, Unusable> {
         if self.is_static && is_trusted {
-            let targets = self.targets.into_iter().enumerate();
-            let targets = targets.map(|(index, target)| (index.to_string().into(), target.schema));
             let mut flat = Value::object([
                 ("$ref", format!("{TARGETS}0").into()),
-                ("definitions", Value::Object(targets.collect())),
+                ("definitions", Value::Object(self.into_definitions())),
             ]);
             if let Some(draft) = document.get("$schema") {
                 flat.set("$schema", draft.clone().into_owned());
@@ -109,9 +113,7 @@ impl Resources {
         else {
             return;
         };
-        let targets = gathered.targets.into_iter().enumerate();
-        let mut targets: Vec<_> =
-            targets.map(|(index, target)| (index.to_string().into(), target.schema)).collect();
+        let mut targets = gathered.into_definitions();
         targets.iter_mut().for_each(|(_, target)| drop_unresolved(target));
         let to_root = Value::from(format!("{TARGETS}0"));
         let is_recursive = targets

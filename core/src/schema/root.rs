@@ -3,8 +3,8 @@
 
 use jsonschema::Draft;
 
-use super::Unusable;
 use super::lenient::names_type;
+use super::{Kinds, Unusable};
 use crate::json::{Member, Value};
 use crate::text::quoted;
 
@@ -53,10 +53,8 @@ pub(crate) fn check_root(schema: &Value<'_>, role: Role) -> Result<(), Unusable>
     if !matches!(schema, Value::Object(_) | Value::Bool(_)) {
         return Err(Unusable::new("a schema must be an object"));
     }
-    let rules_out_objects = schema.get("type").is_some_and(|types| {
-        let is_object = |name: &Value<'_>| name.as_str() == Some("object");
-        !is_object(types) && !types.items().iter().any(is_object)
-    });
+    let rules_out_objects =
+        schema.get("type").is_some_and(|types| !Kinds::allowed_by(types).meets(Kinds::OBJECT));
     if role == Role::Arguments && rules_out_objects {
         return Err(Unusable::new(
             "arguments are an object, so the root's `type` must be \"object\"",

@@ -63,15 +63,15 @@ pub(crate) fn case_folded(text: &str) -> Cow<'_, str> {
 }
 
 fn fold_case(character: char) -> char {
-    fn sole(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<char> {
+    fn single(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<char> {
         if mapped.len() == 1 { mapped.next() } else { None }
     }
     // The Turkish dotless `ı` has `I` for its capital, but is not folded with it.
     if character.is_ascii() || character == 'ı' {
         return character.to_ascii_lowercase();
     }
-    let upper = sole(character.to_uppercase()).unwrap_or(character);
-    sole(upper.to_lowercase()).unwrap_or(upper)
+    let upper = single(character.to_uppercase()).unwrap_or(character);
+    single(upper.to_lowercase()).unwrap_or(upper)
 }
 
 /// A quick hash that is equal for two keys if they are the [`same_key_but_for_style`].
@@ -180,6 +180,13 @@ fn most_typos(length: usize) -> usize {
         9..16 => 2,
         _ => 3,
     }
+}
+
+/// The one candidate that a spelling matches, however often that comes. `None` if there is no
+/// match, and `Some(None)` if the matches differ.
+pub(crate) fn sole<T: PartialEq>(mut matches: impl Iterator<Item = T>) -> Option<Option<T>> {
+    let first = matches.next()?;
+    Some(matches.all(|other| other == first).then_some(first))
 }
 
 /// Up to three of `candidates` that `sent` may have been meant for, the likeliest first.

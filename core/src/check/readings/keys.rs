@@ -3,14 +3,16 @@
 use foldhash::HashSet;
 
 use super::misplaced::{Misplaced, misplaced};
+use super::unquote;
 use super::wrappers::{is_plain_wrapper, only_wraps};
-use super::{sole, unquote};
 use crate::budget::{Budget, Exhausted};
 use crate::check::Check;
 use crate::check::explain::{Expected, Finding};
 use crate::json::Value;
 use crate::schema::{Kinds, Object, Shape, Subschema};
-use crate::text::{is_words, nearest, same_but_for_style, same_key_but_for_style, style_digest};
+use crate::text::{
+    is_words, nearest, same_but_for_style, same_key_but_for_style, sole, style_digest,
+};
 
 /// A longer value is free text, and is not looked for among the values that other keys list.
 const LONGEST_WORD: usize = 32;

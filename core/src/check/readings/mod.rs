@@ -14,7 +14,7 @@ use super::explain::{Expected, Finding, Problem};
 use crate::budget::Budget;
 use crate::json::{Fault, Limits, Number, Value, respell};
 use crate::schema::{Kinds, Shape};
-use crate::text::{is_words, same_but_for_style};
+use crate::text::{is_words, same_but_for_style, sole};
 
 /// How JSON and Python spell `null`.
 pub(super) const NULL_WORDS: [&str; 2] = ["null", "None"];
@@ -91,12 +91,6 @@ impl<'s> Reading<'s> {
             && items::is_one_item(key?, value, &expected, limits, budget);
         is_item.then_some(Self::Item)
     }
-}
-
-/// `None` if there are no words, `Some(None)` if they differ, and otherwise the one word.
-pub(super) fn sole<'w>(mut words: impl Iterator<Item = &'w str>) -> Option<Option<&'w str>> {
-    let first = words.next()?;
-    Some(words.all(|other| other == first).then_some(first))
 }
 
 /// The listed words that spell a boolean, such as `"True"`.

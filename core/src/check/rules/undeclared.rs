@@ -20,10 +20,6 @@ pub(in crate::check) struct Owner {
 }
 
 impl KeyPolicy {
-    pub(in crate::check) fn ignores(&self, key: &str) -> bool {
-        self.ignore_keys.iter().any(|ignored| ignored == key)
-    }
-
     /// Judges a key that none of `objects` declares. It calls `refuse(None)` if the key is refused,
     /// and `refuse(Some(declared))` if it is refused unless the object also has the key `declared`.
     pub(in crate::check) fn judge<'s>(

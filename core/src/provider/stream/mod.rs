@@ -210,12 +210,8 @@ impl Collector {
     }
 
     /// An item begins. It is written as in a whole response, but may lack its arguments.
-    pub(super) fn start(&mut self, index: u64, item: Raw<'_>) {
-        self.start_at(index, item);
-    }
-
-    /// [`start`](Self::start), and the position that the item gets.
-    pub(super) fn start_at(&mut self, index: u64, item: Raw<'_>) -> Position {
+    /// Returns the position that it gets.
+    pub(super) fn start(&mut self, index: u64, item: Raw<'_>) -> Position {
         let call = self.call_in(item);
         // An SDK may have filled in the content of the first event, which then had this call too.
         let id = call.as_ref().and_then(|call| call.id.as_ref());
@@ -368,6 +364,12 @@ pub(super) fn text_of(piece: Option<Raw<'_>>) -> Cow<'_, [u8]> {
     piece.map(|piece| piece.string().unwrap_or_else(|| piece.json())).unwrap_or_default()
 }
 
-pub(super) fn is_true(value: Raw<'_>) -> bool {
-    matches!(value, Raw::Json(b"true"))
+/// One of Gemini's fields, which its Python SDK spells in snake case.
+pub(super) fn either<'a>(members: &RawMembers<'a>, camel: &str, snake: &str) -> Option<Raw<'a>> {
+    members.get(camel).or_else(|| members.get(snake))
+}
+
+/// Whether Gemini says that more of this call, or of this string, will follow.
+pub(super) fn will_continue(piece: &RawMembers<'_>) -> bool {
+    matches!(either(piece, "willContinue", "will_continue"), Some(Raw::Json(b"true")))
 }

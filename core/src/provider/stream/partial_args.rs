@@ -1,7 +1,7 @@
 //! Gemini's `partialArgs`: each piece has a scalar and its JSONPath, as in `$.stops[0].city`. They
 //! come in the order in which the model writes them, so they can be written out as JSON text.
 
-use super::is_true;
+use super::{either, will_continue};
 use crate::json::{Limits, Raw};
 
 /// One step of a path.
@@ -30,9 +30,9 @@ impl PartialArgs {
     /// Writes one piece to `out`. `None` if it is malformed or out of order.
     pub(super) fn write(&mut self, piece: Raw<'_>, out: &mut Vec<u8>) -> Option<()> {
         let piece = piece.members()?;
-        let get = |camel, snake| piece.get(camel).or_else(|| piece.get(snake));
+        let get = |camel, snake| either(&piece, camel, snake);
         let path = steps(&get("jsonPath", "json_path")?.string()?)?;
-        let will_continue = get("willContinue", "will_continue").is_some_and(is_true);
+        let will_continue = will_continue(&piece);
         let quoted = get("stringValue", "string_value").map(Raw::json);
         let string = match &quoted {
             Some(string) => Some(string.strip_prefix(b"\"")?.strip_suffix(b"\"")?),

@@ -82,7 +82,7 @@ impl<'r> Comparer<'r> {
         let effects = || changes.listed.iter().map(|&(_, effect)| effect);
         let is_edited = effects().any(|effect| effect != Effect::None);
         let bytes = old.definition.text.len() + new.definition.text.len();
-        let budget = budget_for(bytes);
+        let budget = Budget::with_room_for(bytes.saturating_mul(WORK_PER_BYTE));
         if !is_edited && self.has_same_options
             || new_schema.shape.accepts_all_of(&old_schema.shape, &budget)
         {
@@ -115,12 +115,6 @@ struct Blame {
     definitions: bool,
     /// For each edit. It is empty if none is to blame.
     edits: Vec<bool>,
-}
-
-fn budget_for(bytes: usize) -> Budget {
-    let budget = Budget::new();
-    _ = budget.spend((Budget::LIMIT as usize).saturating_sub(bytes.saturating_mul(WORK_PER_BYTE)));
-    budget
 }
 
 /// The old input schema, with the edits that have been found safe so far.

@@ -7,7 +7,7 @@ use crate::check::RepairKind;
 use crate::json::Value;
 use crate::names::MAX_NAME_BYTES;
 use crate::refusal::Refusal;
-use crate::registry::{Miss, Registry};
+use crate::registry::Registry;
 use crate::schema::Role;
 
 /// The letters of the words that the repair of names takes off either end of a name.
@@ -31,16 +31,6 @@ impl Registry {
             Ok(_) => self.repair(tool.listed_name(), start, repairs).err(),
             Err(failure) => Some(self.failed(tool, Role::Arguments, failure)),
         }
-    }
-
-    /// The tool that a name stands for, as it is or after a repair.
-    pub(super) fn tool_for<'n>(
-        &self,
-        name: &'n [u8],
-        repairs: &[RepairKind],
-    ) -> Result<&Tool, Miss<'_, 'n>> {
-        let repaired = || repairs.contains(&RepairKind::Name).then(|| self.repair_name(name))?;
-        self.resolve(name).or_else(|miss| repaired().ok_or(miss))
     }
 
     /// Whether a longer name that begins with `start` might stand for a tool.

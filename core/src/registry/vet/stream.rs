@@ -132,7 +132,7 @@ fn review(
     }
     draft.checked = Some(length);
     let name = draft.call.name(registry.separator());
-    match registry.tool_for(&name, repairs) {
+    match registry.resolve(&name).or_else(|miss| registry.repair_name(&name, repairs).ok_or(miss)) {
         Ok(tool) => registry.early_refusal(tool, &draft.text()[..length], repairs, budget),
         Err(_) if draft.is_name_open && registry.may_begin_name(&name, repairs) => None,
         Err(miss) => Some(miss.explain()),

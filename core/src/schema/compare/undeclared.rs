@@ -215,6 +215,5 @@ fn has(sorted_keys: &[&str], key: &str) -> bool {
 
 /// Whether `policy` passes over `key` in the objects of `case`.
 fn ignores(policy: Option<&KeyPolicy>, case: &Case<'_>, key: &str) -> bool {
-    case.context == Context::Root
-        && policy.is_some_and(|policy| policy.ignore_keys.iter().any(|ignored| ignored == key))
+    case.context == Context::Root && policy.is_some_and(|policy| policy.ignores(key))
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jsonschema::Draft;
 
+use super::lenient::draft_of;
 use super::pattern::Pattern;
 use super::references::{TARGETS, Target};
 use super::{Kinds, Node, PatternPool, Shape, Subschema, Unusable, link};
@@ -59,8 +60,7 @@ pub(super) fn local(
     settings: &SchemaOptions,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
-    let declared = document.get("$schema").and_then(Value::as_str);
-    let draft = declared.map_or_else(Draft::default, Draft::from_schema_uri);
+    let draft = draft_of(document, Draft::default());
     if draft == Draft::Unknown {
         return Err(Halt::NotLocal);
     }

@@ -11,8 +11,8 @@ use foldhash::HashSet;
 use jsonschema::{Draft, Uri};
 
 use self::generators::{has_repeat, names_json_types, takes_object};
-use self::relocations::{OUTSIDE_WRAPPER, Relocations, draft_of, id_of};
-pub(super) use self::relocations::{RelocationIndex, for_each_pointer, resource_uris};
+use self::relocations::{OUTSIDE_WRAPPER, Relocations, id_of};
+pub(super) use self::relocations::{RelocationIndex, draft_of, for_each_pointer, resource_uris};
 use super::pattern::respell;
 use super::references::{check_ids, default_base};
 use super::subschemas::{Location, for_each_subschema};

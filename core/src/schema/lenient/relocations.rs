@@ -189,7 +189,7 @@ fn for_each_with_base(
 }
 
 /// The draft that `schema` names, or else the `inherited` one.
-pub(super) fn draft_of(schema: &Value<'_>, inherited: Draft) -> Draft {
+pub(in crate::schema) fn draft_of(schema: &Value<'_>, inherited: Draft) -> Draft {
     schema.get("$schema").and_then(Value::as_str).map_or(inherited, Draft::from_schema_uri)
 }
 

@@ -15,6 +15,7 @@ use serde_json::{Map, Value};
 
 use super::{Pattern, PatternPool};
 use crate::budget::{Budget, Exhausted};
+use crate::json::unescape_step;
 use crate::schema::Unusable;
 use crate::text::shown_step;
 
@@ -67,9 +68,8 @@ impl StandIns {
         };
         this.marker = ('\u{e000}'..=char::MAX).find(is_free).ok_or_else(too_costly)?;
         // A load may spend only a part of what a call may.
-        let (budget, withheld) =
-            (Budget::new(), Budget::LIMIT - (MAX_BYTES * WORK_PER_BYTE) as u64);
-        budget.spend(withheld as usize).map_err(|Exhausted| too_costly())?;
+        let budget = Budget::with_room_for(MAX_BYTES * WORK_PER_BYTE);
+        let withheld = budget.spent();
         let added = uses.into_iter().try_for_each(|(source, count)| {
             let stand_in = match pool.get(&source) {
                 Ok(pattern) => this.stand_in(pattern, &budget)?,
@@ -130,11 +130,11 @@ impl StandIns {
 
     /// A JSON Pointer into a document that has its stand-ins, as one into the document as written.
     pub(in crate::schema) fn original_path(&self, path: &str) -> String {
-        let original = |key: String| {
+        let original = |key: Cow<'_, str>| {
             let found = self.by_source.iter().find(|(_, stand_in)| **stand_in == key);
-            shown_step(found.map_or(&key, |(source, _)| source))
+            shown_step(found.map_or(&*key, |(source, _)| source))
         };
-        path.split('/').skip(1).map(unescaped).map(original).collect()
+        path.split('/').skip(1).map(unescape_step).map(original).collect()
     }
 
     /// An argument's key as jsonschema must see it.
@@ -172,10 +172,6 @@ fn encoded(source: &str) -> String {
 /// A valid pattern that jsonschema's engine cannot compile, so that any use of it fails the load.
 fn unusable(source: &str) -> String {
     format!(r"({})\1", encoded(source))
-}
-
-fn unescaped(step: &str) -> String {
-    step.replace("~1", "/").replace("~0", "~")
 }
 
 /// What a value in a document is. Under an unknown keyword it counts as a subschema, since a
@@ -254,10 +250,10 @@ fn rename_key_patterns(schema: &mut Schema, rename: &mut dyn FnMut(&str) -> Stri
                 percent_decode_str(fragment).decode_utf8_lossy().strip_prefix('/')
         {
             let (mut position, mut renamed) = (Position::Schema, format!("{resource}#"));
-            for key in pointer.split('/').map(unescaped) {
+            for key in pointer.split('/').map(unescape_step) {
                 let is_pattern = position == Position::SchemasByPattern;
                 position = position.under(&key);
-                let key = if is_pattern { rename(&key) } else { key };
+                let key = if is_pattern { rename(&key).into() } else { key };
                 let step = key.replace('~', "~0").replace('/', "~1");
                 renamed.push('/');
                 renamed.extend(utf8_percent_encode(&step, NON_ALPHANUMERIC));

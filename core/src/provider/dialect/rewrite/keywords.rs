@@ -7,7 +7,7 @@ use super::super::as_count;
 use super::super::notes::{LONGEST_NOTE, describe, with_json};
 use super::super::references::{all_references, reference_of};
 use super::Writer;
-use super::variants::{Place, Variant, kinds_of};
+use super::variants::{Place, Variant};
 use crate::json::{Member, Value};
 use crate::schema::{Kinds, for_each_subschema};
 
@@ -61,7 +61,7 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
         members.push(("type".into(), name.into()));
         let mut schema = Value::Object(members);
         if let Some(choices) = variant.choices {
-            let choices = choices.iter().filter(|choice| kinds.contains(kinds_of(choice)));
+            let choices = choices.iter().filter(|choice| kinds.contains(Kinds::type_of(choice)));
             let choices = Value::Array(choices.filter_map(|choice| self.copy(choice)).collect());
             let count = choices.items().len();
             let is_kept = self.resolver.can_afford(0)

@@ -189,11 +189,13 @@ impl<'v, 'a> Resolver<'v, 'a> {
                     continue;
                 }
                 "description" | "title" | "default" | "examples" => continue,
-                "type" => narrow(kinds_named(value)),
+                "type" => narrow(Kinds::allowed_by(value)),
                 "enum" | "const" => {
                     let choices =
                         if keyword == "enum" { value.items() } else { std::slice::from_ref(value) };
-                    narrow(choices.iter().map(kinds_of).fold(Kinds::NONE, |all, one| all | one));
+                    narrow(
+                        choices.iter().map(Kinds::type_of).fold(Kinds::NONE, |all, one| all | one),
+                    );
                     // The shortest list is the nearest to what all of them allow.
                     variant.choices.take_if(|known| known.len() > choices.len());
                     variant.choices.get_or_insert(choices);
@@ -348,19 +350,4 @@ fn with_inferred_type<'v, 'a>(mut variant: Variant<'v, 'a>) -> Variant<'v, 'a> {
         variant.kinds = Kinds::ARRAY;
     }
     variant
-}
-
-/// What the value of `type` allows.
-fn kinds_named(types: &Value<'_>) -> Kinds {
-    let names = types.items().iter().chain([types]).filter_map(Value::as_str);
-    names.filter_map(Kinds::named).fold(Kinds::NONE, |all, one| all | one)
-}
-
-/// The narrowest type that has a name and holds `value`.
-pub(super) fn kinds_of(value: &Value<'_>) -> Kinds {
-    if Kinds::INTEGER.contains(Kinds::of(value)) {
-        Kinds::INTEGER
-    } else {
-        Kinds::of_kind(value.kind())
-    }
 }
