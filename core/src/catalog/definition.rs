@@ -23,14 +23,17 @@ pub(crate) struct Origin {
     pub(crate) is_declaration: bool,
 }
 
+/// The fields keep their order, so that `input`, which every call reads, comes first.
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Definition {
     /// `Err` if the definition cannot be called; its diagnostics say why.
     pub(crate) input: Result<Schema, Reason>,
+    /// `None` if there is no output schema, and `Some(None)` if it cannot be used.
     pub(crate) output: Option<Option<Box<Schema>>>,
-    /// Empty if it has none that a call could use.
+    /// The whole name, server included. It is empty if there is none that a call could use.
     pub(crate) name: Box<str>,
+    /// Where the tool's own name starts in `name`, after the server and the separator.
     pub(super) local_start: usize,
     pub(crate) origin: Origin,
     pub(crate) text: Box<str>,
@@ -79,7 +82,7 @@ impl Definition {
         settings: &Settings,
         patterns: &mut PatternPool,
     ) -> Self {
-        if let Some((reason, why)) = refuse(name, &normalized, settings) {
+        if let Some((reason, why)) = why_disabled(name, &normalized, settings) {
             let name = if name.len() > MAX_NAME_BYTES { "" } else { name };
             return Self::disabled(
                 text,
@@ -196,7 +199,7 @@ impl SchemaText for Definition {
 }
 
 /// Why a definition is disabled before its schemas are read, if it is.
-fn refuse(
+fn why_disabled(
     name: &str,
     normalized: &Normalized<'_>,
     settings: &Settings,

@@ -133,6 +133,8 @@ impl<'l> Loader<'l> {
         Ok(())
     }
 
+    /// Loads one entry of a list: a definition, or a group of them such as an OpenAI namespace.
+    /// `place` says which entry it is, for a message.
     fn entry(
         &mut self,
         text: &str,
@@ -219,6 +221,7 @@ impl<'l> Loader<'l> {
         (is_same && old.origin == *origin && !old.was_crowded_out).then(|| old.clone())
     }
 
+    /// Disables an entry that is not strict JSON, under its name if that can still be told.
     fn unreadable(
         &self,
         text: &str,

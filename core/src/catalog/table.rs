@@ -18,6 +18,7 @@ pub(crate) struct Table {
     order: Box<[u32]>,
     /// Why a tool whose own definition is sound is disabled, by rank.
     clashes: HashMap<usize, Unavailable>,
+    /// How many of the tools can be called.
     pub(crate) callable: usize,
     index: OnceLock<Index>,
     server_prefixes: OnceLock<Vec<Box<str>>>,
@@ -203,6 +204,7 @@ fn twins(tools: &[Tool]) -> Vec<(usize, usize)> {
     }
     let mut twins = Vec::new();
     for group in by_appearance(tools.iter(), |seen| suspects.contains_key(seen)).into_values() {
+        // The name that sorts first is taken for the original: ASCII, then one script, then any.
         let standing = |rank: u32| {
             let name = tools[rank as usize].name();
             (!name.is_ascii(), !is_honest(name))

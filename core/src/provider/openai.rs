@@ -251,7 +251,7 @@ fn read_piece(piece: &RawMembers<'_>, stream: &mut Collector) {
         stream.add(index.unwrap_or(stream.next_index()), is_call)
     });
     stream.edit(position, |draft| {
-        draft.name(id, &name, arguments.is_empty());
+        draft.append_name(id, &name, arguments.is_empty());
         draft.append(&arguments);
     });
 }

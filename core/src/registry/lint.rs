@@ -6,7 +6,7 @@ use super::Registry;
 use crate::catalog::{Diagnostic, Tool};
 use crate::names::appearances;
 use crate::provider::{Breach, Format, Lister, Losses, Provider};
-use crate::schema::ignored_checks;
+use crate::schema::find_mistakes;
 use crate::sort::Arrange;
 use crate::stack::with_load_stack;
 use crate::text::{quoted, unstyled};
@@ -33,14 +33,15 @@ impl Registry {
         with_load_stack(|| self.lint_with(providers, true))
     }
 
+    /// `are_chosen` says that the caller has named the providers, and so wants their losses and limits.
     fn lint_with(&self, providers: &[Provider], are_chosen: bool) -> Vec<Diagnostic> {
         let ordinary = |provider: &Provider| match provider {
             Provider::Portable => Provider::ORDINARY.to_vec(),
             other => vec![*other],
         };
-        let mut judges: Vec<_> = providers.iter().flat_map(ordinary).collect();
-        judges.arrange_by_key(|&provider| provider as usize);
-        judges.dedup();
+        let mut checked: Vec<_> = providers.iter().flat_map(ordinary).collect();
+        checked.arrange_by_key(|&provider| provider as usize);
+        checked.dedup();
         let (mut found, mut names) = (self.diagnostics(), SimilarNames::default());
         for tool in self.tools() {
             let mut warn = |code, path: &str, message| {
@@ -49,17 +50,17 @@ impl Registry {
             if let Some((code, message)) = names.add(tool) {
                 warn(code, "/name", message);
             }
-            if let Some(message) = rejected_name(tool.listed_name(), &judges) {
+            if let Some(message) = rejected_name(tool.listed_name(), &checked) {
                 warn("provider_name", "/name", message);
             }
-            for (code, path, message) in ignored_checks(tool.definition.fields()) {
+            for (code, path, message) in find_mistakes(tool.definition.fields()) {
                 warn(code, &path, message);
             }
             // A view for a provider does not send the schema as it is written.
             if tool.provider.is_none() {
-                for (path, message) in rejected_schema(tool, &judges)
+                for (path, message) in rejected_schema(tool, &checked)
                     .into_iter()
-                    .chain(rejected_as_strict(tool, &judges))
+                    .chain(rejected_as_strict(tool, &checked))
                 {
                     warn("provider_schema", &format!("/inputSchema{path}"), message);
                 }
@@ -71,7 +72,7 @@ impl Registry {
         }
         // How many tools go into one request is the host's choice, so it is checked only on request.
         let chosen =
-            judges.iter().filter(|&&provider| are_chosen && Some(provider) != self.provider());
+            checked.iter().filter(|&&provider| are_chosen && Some(provider) != self.provider());
         found.extend(chosen.flat_map(|&provider| self.request_findings(provider)));
         found
     }

@@ -19,7 +19,7 @@ const VALIDATION_KEYWORDS: &str = "type enum const properties required additiona
     exclusiveMinimum exclusiveMaximum multipleOf allOf anyOf oneOf";
 
 /// A code, a JSON Pointer and a message for each such mistake in a tool's definition, given in MCP's form.
-pub(crate) fn ignored_checks(definition: Value<'_>) -> Vec<(&'static str, String, String)> {
+pub(crate) fn find_mistakes(definition: Value<'_>) -> Vec<(&'static str, String, String)> {
     let mut linter = Linter { path: String::new(), found: Vec::new(), budget: Budget::new() };
     let roles = [Role::Arguments, Role::Result].map(Role::key);
     let Value::Object(fields) = definition else {

@@ -28,7 +28,7 @@ pub(crate) use self::keywords::{
 };
 pub(crate) use self::kinds::Kinds;
 pub(crate) use self::lenient::read_leniently;
-pub(crate) use self::lint::ignored_checks;
+pub(crate) use self::lint::find_mistakes;
 pub use self::options::Undeclared;
 pub(crate) use self::options::{KeyPolicy, SchemaOptions};
 pub(crate) use self::pattern::PatternPool;
@@ -79,7 +79,7 @@ impl Schema {
         document: &Value<'_>,
         size_bound: usize,
         role: Role,
-        settings: &SchemaOptions,
+        options: &SchemaOptions,
         patterns: &mut PatternPool,
     ) -> Result<Self, Unusable> {
         if size_bound > MAX_SCHEMA_BYTES && document.to_json().len() > MAX_SCHEMA_BYTES {
@@ -87,7 +87,7 @@ impl Schema {
             return Err(Unusable::new(cause));
         }
         let (Compiled { shape, understood }, resolved) =
-            shaped(document, role, settings, patterns)?;
+            compile_shape(document, role, options, patterns)?;
         let Resolved { updated, gathered } = resolved;
         let document = updated.as_ref().unwrap_or(document);
         if understood {
@@ -101,14 +101,8 @@ impl Schema {
         if flat.is_some() {
             judge::check_form(document)?;
         }
-        let judge = Some(Box::new(Judge::compile(
-            flat.as_ref().unwrap_or(document),
-            &shape,
-            settings,
-            patterns,
-        )?))
-        .into();
-        Ok(Self { shape, judge })
+        let judge = Judge::compile(flat.as_ref().unwrap_or(document), &shape, options, patterns)?;
+        Ok(Self { shape, judge: Some(Box::new(judge)).into() })
     }
 
     /// The schema that accepts everything.
@@ -121,14 +115,14 @@ impl Schema {
     pub(crate) fn judge(
         &self,
         value: &Value<'_>,
-        settings: &SchemaOptions,
+        options: &SchemaOptions,
         document: impl FnOnce() -> String,
     ) -> Result<bool, Unjudged> {
         let judge = self.judge.get_or_init(|| {
             with_load_stack(|| {
                 let text = document();
                 let document = Value::parse(text.as_bytes(), Limits::NONE).ok()?;
-                Judge::compile(&document, &self.shape, settings, &mut PatternPool::default())
+                Judge::compile(&document, &self.shape, options, &mut PatternPool::default())
                     .ok()
                     .map(Box::new)
             })
@@ -145,10 +139,11 @@ impl Shape {
     /// The shape of a schema that is only to be compared, which needs no judge.
     pub(crate) fn of_arguments(
         document: &Value<'_>,
-        settings: &SchemaOptions,
+        options: &SchemaOptions,
         patterns: &mut PatternPool,
     ) -> Result<Self, Unusable> {
-        shaped(document, Role::Arguments, settings, patterns).map(|(compiled, _)| compiled.shape)
+        compile_shape(document, Role::Arguments, options, patterns)
+            .map(|(compiled, _)| compiled.shape)
     }
 }
 
@@ -160,25 +155,26 @@ struct Resolved<'a> {
     gathered: Option<references::Gathered>,
 }
 
-fn shaped<'a>(
+/// Compiles the shape. References are resolved in full only if some are more than local pointers.
+fn compile_shape<'a>(
     document: &Value<'a>,
     role: Role,
-    settings: &SchemaOptions,
+    options: &SchemaOptions,
     patterns: &mut PatternPool,
 ) -> Result<(Compiled, Resolved<'a>), Unusable> {
-    let (compiled, resolved) = match compile::local(document, settings, patterns) {
+    let (compiled, resolved) = match compile::local(document, options, patterns) {
         Err(Halt::NotLocal) => {
             references::check_ids(document)?;
-            let updated = settings.resources.with_updated_references(document)?;
+            let updated = options.resources.with_updated_references(document)?;
             let gathered =
-                references::gather(updated.as_ref().unwrap_or(document), &settings.resources)?;
-            let compiled = compile::gathered(&gathered.targets, settings, patterns);
+                references::gather(updated.as_ref().unwrap_or(document), &options.resources)?;
+            let compiled = compile::gathered(&gathered.targets, options, patterns);
             (compiled, Resolved { updated, gathered: Some(gathered) })
         }
         compiled => (compiled, Resolved::default()),
     };
     let mut compiled = compiled.map_err(Halt::into_unusable)?;
-    compiled.shape.key_policy = Some(settings.key_policy.clone())
+    compiled.shape.key_policy = Some(options.key_policy.clone())
         .filter(|policy| role == Role::Arguments && policy.undeclared != Undeclared::Allow);
     Ok((compiled, resolved))
 }

@@ -49,6 +49,7 @@ const ABOUT_OBJECTS: [&str; 21] = [
     "const",
 ];
 
+/// Refuses a root that is no schema, or that no arguments could fit.
 pub(crate) fn check_root(schema: &Value<'_>, role: Role) -> Result<(), Unusable> {
     if !matches!(schema, Value::Object(_) | Value::Bool(_)) {
         return Err(Unusable::new("a schema must be an object"));

@@ -225,14 +225,20 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         let Some(node) = self.shape.node(subschema).filter(|node| node.types.meets(kinds)) else {
             return self.report(value, Problem::Type(smallvec![subschema]));
         };
-        self.own(subschema, node, value)?;
+        self.own_keywords(subschema, node, value)?;
         for applicator in &node.applicators {
             self.applicator(subschema, applicator, value)?;
         }
         self.deferred(node, value)
     }
 
-    fn own(&mut self, subschema: Subschema, node: &'s Node, value: &'v Value<'v>) -> Search {
+    /// The node's own keywords, which are all but its applicators and its deferred ones.
+    fn own_keywords(
+        &mut self,
+        subschema: Subschema,
+        node: &'s Node,
+        value: &'v Value<'v>,
+    ) -> Search {
         let mut violations = SmallVec::<[Violation<'s>; 4]>::new();
         match value {
             Value::String(text) => {
@@ -312,6 +318,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         Ok(Some(tally.problems == 0))
     }
 
+    /// A trial: counts the problems that a value has under a subschema, and reports none of them.
     fn tally(&mut self, subschema: Subschema, value: &'v Value<'v>) -> Search<Tally> {
         self.budget.spend(Budget::STEP)?;
         let key = (subschema.node, std::ptr::from_ref(value).addr());
@@ -332,6 +339,7 @@ impl<'s, 'v> Explainer<'s, 'v, '_> {
         Ok(tally)
     }
 
+    /// Notes that the current trial has met a keyword which only the judge can confirm.
     fn doubt(&mut self) {
         if let Some(tally) = &mut self.trial {
             tally.unsure = true;

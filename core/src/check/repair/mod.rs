@@ -42,8 +42,8 @@ pub(crate) fn mend<'a>(
         if apply(&mut arguments, &mut edits, &budget).is_none() {
             break;
         }
-        // The edits may have taken the arguments past a limit, or doubled a key. The walk proves
-        // neither, and reading finds both.
+        // The edits may have taken the arguments past a limit, or doubled a key. The walk never
+        // proves such arguments, and the full read below refuses them.
         if check.walk(Tree::new(&arguments)) == Verdict::Proved {
             return Ok(arguments);
         }

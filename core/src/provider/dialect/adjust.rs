@@ -7,7 +7,7 @@ use super::breaches::{has_bad_sibling, has_type};
 use super::convert::Losses;
 use super::notes::note_keywords;
 use super::references::{References, reference_of, required_references};
-use super::{Dialect, Recursion, as_count};
+use super::{Dialect, Recursion, add_within, as_count};
 use crate::json::{Member, Value};
 use crate::schema::for_each_subschema;
 
@@ -95,7 +95,9 @@ impl Adjuster<'_> {
             return Vec::new();
         };
         let is_rejected = |(keyword, value): &mut Member<'a>| match keyword.as_ref() {
-            "maxItems" => !spend(&mut self.max_items, as_count(value), self.dialect.each.max_items),
+            "maxItems" => {
+                !add_within(&mut self.max_items, as_count(value), self.dialect.each.max_items)
+            }
             keyword => !self.dialect.takes_value(keyword, value),
         };
         members.extract_if(.., is_rejected).collect()
@@ -111,13 +113,6 @@ impl Adjuster<'_> {
         }
         self.subschema(schema, false);
     }
-}
-
-/// Adds `amount` to `spent`, unless that would take it over `limit`.
-pub(super) fn spend(spent: &mut usize, amount: usize, limit: usize) -> bool {
-    let total = spent.saturating_add(amount);
-    *spent = if total <= limit { total } else { *spent };
-    total <= limit
 }
 
 /// Gives an array an object under `items`, which is the only form that every provider takes.

@@ -69,7 +69,7 @@ fn upgrade(root: &mut Value<'_>) {
         keywords.iter().for_each(|keyword| _ = schema.remove(keyword));
         for_each_subschema(schema, |_, inner| remove_ignored(inner, keywords));
     }
-    let draft = draft_of(root);
+    let draft = draft_uri(root);
     // The schema's own draft ignores these, and 2020-12 would not.
     let ignored: &[&str] = match draft {
         _ if draft.contains("2019-09") => &["prefixItems"],
@@ -94,7 +94,7 @@ fn upgrade(root: &mut Value<'_>) {
 }
 
 /// The URI of the draft that a schema names, or an empty one.
-fn draft_of<'v>(root: &'v Value<'_>) -> &'v str {
+fn draft_uri<'v>(root: &'v Value<'_>) -> &'v str {
     root.get("$schema").and_then(Value::as_str).unwrap_or_default()
 }
 
@@ -120,7 +120,7 @@ impl Traits {
     fn of(root: &Value<'_>) -> Self {
         let mut traits = Self::default();
         traits.add(root, true);
-        traits.has_ignored_structure &= draft_of(root).contains("draft-0");
+        traits.has_ignored_structure &= draft_uri(root).contains("draft-0");
         traits
     }
 

@@ -210,6 +210,15 @@ impl Dialect {
     }
 }
 
+/// Adds `amount` to `count`, unless that would take it over `limit`. Returns whether it did.
+fn add_within(count: &mut usize, amount: usize, limit: usize) -> bool {
+    let total = count.saturating_add(amount);
+    if total <= limit {
+        *count = total;
+    }
+    total <= limit
+}
+
 /// The value of a keyword such as `maxItems`.
 fn as_count(value: &Value<'_>) -> usize {
     if let Value::Number(number) = value { number.to_f64() as usize } else { 0 }

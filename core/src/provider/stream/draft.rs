@@ -64,8 +64,8 @@ impl Draft {
     }
 
     /// Takes the id and a piece of the name from an event of Chat Completions. Some servers repeat
-    /// the whole name with each piece of the arguments.
-    pub(in crate::provider) fn name(
+    /// the whole name with each piece of the arguments. `is_alone` says that this event has no such piece.
+    pub(in crate::provider) fn append_name(
         &mut self,
         id: Option<&Value<'_>>,
         piece: &[u8],

@@ -16,7 +16,7 @@ pub(super) fn paired<'v>(old: &'v [Value<'v>], new: &'v [Value<'v>]) -> Vec<Pair
     let mut pairs: Vec<Pair<'v>> =
         new.iter().enumerate().map(|(at, new)| (at, None, Some(new))).collect();
     let mut is_paired = vec![false; old.len()];
-    for likeness in [unordered_digest, outline_digest, |_: &Value<'_>| 0] {
+    for likeness in [unordered_digest, identity_digest, |_: &Value<'_>| 0] {
         let mut waiting = HashMap::<u64, Vec<usize>>::default();
         for at in (0..old.len()).rev().filter(|&at| !is_paired[at]) {
             waiting.entry(likeness(&old[at])).or_default().push(at);
@@ -46,7 +46,7 @@ fn unordered_digest(value: &Value<'_>) -> u64 {
 }
 
 /// A hash of what tells a branch from the others: its type, its reference, its value and its tags.
-fn outline_digest(branch: &Value<'_>) -> u64 {
+fn identity_digest(branch: &Value<'_>) -> u64 {
     let properties = branch.get("properties").map_or(&[][..], Value::members);
     let tags = properties.iter().filter_map(|(_, property)| match property.get("enum") {
         Some(listed) => listed.items().first().filter(|_| listed.items().len() == 1),

@@ -74,6 +74,7 @@ impl<'r> Comparer<'r> {
         }));
     }
 
+    /// Finds which of the changes, or whether the newer options, may refuse a call that used to pass.
     fn blame(&mut self, old: &Tool, new: &Tool, changes: &Changes<'_>, delta: &Delta<'_>) -> Blame {
         let (Ok(old_schema), Ok(new_schema)) = (&old.definition.input, &new.definition.input)
         else {

@@ -26,6 +26,7 @@ pub(super) struct Compiled {
     pub(super) understood: bool,
 }
 
+/// Why compiling has stopped.
 pub(super) enum Halt {
     /// A reference is more than a pointer into this document, or an `$id` moves the base.
     NotLocal,
@@ -57,24 +58,24 @@ impl From<Unusable> for Halt {
 /// The shape of a schema whose references are all pointers into itself.
 pub(super) fn local(
     document: &Value<'_>,
-    settings: &SchemaOptions,
+    options: &SchemaOptions,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
     let draft = draft_of(document, Draft::default());
     if draft == Draft::Unknown {
         return Err(Halt::NotLocal);
     }
-    let compiler = Compiler::new(References::Local(document), settings, pool);
+    let compiler = Compiler::new(References::Local(document), options, pool);
     compiler.run(document, draft)
 }
 
 /// The shape of a schema whose references have been resolved to `targets`, the root first.
 pub(super) fn gathered(
     targets: &[Target],
-    settings: &SchemaOptions,
+    options: &SchemaOptions,
     pool: &mut PatternPool,
 ) -> Result<Compiled, Halt> {
-    let compiler = Compiler::new(References::Gathered(targets), settings, pool);
+    let compiler = Compiler::new(References::Gathered(targets), options, pool);
     compiler.run(&targets[0].schema, targets[0].draft)
 }
 
@@ -95,7 +96,7 @@ struct Pending<'d> {
 
 struct Compiler<'d, 'p> {
     references: References<'d>,
-    settings: &'p SchemaOptions,
+    options: &'p SchemaOptions,
     pool: &'p mut PatternPool,
     nodes: Vec<Node>,
     patterns: Vec<Arc<Pattern>>,
@@ -105,19 +106,21 @@ struct Compiler<'d, 'p> {
     draft: Draft,
     level: usize,
     subschema_count: usize,
+    /// See [`Compiled::understood`].
     understood: bool,
+    /// See [`Shape::trusted`].
     trusted: bool,
 }
 
 impl<'d, 'p> Compiler<'d, 'p> {
     fn new(
         references: References<'d>,
-        settings: &'p SchemaOptions,
+        options: &'p SchemaOptions,
         pool: &'p mut PatternPool,
     ) -> Self {
         Self {
             references,
-            settings,
+            options,
             pool,
             nodes: Vec::new(),
             patterns: Vec::new(),
@@ -126,7 +129,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
             draft: Draft::default(),
             level: 0,
             subschema_count: 0,
-            understood: matches!(references, References::Local(_)) && !settings.formats,
+            understood: matches!(references, References::Local(_)) && !options.formats,
             trusted: true,
         }
     }

@@ -127,7 +127,7 @@ impl<'d> Compiler<'d, '_> {
                 keywords.pattern = Some(self.pattern(source)?);
                 keywords.format_name = schema.get("format").and_then(Value::as_str).map(Into::into);
             }
-            ("format", Value::String(name)) if self.settings.formats => {
+            ("format", Value::String(name)) if self.options.formats => {
                 let keywords = node.string.get_or_insert_default();
                 keywords.format = Some(Format::compile(name, draft)?);
                 keywords.format_name = Some(name.as_ref().into());

@@ -2,10 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::super::adjust::spend;
-use super::super::as_count;
 use super::super::notes::{LONGEST_NOTE, describe, with_json};
 use super::super::references::{all_references, reference_of};
+use super::super::{add_within, as_count};
 use super::Writer;
 use super::variants::{Place, Variant};
 use crate::json::{Member, Value};
@@ -66,7 +65,7 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
             let count = choices.items().len();
             let is_kept = self.resolver.can_afford(0)
                 && self.dialect.takes_value("enum", &choices)
-                && spend(&mut self.counts.enum_values, count, self.dialect.each.enum_values);
+                && add_within(&mut self.counts.enum_values, count, self.dialect.each.enum_values);
             if is_kept {
                 schema.set("enum", choices);
             } else {
@@ -154,7 +153,7 @@ impl<'v, 'a> Writer<'_, 'v, 'a> {
         dialect.has_keyword(keyword)
             && dialect.takes_value(keyword, value)
             && (keyword != "maxItems"
-                || spend(&mut self.counts.max_items, as_count(value), dialect.each.max_items))
+                || add_within(&mut self.counts.max_items, as_count(value), dialect.each.max_items))
     }
 
     /// Says in the description that these keywords apply too.

@@ -112,7 +112,7 @@ impl<'v, 'a> Resolver<'v, 'a> {
         self.budget.spend(values.saturating_mul(VALUE)).is_ok()
     }
 
-    /// `None` if they are past a limit, or the budget has run out.
+    /// The variants of a place. `None` if they are past a limit, or the budget has run out.
     pub(super) fn variants(&self, place: &Place<'v, 'a>) -> Option<Vec<Variant<'v, 'a>>> {
         let any = || Variant {
             parts: SmallVec::new(),
