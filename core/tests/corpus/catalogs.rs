@@ -86,6 +86,7 @@ pub fn exported_lists_load_again_to_the_same_verdicts(corpus: &Path) {
         Format::Openai,
         Format::Anthropic,
         Format::GeminiInteractions,
+        Format::Bedrock,
         Format::Http,
     ] {
         for registry in catalogs.values_mut() {

@@ -6,7 +6,7 @@ use toolvet::json::{Limits, Tree};
 use toolvet::{Reason, Registry};
 
 use crate::generate::Generator;
-use crate::support::{load, rounds};
+use crate::support::{load, load_with, rounds, taking, taking_v, verdict};
 
 #[test]
 fn verdicts_are_those_of_jsonschema() {
@@ -133,7 +133,7 @@ fn long_arrays_of_numbers_are_read_as_single_numbers_are() {
     let pieces = ["0", "7", "42", "-", "-0", "1.5", "0.001", ".", "e3", ",", ",", " ", "\n", "]"];
     let registries = ["number", "integer"].map(|kind| {
         let list = json!({"type": "array", "items": {"type": kind}});
-        (jsonschema::validator_for(&list).unwrap(), crate::support::taking_v(list))
+        (jsonschema::validator_for(&list).unwrap(), taking_v(list))
     });
     let mut accepted = 0;
     for seed in rounds(40_000) {
@@ -151,19 +151,19 @@ fn long_arrays_of_numbers_are_read_as_single_numbers_are() {
 
     let ones = format!(r#"{{"v":[{}]}}"#, ["1"; 100].join(","));
     for (count, reason) in [(100, "ok"), (99, "schema")] {
-        let registry = crate::support::taking_v(json!({"minItems": count, "maxItems": count}));
-        assert_eq!(crate::support::verdict(registry.check("t", &ones)), reason);
+        let registry = taking_v(json!({"minItems": count, "maxItems": count}));
+        assert_eq!(verdict(registry.check("t", &ones)), reason);
     }
     for (limit, reason) in [(102, "ok"), (101, "too_large")] {
         let tools = json!([{"name": "t", "inputSchema": {"type": "object"}}]);
-        let registry = crate::support::load_with(&json!({"max_values": limit}), &tools);
-        assert_eq!(crate::support::verdict(registry.check("t", &ones)), reason);
+        let registry = load_with(&json!({"max_values": limit}), &tools);
+        assert_eq!(verdict(registry.check("t", &ones)), reason);
     }
 }
 
 #[test]
 fn every_cut_of_a_call_is_truncated() {
-    let registry = crate::support::taking(json!({"type": "object"}));
+    let registry = taking(json!({"type": "object"}));
     let text = r#"{"a": [1.5e-3, true, null, "é\u00e9\ud83d\ude00\n"], "b": {"c": -12}}"#;
     for end in 1..text.len() {
         assert_eq!(
@@ -260,7 +260,7 @@ fn a_value_that_changes_is_returned_only_as_it_was_checked() {
         }
     }
 
-    let registry = crate::support::taking_v(json!({"maximum": 1}));
+    let registry = taking_v(json!({"maximum": 1}));
     for (sound_reading, expected) in [(0, Some(r#"{"v":1}"#)), (1, None)] {
         let readings = [sound_reading; 2].map(std::cell::Cell::new);
         let parsed =

@@ -2,14 +2,10 @@
 
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
-use toolvet::{Diff, Options, Registry};
+use toolvet::{Diff, Options};
 
 use crate::generate::Generator;
-use crate::support::{load_with, rounds, taking};
-
-fn with_options(options: &Value, schema: &Value) -> Registry {
-    load_with(options, &json!([{"name": "t", "inputSchema": schema}]))
-}
+use crate::support::{rounds, taking, taking_with};
 
 fn diff(old: Value, new: Value) -> Diff {
     let (old, new) = (taking(old), taking(new));
@@ -56,8 +52,8 @@ fn no_change_is_called_safe_while_a_call_passes_the_old_schema_and_fails_the_new
         let old_options = json!({"undeclared": rule()});
         let new_options =
             if seed % 10 == 1 { json!({"undeclared": rule()}) } else { old_options.clone() };
-        let old = (with_options(&old_options, &old_schema), &old_schema);
-        let new = (with_options(&new_options, &new_schema), &new_schema);
+        let old = (taking_with(&old_options, &old_schema), &old_schema);
+        let new = (taking_with(&new_options, &new_schema), &new_schema);
         if !old.0.contains("t") || !new.0.contains("t") {
             continue;
         }
@@ -217,7 +213,7 @@ fn the_newer_registrys_options_count() {
         object(json!({"day": {"type": "string", "format": "date"}, "to": {"$ref": "urn:to"}}));
     let load = |options: &Value| {
         let base = json!({"resources": {"urn:to": {"type": ["string", "null"]}}});
-        with_options(&with(base, options.clone()), &schema)
+        taking_with(&with(base, options.clone()), &schema)
     };
     let stricter = [
         (json!({"undeclared": "allow"}), json!({"undeclared": "near_miss"})),

@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 use toolvet::{Registry, RepairKind};
 
-use crate::support::{load_with, taking, taking_v, verdict, verdict_on_v};
+use crate::support::{load, taking, taking_v, taking_with, verdict, verdict_on_v};
 
 macro_rules! hazards {
     ($($name:ident $body:block)*) => {$(
@@ -81,7 +81,7 @@ fn recursive_union(branches: usize) -> Registry {
 
 fn many_patterns(count: usize, pattern: impl Fn(usize) -> String) -> Registry {
     let tool = |n| json!({"name": format!("t{n}"), "inputSchema": {"properties": {"v": {"pattern": pattern(n)}}}});
-    crate::support::load(&(0..count).map(tool).collect())
+    load(&(0..count).map(tool).collect())
 }
 
 fn noise(length: usize) -> String {
@@ -243,7 +243,7 @@ hazards! {
 
     the_deepest_arguments_that_can_be_allowed {
         let schema = json!({"properties": {"v": {"anyOf": [judged(json!({"$ref": "#/properties/v"})), {"type": "integer"}], "type": ["array", "integer"]}}});
-        let registry = load_with(&json!({"max_depth": 256}), &json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking_with(&json!({"max_depth": 256}), &schema);
         let text = format!(r#"{{"v":{}}}"#, nested("[", r#""1""#, "]", 255));
         assert_eq!(verdict(registry.check("t", &text)), "schema");
         assert_eq!(registry.repair("t", &text, RepairKind::DEFAULT).unwrap().arguments.into_owned().to_json(), text.replace(r#""1""#, "1"));
@@ -381,7 +381,7 @@ hazards! {
     many_tools_with_costly_key_patterns {
         let schema = |n| json!({"properties": {"a".repeat(100): {}}, "patternProperties": {format!(r"^(a+)+\1-{n}"): {}}});
         let tools = (0..1000).map(|n| json!({"name": format!("t{n}"), "inputSchema": schema(n)}));
-        let registry = crate::support::load(&tools.chain([json!({"name": "plain"})]).collect());
+        let registry = load(&tools.chain([json!({"name": "plain"})]).collect());
         assert_eq!((registry.len(), verdict(registry.check("plain", "{}"))), (1, "ok"));
         assert!(registry.check("t0", "{}").unwrap_err().message().contains("over the limit"));
     }

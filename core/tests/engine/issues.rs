@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use toolvet::{Envelope, Registry};
 
 use crate::generate::Generator;
-use crate::support::{load, rounds, taking, taking_v};
+use crate::support::{rounds, taking, taking_v};
 
 fn issues(registry: &Registry, arguments: &Value) -> Vec<String> {
     let refusal = registry.check("t", arguments.to_string()).unwrap_err();
@@ -254,7 +254,7 @@ fn no_value_is_ever_repeated() {
     let mut refusals = 0;
     for seed in rounds(1500) {
         let mut generator = Generator(Rng::with_seed(seed));
-        let registry = load(&json!([{"name": "t", "inputSchema": generator.document()}]));
+        let registry = taking(generator.document());
         for _ in 0..20 {
             let mut value = generator.value(3);
             with_secrets(&mut value);

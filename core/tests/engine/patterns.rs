@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use toolvet::{Format, Registry, Severity};
 
-use crate::support::{load, load_with, taking, taking_v, verdict, verdict_on_v};
+use crate::support::{load, taking, taking_v, taking_with, verdict, verdict_on_v};
 
 /// One pattern in each place that it can stand, for the walk and for the judge.
 pub struct Places(Registry);
@@ -248,7 +248,7 @@ fn the_judge_reads_patterns_behind_any_reference() {
         json!({"$id": "urn:t", "properties": {"v": {"$ref": "urn:list"}}, "$defs": {"keys": closed}}),
         json!({"properties": {"v": through}, "$defs": {"keys": keys}}),
     ] {
-        let registry = load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking_with(&options, &schema);
         let verdicts = [r#"[{"1/]": 1}]"#, r#"[{"1/]": "a"}]"#, r#"[{"٣/]": 1}]"#]
             .map(|list| verdict_on_v(&registry, list));
         assert_eq!(verdicts, ["ok", "schema", "schema"], "{schema}: {:?}", registry.diagnostics());

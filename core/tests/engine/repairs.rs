@@ -6,7 +6,7 @@ use toolvet::{Filter, Registry, RepairKind};
 
 use crate::common::names::assert_repairs_keep_to_the_tool;
 use crate::generate::Generator;
-use crate::support::{load, named, rounds, taking_v};
+use crate::support::{named, rounds, taking, taking_v};
 
 const ALL: &[RepairKind] = RepairKind::ALL;
 
@@ -85,7 +85,7 @@ fn text_is_one_item_unless_it_could_be_a_list() {
         ("names", "Alice Bob", false),
     ] {
         let schema = json!({"properties": {key: {"type": "array", "items": {"type": "string"}}}});
-        let registry = load(&json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking(schema);
         let sent = json!({key: text}).to_string();
         let mended = registry.repair("t", &sent, ALL).ok().map(|call| call.arguments.to_json());
         assert_eq!(mended, is_one.then(|| json!({key: [text]}).to_string()), "{sent}");
@@ -238,7 +238,7 @@ fn a_repaired_call_passes_and_a_valid_call_is_never_changed() {
     let mut mended = 0;
     for seed in rounds(3000) {
         let mut generator = Generator(Rng::with_seed(seed));
-        let registry = load(&json!([{"name": "t", "inputSchema": generator.document()}]));
+        let registry = taking(generator.document());
         for _ in 0..20 {
             let mut value = generator.value(3);
             spoil(&mut generator.0, &mut value);

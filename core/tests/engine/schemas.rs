@@ -3,7 +3,7 @@
 use serde_json::json;
 use toolvet::{Registry, Severity};
 
-use crate::support::{load, load_with, taking, taking_v, verdict, verdict_on_v};
+use crate::support::{load, load_with, taking, taking_v, taking_with, verdict, verdict_on_v};
 
 #[test]
 fn a_schema_with_one_clear_meaning_is_read_that_way_with_a_warning() {
@@ -148,7 +148,7 @@ fn a_reference_in_any_form_follows_a_moved_subschema() {
         ),
     ] {
         schema["properties"] = json!({"v": {"$ref": reference}});
-        let registry = load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking_with(&options, &schema);
         let verdicts = [r#""a""#, "1", "null"].map(|value| verdict_on_v(&registry, value));
         assert_eq!(verdicts, ["ok", "schema", "schema"], "{schema}");
     }
@@ -165,7 +165,7 @@ fn a_resource_that_points_to_what_a_tool_has_moved_disables_the_tool() {
         (nullable_beside_three_combinators(), "bad_schema"),
     ] {
         let schema = json!({"$id": "urn:tool", "$defs": {"t": target}, "properties": {"v": {"$ref": "urn:r"}}});
-        let registry = load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking_with(&options, &schema);
         assert_eq!(verdict_on_v(&registry, "1"), expected, "{schema}");
     }
 }
@@ -371,10 +371,7 @@ fn formats_are_asserted_only_on_request_in_every_draft() {
     for draft in crate::common::DRAFTS {
         let schema = json!({"$schema": draft, "properties": {"v": {"format": "email", "contentEncoding": "base64"}}, "dependencies": {"v": {}}});
         for (formats, expected) in [(false, ["ok", "ok"]), (true, ["ok", "schema"])] {
-            let registry = load_with(
-                &json!({"formats": formats}),
-                &json!([{"name": "t", "inputSchema": schema}]),
-            );
+            let registry = taking_with(&json!({"formats": formats}), &schema);
             assert_eq!(
                 [r#""a@example.com""#, r#""a""#].map(|value| verdict_on_v(&registry, value)),
                 expected

@@ -20,7 +20,12 @@ pub fn named<S: AsRef<str>>(names: &[S]) -> Registry {
 
 /// A registry of one tool, `t`.
 pub fn taking(schema: Value) -> Registry {
-    load(&json!([{"name": "t", "inputSchema": schema}]))
+    taking_with(&json!({}), &schema)
+}
+
+/// [`taking`], under these options.
+pub fn taking_with(options: &Value, schema: &Value) -> Registry {
+    load_with(options, &json!([{"name": "t", "inputSchema": schema}]))
 }
 
 /// A registry of one tool, `t`, whose one key, `v`, has this schema.

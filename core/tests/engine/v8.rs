@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::patterns::{Places, listed_pattern};
-use crate::support::{rounds, taking_v, verdict_on_v};
+use crate::support::{rounds, taking_v, taking_with, verdict_on_v};
 
 /// Answers each question with a verdict for each text, or with null if the pattern is not valid.
 /// V8 would also try to match between the halves of a surrogate pair, so it is told each start.
@@ -180,8 +180,7 @@ fn a_pattern_that_loads_is_listed_as_v8_reads_it() {
     for ((pattern, question), answers) in written.iter().zip(&questions).zip(ask_v8(&questions)) {
         let options = json!({"resources": {"urn:p": {"pattern": pattern}}});
         let schema = json!({"properties": {"v": {"$ref": "urn:p"}}});
-        let registry =
-            crate::support::load_with(&options, &json!([{"name": "t", "inputSchema": schema}]));
+        let registry = taking_with(&options, &schema);
         let is_match = |text| verdict_on_v(&registry, &json!(text).to_string()) == "ok";
         assert_eq!(
             Some(question.texts.iter().map(is_match).collect()),

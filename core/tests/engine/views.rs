@@ -197,7 +197,7 @@ fn a_views_snapshot_holds_no_withheld_definition_and_answers_alike() {
     let tools = json!([{"name": "a_get_user"}, secret("a_getuser"), secret("a_wipe"), secret("a_wipe2"), secret(""),
         {"name": "a_wipe", "title": "CANARY"}]);
     for profile in ["mcp", "platform"] {
-        let whole = crate::support::load_with(&json!({"profile": profile}), &tools);
+        let whole = load_with(&json!({"profile": profile}), &tools);
         let guest =
             view(&whole, json!({"allow": ["a_g*", "*2"], "deny": ["*tuser", "*2"]})).unwrap();
         let snapshot = guest.snapshot();
