@@ -237,6 +237,9 @@ impl Collector {
         }
         let position = (index, self.find(index).map_or(0, |(_, earlier)| earlier + 1));
         self.items.insert(position, is_call.then(Draft::default));
+        if is_call {
+            self.reopen();
+        }
         self.charge(ITEM_BYTES);
         position
     }
@@ -319,13 +322,19 @@ impl Collector {
             draft.spoil(Reason::TooLarge, message);
         }
         self.argument_bytes = of_other_calls + draft.text().len();
-        // A stop reason speaks only for the output that came before it.
-        if self.ending == Ending::Finished && draft.text().len() != arguments_before {
-            self.ending = Ending::Pending;
-        }
         let growth = draft.call.envelope_bytes().saturating_sub(others_before);
+        if draft.text().len() != arguments_before {
+            self.reopen();
+        }
         self.changed.push(position);
         self.charge(growth);
+    }
+
+    /// More of a call has come. A stop reason speaks only for the output that came before it.
+    fn reopen(&mut self) {
+        if self.ending == Ending::Finished {
+            self.ending = Ending::Pending;
+        }
     }
 
     fn call_in<'a>(&self, item: Raw<'a>) -> Option<Call<'a>> {

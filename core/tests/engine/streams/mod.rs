@@ -178,6 +178,21 @@ fn a_stop_reason_after_an_error_does_not_make_the_last_call_whole() {
     }
 }
 
+#[test]
+fn a_stop_reason_does_not_make_a_later_call_whole() {
+    let (registry, mut rng) = (load(&tools()), Rng::with_seed(0));
+    for format in FORMATS {
+        let calls = vec![Sent::cut_at("plan", SOUND, &[])];
+        let events = Response { format, calls, stop: Stop::Finished }.events(&mut rng);
+        for (length, expected) in [(1, Some(Reason::Truncated)), (events.len(), None)] {
+            let mut stream = registry.stream(format, &[]).unwrap();
+            feed_all(&mut stream, &[wire::stop_event(format, Stop::Finished, &json!([]))]);
+            feed_all(&mut stream, &events[..length]);
+            assert_eq!(reason(&stream.finish().unwrap()[0]), expected, "{format:?}");
+        }
+    }
+}
+
 /// The refusal that `feed` gives for a call of which `start` has come in one piece.
 fn refusal_of(
     registry: &Registry,
