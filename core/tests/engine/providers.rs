@@ -93,3 +93,12 @@ fn lint_says_what_a_chosen_provider_rejects_and_loses() {
     assert!(found[0].message.contains("an optional key"));
     assert!(found[1].message.contains("`format`") && found[1].message.contains("JSON in a string"));
 }
+
+#[test]
+fn a_key_inside_a_string_of_json_stays_text() {
+    let map = json!({"type": "object", "additionalProperties": {"type": "string"}});
+    let view = view_for(&taking(json!({"properties": {"v": map}})), Provider::OpenaiStrict);
+    let sent = json!({"v": json!({"\u{1b}[2J\n\u{202e}": 1}).to_string()}).to_string();
+    let text = view.parse("t", &sent).unwrap_err().to_string();
+    assert!(text.contains(r"holds, at /\u{1b}[2J\n\u{202e}: "), "{text}");
+}

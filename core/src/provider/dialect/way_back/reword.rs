@@ -4,7 +4,7 @@
 use super::{Form, KeyForm, WayBack};
 use crate::check::{Change, Issue};
 use crate::json::Value;
-use crate::text::{nearest, quoted, shown_step};
+use crate::text::{escaped_up_to, nearest, quoted, shown_step};
 
 /// A place in the listed form.
 #[derive(Default)]
@@ -23,9 +23,12 @@ impl WayBack {
         let found = self.locate(&issue.path, listed);
         match found.in_text {
             Some("") => issue.message.insert_str(0, "In the JSON that this string holds: "),
-            Some(inner) => issue
-                .message
-                .insert_str(0, &format!("In the JSON that this string holds, at {inner}: ")),
+            Some(inner) => {
+                let inner = escaped_up_to(inner, 400);
+                issue
+                    .message
+                    .insert_str(0, &format!("In the JSON that this string holds, at {inner}: "))
+            }
             None if found.is_text => issue.message.push_str(" Write it as JSON in a string."),
             None => {}
         }
