@@ -21,6 +21,7 @@ mod subschemas;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use self::compile::follow;
 use self::compile::{Compiled, Halt};
 use self::judge::Judge;
 pub(crate) use self::keywords::{

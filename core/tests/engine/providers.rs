@@ -102,3 +102,17 @@ fn a_key_inside_a_string_of_json_stays_text() {
     let text = view.parse("t", &sent).unwrap_err().to_string();
     assert!(text.contains(r"holds, at /\u{1b}[2J\n\u{202e}: "), "{text}");
 }
+
+#[test]
+fn an_output_schema_is_listed_however_its_reference_is_spelt() {
+    for (kind, is_listed) in [("object", true), ("array", false)] {
+        let target = json!({"type": kind});
+        let definitions = json!({"Page<T>": target, "a/b": target, "c": {"allOf": [target]}});
+        for pointer in ["Page%3CT%3E", "a~1b", "c/allOf/0"] {
+            let schema = json!({"$ref": format!("#/$defs/{pointer}"), "$defs": definitions});
+            let registry = load(&json!([{"name": "t", "outputSchema": schema}]));
+            let listed = registry.resolve("t").unwrap().definition(Format::Mcp);
+            assert_eq!(listed.get("outputSchema").is_some(), is_listed, "{schema}");
+        }
+    }
+}

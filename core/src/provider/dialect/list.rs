@@ -2,10 +2,11 @@
 
 use super::breaches::{Audit, has_type};
 use super::convert::{Losses, declare_object};
+use super::references::reference_of;
 use super::{Counts, Dialect};
 use crate::json::Value;
 use crate::provider::{Format, Provider};
-use crate::schema::Resources;
+use crate::schema::{Resources, follow};
 
 /// One list of tools, as it is written.
 pub(crate) struct Lister {
@@ -117,9 +118,7 @@ fn only_takes_objects(schema: &Value<'_>, root: &Value<'_>, steps: &mut usize) -
         return false;
     };
     *steps = left;
-    let pointer = schema.get("$ref").and_then(Value::as_str).and_then(|to| to.strip_prefix("#/"));
-    let target = pointer
-        .and_then(|pointer| pointer.split('/').try_fold(root, |value, step| value.get(step)));
+    let target = reference_of(schema).and_then(|to| Some(follow(root, to)?.0));
     let mut is_object = |inner: &Value<'_>| only_takes_objects(inner, root, steps);
     let branches = |keyword| schema.get(keyword).map(Value::items).unwrap_or_default();
     schema.get("properties").is_some()

@@ -213,10 +213,7 @@ impl<'d, 'p> Compiler<'d, 'p> {
         let reference = reference.as_str().ok_or(Halt::NotLocal)?;
         match self.references {
             References::Local(document) => {
-                let pointer = reference.strip_prefix('#').ok_or(Halt::NotLocal)?;
-                let pointer = percent_encoding::percent_decode_str(pointer).decode_utf8();
-                let pointer = pointer.map_err(|_| Halt::NotLocal)?;
-                let schema = follow(document, &pointer).ok_or(Halt::NotLocal)?;
+                let (schema, pointer) = follow(document, reference).ok_or(Halt::NotLocal)?;
                 // jsonschema decides which characters a URI may hold.
                 let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/$_.-".contains(&byte);
                 self.understood &= reference[1..].bytes().all(is_plain);
@@ -262,13 +259,18 @@ impl<'d, 'p> Compiler<'d, 'p> {
     }
 }
 
-/// The schema that a JSON Pointer leads to.
-fn follow<'d>(document: &'d Value<'d>, pointer: &str) -> Option<&'d Value<'d>> {
+/// The schema that a reference such as `#/$defs/a` leads to in its own document, and its pointer.
+pub(crate) fn follow<'d, 'r>(
+    document: &'d Value<'d>,
+    reference: &'r str,
+) -> Option<(&'d Value<'d>, Cow<'r, str>)> {
+    let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
+    let pointer = pointer.decode_utf8().ok()?;
     let mut steps = pointer.split('/');
     steps.next().filter(|anchor| anchor.is_empty())?;
     let target = steps.try_fold(document, |value, step| match value {
         Value::Array(items) => items.get(step.parse::<usize>().ok()?),
         _ => value.get(&unescape_step(step)),
     })?;
-    matches!(target, Value::Object(_) | Value::Bool(_)).then_some(target)
+    matches!(target, Value::Object(_) | Value::Bool(_)).then_some((target, pointer))
 }
