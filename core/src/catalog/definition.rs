@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::Diagnostic;
+use super::split::LooseEntry;
 use crate::catalog::Settings;
 use crate::check::SchemaText;
 use crate::json::{Limits, Value};
@@ -140,6 +141,17 @@ impl Definition {
 
     pub(super) fn schemas(&self) -> impl Iterator<Item = &Schema> {
         self.input.iter().chain(self.output.iter().flatten().map(|schema| &**schema))
+    }
+
+    /// The definition as an entry of a list, which loads to the same definition again.
+    pub(crate) fn entry(&self) -> String {
+        // A group inside a group is disabled, but as an entry of its own it would be opened.
+        let is_group = self.input.is_err() && LooseEntry::of(&self.text).group().is_some();
+        if self.origin.is_declaration || is_group {
+            format!(r#"{{"functionDeclarations":[{}]}}"#, self.text)
+        } else {
+            self.text.to_string()
+        }
     }
 
     /// The definition as it came, but with MCP's keys and its whole name.

@@ -88,6 +88,9 @@ impl<'l> Loader<'l> {
         listings: &[Listing<'_>],
         servers: Option<Vec<Box<str>>>,
     ) -> Result<Catalog, Refusal> {
+        if servers.iter().flatten().any(|server| server.is_empty()) {
+            return Err(Refusal::bad_catalog(Reason::BadName, "A server's name is empty."));
+        }
         with_load_stack(|| listings.iter().try_for_each(|listing| self.listing(listing)))?;
         let (table, unlisted) = Table::new(self.definitions);
         Ok(Catalog {
@@ -102,9 +105,6 @@ impl<'l> Loader<'l> {
     }
 
     fn listing(&mut self, listing: &Listing<'_>) -> Result<(), Refusal> {
-        if listing.server == Some("") {
-            return Err(Refusal::bad_catalog(Reason::BadName, "A server's name is empty."));
-        }
         let whose = label(listing.server);
         let entries = match (
             listing.text.as_deref().map_err(Refusal::clone).and_then(entries),

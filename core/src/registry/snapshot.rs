@@ -37,12 +37,7 @@ impl Registry {
                 None => !withholds,
             };
         for definition in catalog.definitions().filter(|definition| is_offered(definition)) {
-            lists.entry(definition.origin.server.clone()).or_default().push(
-                match definition.origin.is_declaration {
-                    true => format!(r#"{{"functionDeclarations":[{}]}}"#, definition.text),
-                    false => definition.text.to_string(),
-                },
-            );
+            lists.entry(definition.origin.server.clone()).or_default().push(definition.entry());
         }
         for tool in withholds.then(|| self.withheld_that_matter()).into_iter().flatten() {
             let name_alone = Value::object([("name", tool.local_name().into())]).to_json();

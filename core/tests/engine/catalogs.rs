@@ -244,3 +244,17 @@ fn a_snapshot_of_version_1_opens() {
         registry.contains("s.a") && registry.check("s.b", "").unwrap_err().code() == "tool_unknown"
     );
 }
+
+#[test]
+fn a_snapshot_keeps_what_an_odd_namespace_offers() {
+    let namespace = |name, tool| json!({"type": "namespace", "name": name, "tools": [tool]});
+    let tool = json!({"type": "function", "name": "c"});
+    for (entry, count) in
+        [(namespace("", tool.clone()), 1), (namespace("a", namespace("b", tool)), 0)]
+    {
+        let registry = load(&json!([entry]));
+        let reopened = Registry::from_snapshot(registry.snapshot().as_bytes()).unwrap();
+        assert_eq!([registry.len(), reopened.len()], [count; 2], "{entry}");
+        assert_eq!(reopened.diagnostics(), registry.diagnostics());
+    }
+}
