@@ -180,7 +180,7 @@ def test_the_table_finds_the_commonest_faults_among_many_rare_ones(catalog):
         ["12000", "/city", "required"],
         ["7", "/city", "type"],
     ]
-    assert table[-2].split() == ["1", "not_found"] and "may be too low" in table[-1]
+    assert table[-2].split() == ["1", "nothing", "not_found"] and "may be too low" in table[-1]
 
 
 def test_diff_gates_on_breaking_changes_only_if_asked(catalog, tmp_path):

@@ -67,13 +67,16 @@ impl Failures {
         let mut table = vec![["refused", "tool", "key", "fault"].map(String::from)];
         let tools = || rows.iter().filter(|(row, _)| row.fault.is_none());
         for (Row { tool, .. }, count) in tools().take(TOOLS_SHOWN) {
-            table.push([count.to_string(), tool.clone(), String::new(), String::new()]);
             let own = rows.iter().filter(|(row, _)| row.tool == *tool);
             let own = own.filter_map(|(row, count)| Some((row.fault.clone()?, count)));
-            table.extend(
-                own.take(KEYS_SHOWN)
-                    .map(|((key, fault), count)| [count.to_string(), String::new(), key, fault]),
-            );
+            let mut own: Vec<_> = own.take(KEYS_SHOWN).collect();
+            // On a row of its own, a lone fault without a key would read as a further refusal.
+            let is_lone = matches!(&own[..], [((key, _), all)] if key.is_empty() && *all == count);
+            let fault = own.pop_if(|_| is_lone).map(|((_, fault), _)| fault).unwrap_or_default();
+            table.push([count.to_string(), tool.clone(), String::new(), fault]);
+            for ((key, fault), count) in own {
+                table.push([count.to_string(), String::new(), key, fault]);
+            }
         }
         if table.len() == 1 {
             return Ok(());
