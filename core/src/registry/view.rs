@@ -110,12 +110,19 @@ impl Registry {
                 continue;
             }
             let entry_in_list = || format!("{} in `{list}`", quoted(entry));
-            // Taken literally, these would match nothing, and a `deny` would leave tools open.
-            if entry.contains(['[', '{']) {
-                return Err(Refusal::bad_option(format!(
-                    "{}: a glob may use only `*` and `?`.",
-                    entry_in_list()
-                )));
+            // Not even `missing_ok` excuses such an entry, since a `deny` would leave tools open.
+            if let Some(mark) = foreign_syntax(entry, self.separator()) {
+                let mut is_matched = false;
+                for prefix in prefixes.iter().map(|prefix| &**prefix).chain([""]) {
+                    for_each_match(table, prefix, entry, |_| is_matched = true);
+                }
+                if !is_matched {
+                    return Err(Refusal::bad_option(format!(
+                        "{} has {}. Make each name or glob an entry of its own, with only `*` and `?` as wildcards. If a tool's name has that character, write `?` for it.",
+                        entry_in_list(),
+                        quoted(mark)
+                    )));
+                }
             }
             // Nobody knows which tools a failed server has.
             let may_be_missing =
@@ -199,6 +206,14 @@ impl Registry {
 
 fn is_glob(entry: &str) -> bool {
     entry.bytes().any(|byte| matches!(byte, b'*' | b'?'))
+}
+
+/// The first character which suggests that the entry is a list, a regular expression or a shell's
+/// word, as in `a,b`, `^write_*` and `'write_*'`. A name gets more leeway than a glob, because a
+/// name that matches nothing is also checked for typos.
+fn foreign_syntax<'a>(entry: &'a str, separator: &str) -> Option<&'a str> {
+    let marks = if is_glob(entry) { "[{,;|(^$+!\\'\" \t\r\n" } else { "[{,;|" };
+    entry.matches(|mark| marks.contains(mark) && !separator.contains(mark)).next()
 }
 
 /// Visits the rank of each tool whose name is `server`, and then something that `entry` matches.
