@@ -1,5 +1,6 @@
 //! The options that say how a catalog file is loaded.
 
+use std::convert::Infallible;
 use std::path::Path;
 
 use clap::builder::PossibleValuesParser;
@@ -7,6 +8,7 @@ use toolvet::json::{Limits, Value};
 use toolvet::{Filter, Options, Provider, Registry};
 
 use crate::Failure;
+use crate::proxy::protocol::in_terms_of_flags;
 
 // The flags of a command that sees a catalog as one provider does.
 #[derive(clap::Args)]
@@ -42,13 +44,13 @@ pub(crate) struct BaseLoading {
     /// The file is an object with each server's catalog under its name
     #[arg(long)]
     pub(crate) servers: bool,
-    /// Offer only this name or glob; may be repeated
-    #[arg(long, value_name = "NAME")]
+    /// Offer only these names or globs, with commas between; may be repeated
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     allow: Option<Vec<String>>,
-    /// Withhold this name or glob; may be repeated
-    #[arg(long, value_name = "NAME")]
+    /// Withhold these names or globs, with commas between; may be repeated
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = trimmed)]
     deny: Vec<String>,
-    /// Let --allow and --deny name a tool that is absent
+    /// Let --allow, --deny and --view name a tool that is absent
     #[arg(long)]
     missing_ok: bool,
     /// Use names that this provider accepts: openai, anthropic, gemini, bedrock, mcp or portable
@@ -95,13 +97,13 @@ impl BaseLoading {
                 allow: self.allow.clone(),
                 deny: self.deny.clone(),
                 names: self.names,
-                missing_ok: self.missing_ok,
                 ..Filter::default()
             });
         }
         for filter in &self.view {
             filters.push(Filter::from_json(filter.as_bytes())?);
         }
+        filters.iter_mut().for_each(|filter| filter.missing_ok |= self.missing_ok);
         Ok(filters)
     }
 
@@ -126,5 +128,10 @@ fn narrowed(
     registry: Registry,
     filters: impl IntoIterator<Item = Filter>,
 ) -> Result<Registry, Failure> {
-    Ok(filters.into_iter().try_fold(registry, |registry, filter| registry.view(filter))?)
+    let view = filters.into_iter().try_fold(registry, |registry, filter| registry.view(filter));
+    view.map_err(|refusal| Failure::Input(in_terms_of_flags(&refusal)))
+}
+
+fn trimmed(name: &str) -> Result<String, Infallible> {
+    Ok(name.trim().into())
 }

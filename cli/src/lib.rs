@@ -75,7 +75,8 @@ impl From<toolvet::Refusal> for Failure {
 
 /// Runs the command that `arguments` spell, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let arguments: Vec<_> = arguments.into_iter().collect();
+    let mut arguments: Vec<_> = arguments.into_iter().collect();
+    check::attach_repair_kinds(&mut arguments);
     let command = match Command::try_parse_from(&arguments) {
         Ok(command) => command,
         Err(usage) => {

@@ -30,16 +30,38 @@ def test_the_exit_status_tells_clean_from_findings_from_failure(catalog, tmp_pat
     assert run("check", catalog, stdin=GOOD.encode()) == (0, "1 call: 1 accepted, 0 refused\n", "")
     assert run("check", catalog, stdin=BAD.encode())[0] == 1
     assert run("check", catalog, "--deny", "gone", "--missing-ok")[0] == 0
+    assert run("check", catalog, "--view", '{"deny": ["gone"]}', "--missing-ok")[0] == 0
     for arguments, cause in [
         (["check", tmp_path / "absent.json"], "absent.json"),
         (["check", catalog, tmp_path], "directory"),
         (["check", tmp_path / "broken.json"], "line 2, column 15"),
         (["check", catalog, "--deny", "get_wether"], "get_weather"),
+        (["check", catalog, "--view", '{"deny": ["gone"]}'], "pass --missing-ok"),
         (["check", catalog, "--repair=typo"], "drop_empty"),
+        (["check", catalog, "--repair", "type,kye"], "drop_empty"),
         (["lint", catalog, tmp_path / "broken.json"], "line 2, column 15"),
     ]:
         status, _, error = run(*arguments)
         assert status == 2 and cause in error
+
+
+@pytest.mark.parametrize(
+    ("flag", "names", "status"),
+    [("--deny", "send_*,get_*", 1), ("--deny", "send_*, get_weather", 1), ("--allow", "s*,g*", 0)],
+)
+def test_names_may_have_commas_between_them(catalog, flag, names, status):
+    assert run("check", catalog, flag, names, stdin=GOOD.encode())[0] == status
+
+
+def test_kinds_of_repair_or_a_file_may_follow_the_flag(catalog, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "log").write_text(GOOD.replace("city", "City"))
+    for arguments, summary in [
+        (["--repair", "type,key", catalog, "log"], "1 repaired"),
+        ([catalog, "log", "--repair", "type"], "1 refused"),
+        ([catalog, "--repair", "log"], "1 repaired"),
+    ]:
+        assert summary in run("check", *arguments)[1]
 
 
 def test_a_bad_line_is_reported_with_its_number_and_the_rest_goes_on(catalog):

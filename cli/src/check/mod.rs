@@ -8,6 +8,7 @@ mod checker;
 mod failures;
 mod records;
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::panic::resume_unwind;
@@ -45,6 +46,24 @@ pub(crate) struct Args {
 fn repair_kinds() -> impl TypedValueParser<Value = RepairKind> {
     let names = PossibleValuesParser::new(RepairKind::ALL.iter().map(|kind| kind.as_str()));
     names.try_map(|name| name.parse::<RepairKind>())
+}
+
+/// Rewrites `check --repair type,key` as `check --repair=type,key`. The parser needs the `=`,
+/// because a file may follow a bare `--repair`.
+pub(crate) fn attach_repair_kinds(arguments: &mut Vec<OsString>) {
+    let are_kinds = |word: &str| {
+        word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b','))
+            && !std::fs::metadata(word).is_ok_and(|found| !found.is_dir())
+    };
+    let is_unattached =
+        |pair: &[OsString]| pair[0] == "--repair" && pair[1].to_str().is_some_and(are_kinds);
+    if arguments.get(1).is_some_and(|command| command == "check")
+        && let Some(at) = arguments.windows(2).position(is_unattached)
+    {
+        let kinds = arguments.remove(at + 1);
+        arguments[at].push("=");
+        arguments[at].push(kinds);
+    }
 }
 
 pub(crate) fn run(args: &Args, out: &mut impl Write) -> Result<Outcome, Failure> {

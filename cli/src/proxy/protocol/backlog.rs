@@ -27,7 +27,7 @@ impl Waiting {
     }
 
     fn size(&self) -> usize {
-        self.line.len() + size_of::<Self>()
+        self.line.len() + size_of::<Self>() + size_of_val(self.message.parts())
     }
 }
 

@@ -6,13 +6,13 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use toolvet::Registry;
+use toolvet::{Code, Registry};
 
 use super::client::{CallRequest, ListRequest};
 use super::json::Object;
 use super::listing::{ListError, Listing};
 use super::message::{self, CANCELLED, LIST};
-use super::offer::{Offer, Policy};
+use super::offer::{Offer, Policy, in_terms_of_flags};
 use super::{Action, Time};
 
 pub(super) struct Cache {
@@ -21,6 +21,8 @@ pub(super) struct Cache {
     pub(super) offer: Result<Offer, ListError>,
     /// The catalog of the last list that was loaded. It outlives a read that fails.
     last_catalog: Option<Registry>,
+    /// The names to withhold that no list has had yet, and that may still prove to be typos.
+    unseen: Vec<String>,
     /// The notes on the last read, which the next one does not repeat.
     notes: HashSet<String>,
     reading: Option<Reading>,
@@ -57,6 +59,7 @@ pub(super) struct Arrival {
 impl Cache {
     pub(super) fn new(policy: Policy, nonce: u64) -> Self {
         Self {
+            unseen: policy.names_to_verify(),
             policy,
             offer: Err(ListError::new("it has not been asked for")),
             last_catalog: None,
@@ -173,7 +176,8 @@ impl Cache {
     }
 
     fn load(&mut self, listing: Listing, out: &mut Vec<Action>) {
-        match Offer::new(&self.policy, listing.pages, self.last_catalog.as_ref()) {
+        match Offer::new(&self.policy, listing.pages, self.last_catalog.as_ref(), &mut self.unseen)
+        {
             Ok(mut offer) => {
                 self.end_read(std::mem::take(&mut offer.notes), out);
                 self.is_outdated &= self.reads < self.fresh_read;
@@ -181,8 +185,13 @@ impl Cache {
                 self.offer = Ok(offer);
             }
             Err(refusal) => {
-                self.is_outdated = true;
-                self.fail(ListError::new(refusal.to_string()), out);
+                let cause = in_terms_of_flags(&refusal);
+                let effect = match refusal.kind() {
+                    Code::InvalidOption => "withholding every tool",
+                    _ => "cannot use the list of tools",
+                };
+                self.end_read(vec![format!("{effect}: {cause}")], out);
+                (self.offer, self.is_outdated) = (Err(ListError::new(cause)), true);
             }
         }
     }

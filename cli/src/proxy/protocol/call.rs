@@ -1,7 +1,7 @@
 //! Decides what becomes of one `tools/call`.
 
 use toolvet::json::{Limits, Value};
-use toolvet::{Code, Format, Reason, Refusal, Registry, Repaired, Vetted};
+use toolvet::{Code, Format, Reason, Refusal, Registry, RepairKind, Repaired, Vetted};
 
 use super::Event;
 use super::client::CallRequest;
@@ -29,7 +29,10 @@ pub(super) fn decide(
     request: &CallRequest,
     text: &str,
 ) -> (Decision, Event) {
-    match view.vet(Format::Mcp, text, &policy.repairs) {
+    // An observer repairs nothing, and a call cannot run under a wrong name.
+    let is_made = |kind: &RepairKind| !policy.observes || *kind != RepairKind::Name;
+    let repairs: Vec<_> = policy.repairs.iter().copied().filter(is_made).collect();
+    match view.vet(Format::Mcp, text, &repairs) {
         Ok(Vetted::Run(call)) => {
             let decision = match call.changes.is_empty() {
                 true if !policy.translates() => Decision::Forward,
@@ -57,7 +60,8 @@ pub(super) fn decide_without_list(
 ) -> (Decision, Event) {
     // The core's form of the name is cut where arguments are stuck to it.
     let miss = policy.empty.resolve(&request.name).err().map(|miss| miss.explain());
-    let message = "The server's list of tools could not be read, so the call cannot be checked.";
+    let message =
+        "The server's list of tools could not be read or used, so the call cannot be checked.";
     let refusal = Refusal::new(Code::ToolUnavailable, Reason::NotCatalog, message)
         .with_tool(miss.as_ref().and_then(Refusal::tool).map(String::from))
         .with_hint("Nothing was run. No change to the call will help.");

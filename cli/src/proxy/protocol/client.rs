@@ -21,6 +21,8 @@ pub(super) enum Message {
     },
     /// The answer to a request of the server's.
     Response,
+    /// A batch that passes through: it has no `Call`, no `List` and no further batch.
+    Batch(Vec<Message>),
     Other,
 }
 
@@ -40,6 +42,14 @@ pub(super) struct ListRequest {
 }
 
 impl Message {
+    /// The messages of a batch, or else the message itself.
+    pub(super) fn parts(&self) -> &[Self] {
+        match self {
+            Self::Batch(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     /// Reads one message that is not in a batch. `answers_lists` is true under a view.
     pub(super) fn read(message: &Object<'_>, answers_lists: bool) -> Result<Self, Refusal> {
         refuse_ambiguous(message, &["jsonrpc", "id", "method", "params"], Reason::NotRequest)?;
@@ -107,12 +117,10 @@ pub(super) fn batch(text: &str) -> Result<Vec<&str>, Refusal> {
     }
 }
 
-/// Whether a message in a batch can go to the server unchecked.
-pub(super) fn needs_no_check(message: &Object<'_>, answers_lists: bool) -> bool {
-    !matches!(
-        Message::read(message, answers_lists),
-        Err(_) | Ok(Message::Call(_) | Message::List(_))
-    )
+/// What a message in a batch is, if it can go to the server unchecked.
+pub(super) fn needing_no_check(message: &Object<'_>, answers_lists: bool) -> Option<Message> {
+    let message = Message::read(message, answers_lists).ok();
+    message.filter(|message| !matches!(message, Message::Call(_) | Message::List(_)))
 }
 
 pub(super) fn not_request(message: &str) -> Refusal {

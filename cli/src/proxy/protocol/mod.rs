@@ -21,7 +21,7 @@ mod tests;
 use std::time::Duration;
 
 pub(crate) use self::event::Event;
-pub(crate) use self::offer::Policy;
+pub(crate) use self::offer::{Policy, in_terms_of_flags};
 pub(crate) use self::outline::Outline;
 pub(crate) use self::session::Session;
 

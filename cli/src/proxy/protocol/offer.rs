@@ -39,16 +39,27 @@ impl Policy {
         })
     }
 
-    /// Fails if a name to withhold looks like a typo for a tool, which it would leave open.
-    fn refuse_typos(&self, catalog: &Registry) -> Result<(), Refusal> {
-        let is_near_a_tool = |name: &&String| {
-            catalog.resolve(name).is_err_and(|miss| !miss.explain().suggestions().is_empty())
-        };
+    /// The names to withhold that must not look like typos.
+    pub(super) fn names_to_verify(&self) -> Vec<String> {
         let filters = self.filters.iter().filter(|filter| !filter.missing_ok);
-        let names = filters.flat_map(|filter| filter.deny.iter().chain(&filter.member_only));
-        let deny = names.filter(is_near_a_tool).cloned().collect();
-        catalog.view(Filter { deny, ..Filter::default() }).map(drop)
+        filters.flat_map(|filter| filter.deny.iter().chain(&filter.member_only)).cloned().collect()
     }
+}
+
+/// Fails if a name to withhold looks like a typo for a tool, which it would leave open. A name that
+/// is a tool's leaves `unseen`, so it stays right when that tool has gone.
+fn refuse_typos(unseen: &mut Vec<String>, catalog: &Registry) -> Result<(), Refusal> {
+    unseen.retain(|name| !catalog.contains(name));
+    let is_near_a_tool = |name: &&String| {
+        catalog.resolve(name).is_err_and(|miss| !miss.explain().suggestions().is_empty())
+    };
+    let deny = unseen.iter().filter(is_near_a_tool).cloned().collect();
+    catalog.view(Filter { deny, ..Filter::default() }).map(drop)
+}
+
+/// The refusal of a view, with the command's flag in place of the library's option.
+pub(crate) fn in_terms_of_flags(refusal: &Refusal) -> String {
+    refusal.to_string().replace("set `missing_ok`", "pass --missing-ok")
 }
 
 /// One whole list of the server's, and the client's view of it.
@@ -68,20 +79,21 @@ pub(super) struct Offer {
 }
 
 impl Offer {
-    /// `previous` is the catalog of the last list that was loaded.
+    /// `previous` is the catalog of the last list that was loaded. `unseen` has the names to
+    /// withhold that no list has had yet.
     pub(super) fn new(
         policy: &Policy,
         pages: Vec<Page>,
         previous: Option<&Registry>,
+        unseen: &mut Vec<String>,
     ) -> Result<Self, Refusal> {
         let entries = || pages.iter().flat_map(|page| &page.entries).map(|entry| &**entry);
         let catalog = previous.unwrap_or(&policy.empty).updated(json::array(entries()))?;
         let mut notes = Vec::new();
-        // A name that was right for the first list stays right when its tool has gone.
+        refuse_typos(unseen, &catalog)?;
         if previous.is_none() {
-            policy.refuse_typos(&catalog)?;
             let absent = policy.filters.iter().filter_map(|each| catalog.view(each.clone()).err());
-            notes.extend(absent.map(|refusal| refusal.to_string()));
+            notes.extend(absent.map(|refusal| in_terms_of_flags(&refusal)));
         }
         let view = match &policy.pin {
             None => policy.view(&catalog)?,

@@ -41,11 +41,9 @@ impl Session {
         }
         let batch = client::batch(text)?;
         let messages: Vec<_> = batch.iter().map(|item| Object::parse(item)).collect();
-        let is_plain = |message: &Option<Object<'_>>| {
-            message.as_ref().is_some_and(|message| client::needs_no_check(message, has_view))
-        };
-        if messages.iter().all(is_plain) {
-            return Ok(Some(Message::Other));
+        let parts = messages.iter().map(|each| client::needing_no_check(each.as_ref()?, has_view));
+        if let Some(parts) = parts.collect() {
+            return Ok(Some(Message::Batch(parts)));
         }
         self.refuse_batch(batch.into_iter().zip(messages), now);
         Ok(None)

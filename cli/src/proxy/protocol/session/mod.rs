@@ -76,11 +76,13 @@ impl Session {
         let mut ids: Vec<_> = self.unanswered.drain().map(|(id, _)| id).collect();
         ids.sort_unstable();
         while let Some(Waiting { message, .. }) = self.backlog.pop_if(|_| true) {
-            if let Message::Call(CallRequest { id, .. })
-            | Message::List(ListRequest { id, .. })
-            | Message::Request { id } = message
-            {
-                ids.push(id);
+            for message in message.parts() {
+                if let Message::Call(CallRequest { id, .. })
+                | Message::List(ListRequest { id, .. })
+                | Message::Request { id } = message
+                {
+                    ids.push(id.clone());
+                }
             }
         }
         let error =
@@ -111,14 +113,16 @@ impl Session {
     }
 
     fn serve(&mut self, Waiting { line, message, .. }: Waiting) {
-        match message {
-            Message::Call(request) => return self.serve_call(&request, line),
-            Message::List(request) => return self.serve_page(&request),
-            Message::Request { id } => self.await_answer(&id, Unanswered::Other),
-            Message::Cancellation { request_id } => {
-                self.unanswered.remove(&json::canonical(&request_id));
+        for message in message.parts() {
+            match message {
+                Message::Call(request) => return self.serve_call(request, line),
+                Message::List(request) => return self.serve_page(request),
+                Message::Request { id } => self.await_answer(id, Unanswered::Other),
+                Message::Cancellation { request_id } => {
+                    self.unanswered.remove(&json::canonical(request_id));
+                }
+                Message::Response | Message::Batch(_) | Message::Other => {}
             }
-            Message::Response | Message::Other => {}
         }
         self.actions.push(Action::ToServer(line));
     }
@@ -146,7 +150,7 @@ impl Session {
                 .ok_or_else(|| message::error(INVALID_PARAMS, "The cursor is not valid.")),
             Err(error) => Err(error.from_server.clone().unwrap_or_else(|| {
                 let why =
-                    "The list of tools could not be read. The proxy's standard error says why.";
+                    "The list of tools could not be read or used. The proxy's standard error says why.";
                 message::error(INTERNAL_ERROR, why)
             })),
         };

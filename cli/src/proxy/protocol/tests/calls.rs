@@ -99,6 +99,20 @@ fn observing_lets_a_call_run_as_it_came_unless_its_tool_is_withheld() {
 }
 
 #[test]
+fn observing_reports_a_wrong_name_as_the_refusal_that_the_client_gets() {
+    for arguments in [json!({}), json!({"pth": 1})] {
+        let repairs = RepairKind::DEFAULT.into();
+        let mut wire = Wire::new(Policy { observes: true, repairs, ..policy() });
+        wire.client(call(1, "Read", arguments));
+        wire.list(json!({"tools": [tool("read")]}));
+        assert_eq!(refusal_code(&wire.answer()), "unknown_tool");
+        let event = json!({"tool": "Read", "outcome": "refused", "code": "unknown_tool",
+                           "reason": "not_found", "issues": [], "changes": []});
+        assert_eq!((wire.sent().len(), wire.events), (0, vec![event]));
+    }
+}
+
+#[test]
 fn messages_keep_their_order_behind_a_call_that_waits() {
     let mut wire = Wire::new(policy());
     let cancel = r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}"#;
@@ -148,11 +162,15 @@ fn the_servers_death_answers_each_open_request() {
     wire.client(call(1, "read", json!({})));
     wire.client(request(2, "ping", json!({})));
     wire.server(r#"{"id":2,"result":{}}"#);
+    let ping = |id| request(id, "ping", json!({}));
+    wire.client(format!("[{},{}]", ping(4), ping(5)));
+    wire.server(r#"[{"id":4,"result":{}}]"#);
     wire.client(call(3, "new", json!({})));
+    wire.client(format!("[{}]", ping(6)));
     wire.to_client.clear();
     wire.step(|session, _| session.server_died("exited with status 3"));
     let error =
         json!({"code": -32603, "message": "The server exited with status 3 before it answered."});
     let answers: Vec<_> = wire.to_client.iter().map(|line| parsed(line)).collect();
-    assert_eq!(answers, [1, 3].map(|id| json!({"jsonrpc": "2.0", "id": id, "error": error})));
+    assert_eq!(answers, [1, 5, 3, 6].map(|id| json!({"jsonrpc": "2.0", "id": id, "error": error})));
 }

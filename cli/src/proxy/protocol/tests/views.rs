@@ -78,6 +78,20 @@ fn a_mistyped_deny_leaves_no_tool_open() {
 }
 
 #[test]
+fn a_mistyped_deny_is_found_in_a_later_list_unless_an_earlier_one_had_the_name() {
+    let note = r#"withholding every tool: "writ" in `deny` is no tool's real name. Did you mean "write"? If it may be absent, pass --missing-ok."#;
+    for (first, runs, last_note) in [("read", false, Some(note)), ("writ", true, None)] {
+        let mut wire = Wire::new(viewing(json!({"deny": ["writ"]})));
+        wire.client(request(1, "tools/list", json!({})));
+        wire.list(json!({"tools": [tool(first)]}));
+        wire.client(call(2, "write", json!({})));
+        wire.list(json!({"tools": [tool("write")]}));
+        assert_eq!(wire.sent().len(), usize::from(runs));
+        assert_eq!(wire.notes.last().map(String::as_str), last_note);
+    }
+}
+
+#[test]
 fn a_provider_gets_safe_names_and_the_server_its_own() {
     for observes in [false, true] {
         let mut wire = Wire::ready(Policy { observes, ..viewing(json!({"provider": "openai"})) });
