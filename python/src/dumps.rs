@@ -122,7 +122,7 @@ impl Writer {
     }
 
     fn members(&mut self, dict: &Bound<'_, PyDict>) -> PyResult<()> {
-        let mut separator = "";
+        let (start, mut separator) = (self.out.len(), "");
         self.out.push('{');
         for (key, member) in members(dict) {
             let Ok(key) = key.cast::<PyString>() else {
@@ -131,7 +131,7 @@ impl Writer {
             self.out.push_str(std::mem::replace(&mut separator, ","));
             self.string(key)?;
             self.out.push(':');
-            if member.is_instance_of::<PyType>() {
+            if member.is_instance_of::<PyType>() && !opens_map_of_subschemas(&self.out[..start]) {
                 let module = member.py().import("toolvet._plain")?;
                 self.value(&module.call_method1("schema_of", (&*member, key))?)?;
             } else {
@@ -153,4 +153,14 @@ impl Writer {
         }
         self.value(&plain)
     }
+}
+
+/// Whether the object that follows this text has names for keys. A property may well be named
+/// `parameters`, and is no place for a whole schema.
+fn opens_map_of_subschemas(json: &str) -> bool {
+    let key = json.strip_suffix("\":").and_then(|json| json.rsplit('"').next());
+    matches!(
+        key,
+        Some("properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions")
+    )
 }

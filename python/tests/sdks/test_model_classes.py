@@ -100,6 +100,9 @@ def test_a_class_that_is_no_whole_schema_is_refused():
     for definition, advice in [
         (Book, "whole schema"),
         ({"name": "a", "inputSchema": {"properties": {"host": Guest}}}, "whole schema"),
+        ({"name": "a", "inputSchema": {"properties": {"response": Guest}}}, "whole schema"),
+        ({"name": "a", "parameters": {"$defs": {"b": {}, "parameters": Guest}}}, "whole schema"),
+        ({"name": "a", "inputSchema": {"patternProperties": {"^a.": Guest}}}, "whole schema"),
         ({"name": "a", "inputSchema": Plain}, "TypeAdapter"),
     ]:
         with pytest.raises(CatalogError, match=advice):
