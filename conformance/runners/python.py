@@ -1,6 +1,7 @@
 """The conformance runner for Python."""
 
 import json
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from toolvet import DisabledToolWarning, Registry, Repaired, Tool, ToolvetError,
 
 ERROR_FIELDS = "code reason status retryable tool message hint suggestions issues"
 TOOL_FIELDS = "listed_name server local_name description input_schema output_schema fingerprint"
+STRING_OR_BLANK = re.compile(r'("(?:[^"\\]|\\.)*")|\s')
 
 
 def compact(value: object) -> str:
@@ -59,6 +61,18 @@ def as_event(line: bytes | str) -> object:
         return line
 
 
+def as_object(text: bytes | str | None) -> object:
+    """The text as a dict or a list, if it is the JSON of one and `json.loads` loses nothing."""
+    try:
+        value = json.loads(text or "")
+        unspaced = STRING_OR_BLANK.sub(
+            lambda it: compact(json.loads(it[1])) if it[1] else "", word(text or "")
+        )
+    except (ValueError, RecursionError):
+        return text
+    return value if isinstance(value, dict | list) and unspaced == compact(value) else text
+
+
 def repaired(tool: Tool, call: Repaired | Vetted) -> object:
     return {"tool": tool.name, "name": tool.listed_name, **fields(call, "arguments changes")}
 
@@ -106,9 +120,11 @@ class Runner:
                 assert call.name == call.tool.listed_name
                 return repaired(call.tool, call)
             case "vet":
-                return self.vetted(registry.vet(word(a), b, data(c)))
+                return self.both_ways(b, lambda it: self.vetted(registry.vet(word(a), it, data(c))))
             case "vet_all":
-                return self.all_vetted(registry.vet_all(word(a), b, data(c)))
+                return self.both_ways(
+                    b, lambda it: self.all_vetted(registry.vet_all(word(a), it, data(c)))
+                )
             case "stream":
                 lines = b.split(b"\n" if isinstance(b, bytes) else "\n")[:-1]
                 answers = self.streamed(word(a), lines, data(c))
@@ -125,14 +141,23 @@ class Runner:
             case _:
                 return getattr(registry, operation)
 
+    def both_ways(self, text: bytes | str | None, work: Callable[[Any], object]) -> object:
+        """The answer for `text`, which must also be the answer for the dict that it stands for."""
+        from_object, from_text = self.attempt(work, as_object(text)), self.attempt(work, text)
+        assert compact(from_object) == compact(from_text), (from_object, from_text)
+        return from_text
+
     def streamed(self, format: Any, events: list[object], kinds: Any) -> object:
         stream = self.registry.stream(format, kinds)
         fed = [self.progress(stream.feed, event) for event in events]
         return [*fed, self.progress(stream.finish)]
 
     def progress(self, step: Callable[..., Sequence[Vetted]], *event: object) -> object:
+        return self.attempt(lambda: self.all_vetted(step(*event)))
+
+    def attempt(self, work: Callable[..., object], *operands: object) -> object:
         try:
-            return self.all_vetted(step(*event))
+            return work(*operands)
         except ToolvetError as error:
             return {"error": self.remember(error)}
 
@@ -156,10 +181,7 @@ class Runner:
         return native
 
     def line(self, operation: str, *operands: bytes | str | None) -> str:
-        try:
-            return compact(self.answer(operation, *operands))
-        except ToolvetError as error:
-            return compact({"error": self.remember(error)})
+        return compact(self.attempt(self.answer, operation, *operands))
 
 
 def main() -> None:
