@@ -3,6 +3,7 @@
 
 const { TypeValidationError, asSchema, jsonSchema } = require("ai");
 const { version } = require("ai/package.json");
+const { InvalidRequestError } = require("../index.js");
 const { screened } = require("./ai-model.js");
 const { CUT_OFF, Guard, textFault } = require("./guard.js");
 const { tryParse } = require("./validator.js");
@@ -160,7 +161,9 @@ class Checks {
       }
       return schema.validate ? schema.validate(value) : { success: true, value };
     };
-    return { ...tool, inputSchema: jsonSchema(() => schema.jsonSchema, { validate }) };
+    const inputSchema = jsonSchema(() => schema.jsonSchema, { validate });
+    const execute = tool.execute && { execute: withWholeRefusals(tool.execute.bind(tool)) };
+    return /** @type {Tool} */ ({ ...tool, inputSchema, ...execute });
   }
 
   /**
@@ -171,6 +174,35 @@ class Checks {
     const value = tryParse(text.trim() || "{}");
     return value !== undefined && !!this.#reported.add(callKey(name, value));
   }
+}
+
+/**
+ * The SDK sends the model an error's `message`, which lacks a refusal's issues and hint.
+ * @param {(...args: any[]) => any} execute
+ * @returns {(...args: any[]) => any}
+ */
+function withWholeRefusals(execute) {
+  /** @param {unknown} cause */
+  const rethrow = (cause) => {
+    throw cause instanceof InvalidRequestError ? new Error(String(cause), { cause }) : cause;
+  };
+  /** @param {AsyncIterable<unknown>} outputs */
+  async function* streamed(outputs) {
+    try {
+      yield* outputs;
+    } catch (error) {
+      rethrow(error);
+    }
+  }
+  return (...args) => {
+    try {
+      const result = execute(...args);
+      if (result?.[Symbol.asyncIterator]) return streamed(result);
+      return result instanceof Promise ? result.catch(rethrow) : result;
+    } catch (error) {
+      return rethrow(error);
+    }
+  };
 }
 
 /** @param {string} name @param {unknown} value */

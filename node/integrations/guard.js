@@ -124,7 +124,7 @@ class Guard {
     if (report) this.report(verdict);
     if (!this.observes) return verdict;
     // Even when observing, a tool that the caller is not offered must not run.
-    return isOffered(name, offer) ? { name } : this.resolve(name, offer, false);
+    return isOffered(name, offer) ? { name } : verdict;
   }
 
   /**
@@ -135,7 +135,8 @@ class Guard {
   resolve(name, offer, repair) {
     if (isPrintableAscii(name) && isOffered(name, offer)) return { name };
     const names = this.#names(offer.names);
-    return this.#repair(offer.view?.of(names) ?? names, name, null, repair);
+    // An observer repairs nothing, and a call cannot run under a wrong name.
+    return this.#repair(offer.view?.of(names) ?? names, name, null, repair && !this.observes);
   }
 
   /**

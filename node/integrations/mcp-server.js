@@ -31,6 +31,7 @@ const MARKER = "(toolvet)";
 
 /** One server of either version: its requests, its list of tools, and their validators. */
 class SdkServer {
+  #server;
   #protocol;
   /** @type {Registered | undefined} An `McpServer`'s table of tools. */
   #registered;
@@ -42,6 +43,7 @@ class SdkServer {
 
   /** @param {AnyServer} server @param {boolean | undefined} listPerCall */
   constructor(server, listPerCall) {
+    this.#server = server;
     this.#protocol = /** @type {Protocol} */ (Object(server).server ?? server);
     requireServer(this.#protocol);
     this.#registered = Reflect.get(server, "_registeredTools");
@@ -64,6 +66,19 @@ class SdkServer {
       if (asked !== method || !handler) return handler;
       return (request, context) => middleware(request, context, handler);
     };
+  }
+
+  /**
+   * Lets `recover` answer for a tool that throws. An `McpServer` would keep only the error's message.
+   * @param {(error: unknown) => unknown} recover
+   */
+  catchToolErrors(recover) {
+    const server =
+      /** @type {{ executeToolHandler?: (...args: unknown[]) => Promise<unknown> }} */ (
+        this.#server
+      );
+    const execute = server.executeToolHandler?.bind(server);
+    if (execute) server.executeToolHandler = (...args) => execute(...args).catch(recover);
   }
 
   /**

@@ -51,6 +51,7 @@ function guard(server, { listPerCall, ...options } = {}) {
   const checker = new Guard(options);
   const sdk = new SdkServer(server, listPerCall);
   if (checker.viewOption) sdk.intercept("tools/list", listWithin(checker));
+  sdk.catchToolErrors(answerOwnRefusal);
 
   /** @type {Listing | undefined} */
   let kept;
@@ -73,9 +74,7 @@ function guard(server, { listPerCall, ...options } = {}) {
     try {
       return await next(request, context);
     } catch (error) {
-      // The server's own handler may throw a refusal.
-      if (!(error instanceof InvalidRequestError)) throw error;
-      return answer(error, String(error));
+      return answerOwnRefusal(error);
     }
   });
   return server;
@@ -93,6 +92,7 @@ function listWithin(checker) {
     if (!view.isVerified) view.verify(namesOf(await allPages(next, request, context)));
     /** @type {{ tools: Definition[] }} */
     const page = await next(request, context);
+    view.verify(namesOf(page.tools));
     const tools = page.tools.filter((tool) => view.permits(tool.name));
     // A list that depends on the caller must stay out of shared caches.
     const scope = typeof checker.viewOption === "function" && { cacheScope: "private" };
@@ -154,6 +154,15 @@ function answer(error, text) {
   // The SDK adds `resultType` for the revisions that have it.
   const { isError, _meta } = response.result;
   return { content: [{ type: "text", text }], isError, _meta };
+}
+
+/**
+ * The answer for a refusal that a tool has thrown. Any other error is thrown again.
+ * @param {unknown} error
+ */
+function answerOwnRefusal(error) {
+  if (!(error instanceof InvalidRequestError)) throw error;
+  return answer(error, String(error));
 }
 
 /** The active span, read where OpenTelemetry's API keeps it, so that it is no dependency. */

@@ -1,7 +1,7 @@
 // What an adapter has decided about one call, and how the host learns of it.
 "use strict";
 
-const { OptionError } = require("../index.js");
+const { OptionError, UnknownToolError } = require("../index.js");
 const { quoted } = require("../lib/json.js");
 const { nodeProcess, warn } = require("../lib/runtime.js");
 
@@ -80,7 +80,9 @@ function reporter({ onEvent, log }, observes) {
   return (verdict) => {
     const { name, error, changes } = verdict;
     if (error) {
-      log(`${refused} a call to ${quoted(error.tool)}: ${error.code} (${error.reason})`);
+      // Not even an observer lets a call to an unknown tool run.
+      const verb = error instanceof UnknownToolError ? "Refused" : refused;
+      log(`${verb} a call to ${quoted(error.tool)}: ${error.code} (${error.reason})`);
     } else if (changes) {
       const kinds = [...new Set(changes.map((change) => change.kind))].sort();
       log(`${repaired} a call to ${quoted(name)}: ${kinds.join(", ")}`);

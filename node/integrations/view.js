@@ -15,8 +15,10 @@ const KEYWORDS = ["allow", "deny", "memberOnly", "missingOk"];
 class View {
   #filters;
   #load;
-  /** @type {string[]} */
-  #unverified;
+  /** @type {string[]} The names to withhold that no list has had yet, and that may be typos. */
+  #unseen;
+  /** @type {Cache<boolean>} The lists that have shown no typo. */
+  #verified = new Cache(32);
   /** @type {Cache<boolean>} */
   #permitted = new Cache(16384);
 
@@ -27,7 +29,10 @@ class View {
     const { deny, memberOnly, missingOk } = keywords;
     // A bad keyword should fail here, and not on some later call.
     this.of(load([]).view({ missingOk }));
-    this.#unverified = missingOk ? [] : [...(deny ?? []), ...(memberOnly ?? [])];
+    const withheld = missingOk ? [] : [...(deny ?? []), ...(memberOnly ?? [])];
+    this.#unseen = withheld.filter((name) => !/[*?]/.test(name));
+    /** False until a list has passed `verify`, and again after one has failed. */
+    this.isVerified = !this.#unseen.length;
   }
 
   /** @param {Registry} registry */
@@ -43,21 +48,21 @@ class View {
     });
   }
 
-  get isVerified() {
-    return !this.#unverified.length;
-  }
-
   /**
    * Throws if a name to withhold is a typo for one of `names`, which it would leave open. Any other
    * name may be absent, since the framework may hide that tool or add it later.
    * @param {string[]} names
    */
   verify(names) {
-    if (this.isVerified) return;
-    const registry = this.#load(names);
-    const deny = this.#unverified.filter((name) => registry.diagnose(name)?.suggestions.length);
-    registry.view({ deny });
-    this.#unverified = [];
+    if (!this.#unseen.length) return;
+    this.isVerified = false;
+    this.isVerified = this.#verified.get(JSON.stringify(names), () => {
+      const registry = this.#load(names);
+      this.#unseen = this.#unseen.filter((name) => !names.includes(name));
+      const deny = this.#unseen.filter((name) => registry.diagnose(name)?.suggestions.length);
+      registry.view({ deny });
+      return true;
+    });
   }
 }
 

@@ -51,6 +51,21 @@ test("the model is shown the same schema, and the program gets the refusal", asy
   assert.ok(toolCalls[0].error.cause instanceof InvalidArgumentsError);
 });
 
+test("an async or a streaming tool may throw a refusal too", async () => {
+  const refusal = new InvalidArgumentsError({ message: "Too much.", hint: "Ask for less." });
+  async function* streaming() {
+    yield "working";
+    throw refusal;
+  }
+  for (const execute of [() => Promise.reject(refusal), streaming]) {
+    const tools = { dim: tool({ inputSchema: VOLUME, execute }) };
+    const model = scriptedModel("dim", '{"level": 1}');
+    const { content } = await generateText({ model, prompt: "Go.", ...guard(tools) });
+    const { message, cause } = content.at(-1).error;
+    assert.deepEqual([message, cause], ["Too much. Ask for less.", refusal]);
+  }
+});
+
 test("an agent takes the same settings", async () => {
   const tools = { set_volume: tool({ inputSchema: VOLUME, execute: ({ level }) => level + 1 }) };
   const model = scriptedModel("set_volume", '{"level": "1"}');

@@ -1,7 +1,7 @@
 // What all adapters promise, held against each real framework.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { OptionError } from "toolvet";
+import { InvalidArgumentsError, OptionError } from "toolvet";
 import { AGENTS_HOSTS, HOSTS, VOLUME } from "./hosts.mjs";
 
 const DONE = { text: "done", isError: false };
@@ -89,10 +89,23 @@ for (const [framework, make] of Object.entries(HOSTS)) {
         { view: null },
         { view: { missingOk: "false" } },
         { view: { denny: [] } },
+        { view: { deny: ["get_weather,set_*"] } },
         { view: { allow: undefined } },
       ]) {
         assert.throws(() => make(options), OptionError);
       }
+    });
+
+    test("a tool may throw a refusal of its own", async () => {
+      const host = make();
+      const execute = () => {
+        throw new InvalidArgumentsError({ message: "Too much.", hint: "Ask for less." });
+      };
+      host.run = execute;
+      // The Agents SDK shows a tool's error to nothing but its `errorFunction`.
+      host.add("dim", VOLUME, { execute, errorFunction: (_, error) => String(error) });
+      const answer = await host.call("dim", { level: 1 });
+      assert.deepEqual(answer, { text: "Too much. Ask for less.", isError: true });
     });
 
     test("the log has names and codes, and no values", async () => {

@@ -142,9 +142,9 @@ export const aiSdk = (generate, toSchema) => (options) => {
   const guarded = options === null ? { tools } : guardTools(tools, options);
   const host = {
     ran: [],
-    add(name, schema) {
+    add(name, schema, settings) {
       const execute = (args) => (host.ran.push([name, args]), "done");
-      tools[name] = tool({ inputSchema: toSchema(schema), execute });
+      tools[name] = tool({ inputSchema: toSchema(schema), execute, ...settings });
     },
     listed: async () => Object.keys(guarded.tools).filter((name) => name !== "admin_reset"),
     async call(name, args, settings) {
@@ -158,7 +158,7 @@ export const aiSdk = (generate, toSchema) => (options) => {
       });
       const { type, value } = JSON.parse(await result.text);
       // Version 7 puts the name of the error's class first.
-      return { text: value.replace(/^AI_\w+: /, ""), isError: type === "error-text" };
+      return { text: value.replace(/^(AI_\w+|Error): /, ""), isError: type === "error-text" };
     },
   };
   return withTools(host);

@@ -5,7 +5,7 @@ import { ROOT_CONTEXT, context, trace } from "@opentelemetry/api";
 import { Registry } from "toolvet";
 import { guard } from "toolvet/integrations/mcp";
 import { z } from "zod";
-import { INFO, MCP_HOSTS, V1, V2, VOLUME, highLevel, lowLevel } from "./hosts.mjs";
+import { INFO, MCP_HOSTS, V1, V2, VOLUME, highLevel } from "./hosts.mjs";
 
 async function assertChannels(call) {
   await assert.rejects(call("set_volum", {}), (error) => {
@@ -116,11 +116,16 @@ test("a stateless server is guarded under revision 2026-07-28", async () => {
   await client.close();
 });
 
-test("a handler may throw a refusal of its own", async () => {
-  const host = lowLevel(V2)();
-  host.run = () => new Registry([{ name: "dim" }]).check("dim", "{");
-  const result = await host.result("set_volume", { level: 1 });
-  assert.equal(result._meta["dev.toolvet/error"].reason, "truncated");
+test("a handler's own refusal has its fields, whatever the output schema", async () => {
+  for (const make of Object.values(MCP_HOSTS)) {
+    const host = make();
+    host.run = () => new Registry([{ name: "dim" }]).check("dim", "{");
+    if (host.server.registerTool)
+      host.server.registerTool("dim", { outputSchema: VOLUME }, host.run);
+    else host.add("dim", z.object({}));
+    const result = await host.result("dim", {});
+    assert.equal(result._meta["dev.toolvet/error"].reason, "truncated");
+  }
 });
 
 test("the active span gets the code and the reason of a refusal", async (t) => {

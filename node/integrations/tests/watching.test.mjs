@@ -30,6 +30,8 @@ for (const [framework, make] of Object.entries(HOSTS)) {
           { tool: "admin_reset", ...UNKNOWN },
         ]);
         assert.deepEqual([events.length, lines.length], [5, 4]);
+        assert.match(lines[1], mode === "observe" ? /^Would refuse/ : /^Refused/);
+        assert.match(lines[2], /^Refused a call to "admin_reset"/);
         assert.doesNotMatch(JSON.stringify([events, lines]), /secret|24680/);
       });
 
@@ -48,13 +50,16 @@ for (const [framework, make] of Object.entries(HOSTS)) {
       });
 
       if (framework in AGENTS_HOSTS) continue;
-      test(`${mode}: a repaired name has one event`, async () => {
+      test(`${mode}: a name is repaired only when enforcing, and has one event`, async () => {
         const events = [];
         const host = make({ mode, repair: ["name"], onEvent: (event) => events.push(event) });
         await host.call("SetVolume", { level: 1 });
         assert.equal(host.ran.length, mode === "enforce" ? 1 : 0);
         const changes = [{ kind: "name", path: null }];
-        assert.deepEqual(events, [{ tool: "set_volume", ...REPAIRED, changes }]);
+        const repaired = { tool: "set_volume", ...REPAIRED, changes };
+        assert.deepEqual(events, [
+          mode === "enforce" ? repaired : { tool: "SetVolume", ...UNKNOWN },
+        ]);
       });
     }
 
@@ -89,6 +94,16 @@ for (const [framework, make] of Object.entries(HOSTS)) {
       deny.push("dim");
       await host.call("dim", { level: 2 });
       assert.deepEqual(host.ran, [["dim", { level: 1 }]]);
+    });
+
+    test("a typo for a tool that comes later is found in the next list", async () => {
+      // Guards share their views, so each framework needs a view of its own.
+      const host = make({ view: { deny: ["dim_lihgts", framework.replace(/\W/g, "")] } });
+      await host.listed();
+      host.add("dim_lights", VOLUME);
+      await assert.rejects(host.listed(), /`deny`/);
+      await host.call("dim_lights", { level: 1 }).catch((it) => assert.match(it.message, /`deny`/));
+      assert.deepEqual(host.ran, []);
     });
 
     test("a mistaken view leaves no tool open", async () => {

@@ -113,6 +113,7 @@ def test_options_reach_the_registry(make):
         {"view": ["a"]},
         {"view": {"denny": []}},
         {"view": {"deny": "set_volume"}},
+        {"view": {"deny": ["get_weather,set_*"]}},
         {"view": {"missing_ok": "false"}},
     ],
 )

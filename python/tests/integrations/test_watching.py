@@ -1,6 +1,7 @@
 """`mode`, `on_event` and `view`, held against each real framework."""
 
 import json
+from contextlib import suppress
 
 import pytest
 from toolvet import OptionError
@@ -36,20 +37,20 @@ def test_each_call_has_one_event_and_no_event_has_a_value(make, mode, caplog):
     ]
     assert [event["outcome"] for event in events[4:]] == ["refused"]
     lines = [record.getMessage() for record in caplog.records if record.name == "toolvet"]
-    assert len(lines) == 4
+    assert len(lines) == 4 and lines[2].startswith("Refused a call to 'admin_reset'")
+    assert lines[1].startswith("Would refuse" if mode == "observe" else "Refused")
     assert not any(value in json.dumps([events, lines]) for value in ("secret", "24680"))
 
 
 @pytest.mark.parametrize("make", [each for each in HOSTS if each not in AGENTS_HOSTS])
 @pytest.mark.parametrize("mode", ["enforce", "observe"])
-def test_a_repaired_name_has_one_event_and_runs_only_when_enforcing(make, mode):
+def test_a_name_is_repaired_only_when_enforcing_and_has_one_event(make, mode):
     events = []
     host = make(mode=mode, repair=["name"], on_event=events.append)
     assert host.call("SetVolume", {"level": 1}).is_error == (mode == "observe")
     assert len(host.ran) == (mode == "enforce")
-    assert events == [
-        {"tool": "set_volume", **REPAIRED, "changes": [{"kind": "name", "path": None}]}
-    ]
+    repaired = {"tool": "set_volume", **REPAIRED, "changes": [{"kind": "name", "path": None}]}
+    assert events == [repaired if mode == "enforce" else {"tool": "SetVolume", **UNKNOWN}]
 
 
 def test_observing_lets_calls_run_as_they_came(make):
@@ -112,6 +113,17 @@ def test_a_mistaken_view_leaves_no_tool_open(make, view):
     except OptionError as error:
         assert "`deny`" in str(error)
     assert host.ran == []
+
+
+def test_a_typo_for_a_tool_that_comes_later_is_found_in_the_next_list(make):
+    host = make(view={"deny": ["dim_lihgts"]})
+    assert not host.call("set_volume", {"level": 1}).is_error
+    host.add("dim_lights", VOLUME)
+    with suppress(Exception):
+        host.listed()
+    with suppress(OptionError):
+        host.call("dim_lights", {"level": 1})
+    assert host.ran == [("set_volume", {"level": 1})]
 
 
 def test_missing_ok_excuses_a_name_that_looks_mistyped(make):

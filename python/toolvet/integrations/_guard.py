@@ -93,12 +93,10 @@ class Guard:
             judged = self.judge(verdict.name, arguments, parameters(verdict.name), repair=repair)
             verdict = judged.after(verdict)
         self.reporter.report(verdict, call_id)
-        if not self.observes:
-            return verdict
         # Even when observing, a tool that the caller is not offered must not run.
-        if name in offered and (view is None or view.permits(name)):
+        if self.observes and name in offered and (view is None or view.permits(name)):
             return Verdict(name, arguments)
-        return self.resolve(name, offered, view, repair=False)
+        return verdict
 
     def resolve(
         self, name: str, offered: Collection[str], view: View | None = None, *, repair: bool = True
@@ -107,8 +105,10 @@ class Guard:
         if name.isascii() and name in offered and (view is None or view.permits(name)):
             return Verdict(name, None)
         names = self._names(tuple(offered))
+        # An observer repairs nothing, and a call cannot run under a wrong name.
+        kinds = self._chosen(repair and not self.observes)
         try:
-            call = (view.of(names) if view else names).repair(name, None, self._chosen(repair))
+            call = (view.of(names) if view else names).repair(name, None, kinds)
         except ToolvetError as error:
             return Verdict(name, None, error=error)
         return Verdict(call.name, None, call.changes)

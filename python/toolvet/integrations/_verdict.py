@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from .. import OptionError, ToolvetError
+from .. import OptionError, ToolvetError, UnknownToolError
 from .._records import Change
 
 OnEvent: TypeAlias = Callable[[dict[str, Any]], object]
@@ -79,8 +79,9 @@ class Reporter:
         if earlier := self._deferred.pop(call_id, None):
             verdict = verdict.after(earlier)
         if error := verdict.error:
-            fields = (self._refused, error.tool, error.code, error.reason)
-            logger.info("%s a call to %a: %s (%s)", *fields)
+            # Not even an observer lets a call to an unknown tool run.
+            verb = "Refused" if isinstance(error, UnknownToolError) else self._refused
+            logger.info("%s a call to %a: %s (%s)", verb, error.tool, error.code, error.reason)
         elif verdict.changes:
             kinds = ", ".join(sorted({change.kind for change in verdict.changes}))
             logger.info("%s a call to %a: %s", self._repaired, verdict.name, kinds)

@@ -25,25 +25,30 @@ class View:
         self.of(load(()).view(missing_ok=missing_ok))
         self.permits = lru_cache(maxsize=16384)(self._permits)
         withheld = (*(keywords.get("deny") or ()), *(keywords.get("member_only") or ()))
-        self._unverified = () if missing_ok else withheld
+        # The names to withhold that no list has had yet, and that may still prove to be typos.
+        self._unseen = [] if missing_ok else [it for it in withheld if not {"*", "?"} & set(it)]
+        self._refuse_typos_once = lru_cache(maxsize=32)(self._refuse_typos)
+        # False until a list has passed `verify`, and again after one has failed.
+        self.is_verified = not self._unseen
 
     def of(self, registry: Registry) -> Registry:
         return registry.view(**self._filters, missing_ok=True)
-
-    @property
-    def is_verified(self) -> bool:
-        return not self._unverified
 
     def verify(self, names: Iterable[str]) -> None:
         """Raises if a name to withhold is a typo for one of `names`, which it would leave open.
 
         Any other name may be absent, since the framework may hide that tool or add it later.
         """
-        if self._unverified:
-            registry = self._load(names)
-            errors = ((name, registry.diagnose(name)) for name in self._unverified)
-            registry.view(deny=[name for name, error in errors if error and error.suggestions])
-            self._unverified = ()
+        if self._unseen:
+            self.is_verified = False
+            self._refuse_typos_once(tuple(names))
+            self.is_verified = True
+
+    def _refuse_typos(self, names: tuple[str, ...]) -> None:
+        registry = self._load(names)
+        self._unseen = [name for name in self._unseen if name not in names]
+        errors = ((name, registry.diagnose(name)) for name in self._unseen)
+        registry.view(deny=[name for name, error in errors if error and error.suggestions])
 
     def _permits(self, name: str) -> bool:
         error = self.of(self._load([name])).diagnose(name)

@@ -104,7 +104,9 @@ class _Middleware:
         view = await self._view(ctx, call_next)
         page = ListToolsResult.model_validate(await call_next(ctx))
         page = page.model_copy()
-        page.tools = [tool for tool in page.tools if view is None or view.permits(tool.name)]
+        if view:
+            view.verify(tool.name for tool in page.tools)
+            page.tools = [tool for tool in page.tools if view.permits(tool.name)]
         if callable(self._guard.views.option) and page.cache_scope == "public":
             page.cache_scope = "private"
         return page.model_dump(by_alias=True, mode="json", exclude_unset=True)

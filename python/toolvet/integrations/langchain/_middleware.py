@@ -159,7 +159,7 @@ class ToolvetMiddleware(AgentMiddleware[Any, Any]):
             guard.reporter.defer(verdict, call["id"])
             return Verdict(verdict.name, None)
         guard.reporter.report(verdict)
-        return guard.resolve(name, offered, repair=False) if guard.observes else verdict
+        return verdict
 
 
 def _answered_once(request: ModelRequest[Any]) -> ModelRequest[Any]:
