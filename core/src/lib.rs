@@ -22,11 +22,13 @@
 // rustfmt from sorting them.
 mod budget;
 
+mod cpu;
+
 mod sort;
 
-pub mod json;
-
 mod stack;
+
+pub mod json;
 
 mod text;
 

@@ -1,7 +1,5 @@
 //! Recursion that may need more stack than the calling thread has moves to a stack of its own.
 
-use crate::json::Value;
-
 /// An upper bound on the stack that one level of recursion takes.
 const FRAME: usize = if cfg!(debug_assertions) { 16 << 10 } else { 4 << 10 };
 
@@ -10,13 +8,10 @@ pub(crate) fn with_load_stack<T>(load: impl FnOnce() -> T) -> T {
     maybe_grow(4 << 20, 8 << 20, load)
 }
 
-/// The stack for work that follows up to `chain_length` references and combinators at each level of `value`.
-pub(crate) fn stack_for(chain_length: usize, value: &Value<'_>) -> usize {
-    fn depth(value: &Value<'_>) -> usize {
-        let inner = value.items().iter().chain(value.members().iter().map(|(_, member)| member));
-        inner.map(|value| depth(value) + 1).max().unwrap_or(0)
-    }
-    (64 << 10) + (chain_length + 1) * (depth(value) + 1) * FRAME
+/// The stack for work that follows up to `chain_length` references and combinators at each level of a
+/// value that is `depth` deep.
+pub(crate) fn stack_for(chain_length: usize, depth: usize) -> usize {
+    (64 << 10) + (chain_length + 1) * (depth + 1) * FRAME
 }
 
 /// Runs `work` with at least this many bytes of stack.

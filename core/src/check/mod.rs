@@ -130,7 +130,7 @@ impl Check<'_> {
             return Ok(arguments);
         }
         let shape = &self.schema.shape;
-        let stack = stack_for(shape.chain_length, &arguments);
+        let stack = stack_for(shape.chain_length, arguments.depth());
         let has_changed = with_stack(stack, || write_integers_plainly(shape, &mut arguments))
             .map_err(|_| Failure::Unjudged(Unjudged::Exhausted))?;
         // `1e300` grows long, and beyond 2^53 a double is not quite the integer that it is written as.
@@ -165,7 +165,7 @@ impl Check<'_> {
 
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {
         let shape = &self.schema.shape;
-        let stack = || stack_for(shape.chain_length, value);
+        let stack = || stack_for(shape.chain_length, value.depth());
         if verdict == Verdict::NeedsFullRead {
             verdict = with_stack(stack(), || walk::deep(Tree::checked(value), shape));
         }

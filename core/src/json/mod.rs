@@ -29,9 +29,11 @@ pub use read::Limits;
 pub(crate) use read::{longest_text, position, read};
 pub(crate) use respell::respell;
 pub use scanner::Scanner;
-pub use source::{Fault, Foreign, Kind, Skipped, Source, Syntax, Unchecked};
+pub use source::{Fault, Foreign, Kind, Source, Syntax};
+#[doc(hidden)]
+pub use text::Scratch;
 pub use text::Text;
-pub(crate) use text::{Scratch, head};
+pub(crate) use text::head;
 pub use tree::Tree;
 pub use value::{Member, Value};
 #[doc(hidden)]

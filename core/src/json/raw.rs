@@ -58,7 +58,7 @@ impl<'a> Raw<'a> {
     }
 
     /// The string, if this is one. It may hold invalid UTF-8, or half of a surrogate pair as WTF-8.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn string(self) -> Option<Cow<'a, [u8]>> {
         match self {
             Self::Json(json) => unquote(json),

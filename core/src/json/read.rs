@@ -6,6 +6,7 @@ use foldhash::{HashSet, HashSetExt};
 use smallvec::SmallVec;
 
 use super::{Error, Fault, Foreign, Kind, Member, Source, Value};
+use crate::stack::with_stack;
 
 /// The most that one call's arguments, or one result, may hold. The default is for arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,11 +44,7 @@ pub(crate) fn read<'a, S: Source<'a>>(source: &mut S, limits: Limits) -> Result<
         path: Vec::new(),
     };
     let stack = (32 << 10) + (limits.max_depth << 10);
-    // WebAssembly has one stack, which cannot be measured.
-    let value = match cfg!(target_family = "wasm") {
-        true => reader.document(),
-        false => stacker::maybe_grow(stack, 2 * stack, || reader.document()),
-    };
+    let value = with_stack(stack, || reader.document());
     value.map_err(|fault| Error {
         fault,
         limits,

@@ -94,26 +94,6 @@ pub enum Foreign {
     Unstable,
 }
 
-/// The kinds of value that [`Source::skip_members`] may pass under one key.
-#[derive(Debug, Clone, Copy)]
-pub struct Unchecked {
-    pub(crate) strings: bool,
-    pub(crate) integers: bool,
-    pub(crate) fractions: bool,
-    pub(crate) booleans: bool,
-}
-
-/// Where [`Source::skip_members`] has stopped.
-#[derive(Debug, Clone, Copy)]
-pub enum Skipped {
-    /// Where [`Source::next_key`] goes on.
-    ToKey,
-    /// At the value of the last key that was taken.
-    ToValue,
-    /// After the object.
-    ToEnd,
-}
-
 /// A cursor over one JSON value.
 ///
 /// The engine asks for the [`kind`](Self::kind) of the value at the cursor and then calls the one
@@ -132,8 +112,6 @@ pub trait Source<'a> {
     const UNIQUE_KEYS: bool = false;
     /// Whether the cursor can move on to the next item or member without reading the current one.
     const SKIPS_UNREAD_VALUES: bool = false;
-    /// Whether [`skip_members`](Self::skip_members) reads nearly all keys.
-    const SKIPS_MEMBERS: bool = false;
 
     /// The kind of the value at the cursor.
     fn kind(&mut self) -> Result<Kind, Fault>;
@@ -169,15 +147,6 @@ pub trait Source<'a> {
     /// returns how many it has passed.
     fn skip_numbers(&mut self, _fractions: bool) -> usize {
         0
-    }
-    /// Moves past members of an object, if that is quicker than reading them. `take_key` is given each
-    /// key, and says which values need no checking there, or declines the key.
-    fn skip_members(
-        &mut self,
-        _members: &mut Self::Members,
-        _take_key: impl FnMut(Text<'_>) -> Option<Unchecked>,
-    ) -> Skipped {
-        Skipped::ToKey
     }
     /// Moves past a string whose value does not matter, and returns its length in bytes or in UTF-16.
     #[inline(always)]

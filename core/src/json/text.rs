@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::escapes::{for_each_escape, unescape};
 
 /// Room to unescape a string in. Keys, enum values and ids fit without the heap.
-pub(crate) type Scratch = SmallVec<[u8; 256]>;
+pub type Scratch = SmallVec<[u8; 256]>;
 
 /// A string or a key, borrowed from a [`Source`](super::Source).
 #[derive(Debug, Clone, Copy)]
@@ -70,6 +70,16 @@ impl<'s> Text<'s> {
         if self.escaped { Text::new(unescape_into(self.raw, scratch)) } else { self }
     }
 
+    /// [`to_cow`](Self::to_cow) without the heap, for a string that is not kept.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn to_str<'t>(self, scratch: &'t mut Scratch) -> &'t str
+    where
+        's: 't,
+    {
+        if self.escaped { unescape_into(self.raw, scratch) } else { self.raw }
+    }
+
     /// The string, if it has no escapes.
     #[inline(always)]
     pub fn plain(self) -> Option<&'s str> {
@@ -125,9 +135,13 @@ pub(crate) fn head(bytes: &[u8]) -> u128 {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn unescape_into<'t>(raw: &str, scratch: &'t mut Scratch) -> &'t str {
     scratch.resize(raw.len(), 0);
     let length = unescape(raw.as_bytes(), scratch);
-    simdutf8::basic::from_utf8(&scratch[..length]).expect("the pieces are strings")
+    // SAFETY: as in `to_cow`.
+    #[allow(unsafe_code, reason = "checking would cost as much as unescaping")]
+    unsafe {
+        str::from_utf8_unchecked(&scratch[..length])
+    }
 }

@@ -165,6 +165,12 @@ impl<'a> Value<'a> {
         inner + 8 * crate::budget::Budget::STEP
     }
 
+    /// How many containers lie around its innermost value.
+    pub(crate) fn depth(&self) -> usize {
+        let inner = self.items().iter().chain(self.members().iter().map(|(_, member)| member));
+        inner.map(|value| value.depth() + 1).max().unwrap_or(0)
+    }
+
     /// The value as jsonschema takes it. An integer beyond 64 bits is rounded.
     pub(crate) fn to_serde(&self) -> serde_json::Value {
         match self {

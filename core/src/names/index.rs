@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::likeness::{Query, Words};
+use crate::cpu::with_wide_vectors;
 
 /// How many candidates are taken by their signatures, and how many for each ending of the name.
 const NEAREST: usize = 12;
@@ -85,10 +86,16 @@ impl Index {
         for (block, signatures) in self.signatures.chunks(BLOCK).enumerate() {
             // A loop of its own, with no branch, so that it is vectorised.
             let mut distances = [u8::MAX; BLOCK];
-            for (distance, real) in distances.iter_mut().zip(signatures) {
-                *distance =
-                    ((sent[0] ^ real[0]).count_ones() + (sent[1] ^ real[1]).count_ones()) as u8;
-            }
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    for (distance, real) in distances.iter_mut().zip(signatures) {
+                        *distance = ((sent[0] ^ real[0]).count_ones()
+                            + (sent[1] ^ real[1]).count_ones())
+                            as u8;
+                    }
+                },
+            );
             if distances.iter().fold(u8::MAX, |least, &distance| least.min(distance)) >= cutoff {
                 continue;
             }

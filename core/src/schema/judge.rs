@@ -107,7 +107,7 @@ impl Judge {
                 Ok(is_valid)
             })
         };
-        with_stack(stack_for(self.chain_length, value), judge)
+        with_stack(stack_for(self.chain_length, value.depth()), judge)
     }
 }
 

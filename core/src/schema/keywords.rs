@@ -81,9 +81,7 @@ impl Choices {
             keyword,
         };
         for member in members {
-            let is_integer = Kinds::INTEGER.meets(Kinds::of(member));
-            choices.kinds = choices.kinds
-                | if is_integer { Kinds::INTEGER } else { Kinds::of_kind(member.kind()) };
+            choices.kinds = choices.kinds | Kinds::type_of(member);
             choices.numbers += usize::from(matches!(member, Value::Number(_)));
             match member {
                 Value::String(text) => _ = choices.strings.insert(text, ()),
@@ -189,7 +187,7 @@ impl Node {
     }
 
     /// Reports each keyword, `type` aside, that a number breaks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_number<'s>(
         &'s self,
         number: &Number,

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::json::{Kind, Number, Unchecked, Value};
+use crate::json::{Kind, Number, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Kinds(u8);
@@ -97,18 +97,6 @@ impl Kinds {
 
     pub(crate) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
-    }
-}
-
-impl From<Kinds> for Unchecked {
-    #[inline(always)]
-    fn from(kinds: Kinds) -> Self {
-        Self {
-            strings: kinds.meets(Kinds::STRING),
-            integers: kinds.meets(Kinds::DIGITS),
-            fractions: kinds.contains(Kinds::NUMBER),
-            booleans: kinds.meets(Kinds::BOOL),
-        }
     }
 }
 

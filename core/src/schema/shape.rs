@@ -7,6 +7,7 @@ use super::pattern::Pattern;
 use super::{Choices, CountRange, Kinds, StringMap};
 use crate::schema::KeyPolicy;
 
+/// The fields that most calls read come first.
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Shape {
@@ -14,9 +15,9 @@ pub(crate) struct Shape {
     /// Whether the shape means what the schema means. It may not under a custom meta-schema or a
     /// change of draft; then it gives no verdicts, and serves only to explain the judge's.
     pub(crate) trusted: bool,
+    pub(super) other_nodes: Vec<Node>,
     /// The root's node is here and not among the others, which spares each call a wait for memory.
     pub(crate) root_node: Option<Node>,
-    pub(super) other_nodes: Vec<Node>,
     /// The most subschemas that apply, one inside another, to a single value.
     pub(crate) chain_length: usize,
     pub(super) patterns: Vec<Arc<Pattern>>,

@@ -44,7 +44,9 @@ pub(crate) fn unstyled(text: &str) -> Letters {
 }
 
 pub(crate) fn same_but_for_style(left: &str, right: &str) -> bool {
-    left.len().max(right.len()) <= MAX_BYTES && unstyled(left) == unstyled(right)
+    left.len().max(right.len()) <= MAX_BYTES
+        && alphabet(left.as_bytes()) == alphabet(right.as_bytes())
+        && unstyled(left) == unstyled(right)
 }
 
 /// [`same_but_for_style`], with case as Go's JSON reader ignores it: by Unicode's simple folding,

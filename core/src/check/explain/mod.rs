@@ -38,7 +38,7 @@ pub(super) fn find<'s, 'v>(
         is_guess: false,
         has_met_unknown_key: false,
     };
-    with_stack(stack_for(shape.chain_length, value), || {
+    with_stack(stack_for(shape.chain_length, value.depth()), || {
         _ = explainer.value(shape.root, value);
         explainer.add_undeclared_keys(value);
     });

@@ -3,7 +3,7 @@
 use super::{Stop, Walk, Walked, require};
 use crate::budget::Budget;
 use crate::check::rules::{Digests, Owner, SeenKeys};
-use crate::json::{Kind, Scratch, Skipped, Source, Text};
+use crate::json::{Kind, Scratch, Source, Text};
 use crate::schema::{Array, Kinds, Object, Shape, Subschema};
 
 /// Numbers are read a block at a time only in an array that has more than this.
@@ -54,43 +54,10 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         self.progress.descend()?;
         let mut cursor = self.source.object()?;
         let (mut tally, mut others) = (Tally::default(), None);
-        loop {
-            let (before, mut subschema) = (tally.count, Subschema::ANY);
-            let skipped = self.source.skip_members(
-                &mut cursor,
-                #[inline(always)]
-                |key| {
-                    subschema = tally.take(object, key)?;
-                    Some(subschema.unchecked.into())
-                },
-            );
-            self.progress.values += tally.count - before;
-            match skipped {
-                Skipped::ToEnd => break,
-                Skipped::ToValue => self.progress.values -= 1,
-                // Such a source seldom gets here, and its loop is quicker without this code in it.
-                Skipped::ToKey if S::SKIPS_MEMBERS => {
-                    let (walk, others) = (&mut *self, &mut others);
-                    let next;
-                    (next, tally, cursor) = apart(move || {
-                        (walk.next_key(object, &mut cursor, &mut tally, others), tally, cursor)
-                    });
-                    let Some(next) = next? else { break };
-                    subschema = next;
-                }
-                Skipped::ToKey => {
-                    match self.next_key(object, &mut cursor, &mut tally, &mut others)? {
-                        Some(next) => subschema = next,
-                        None => break,
-                    }
-                }
-            }
+        while let Some(subschema) = self.next_key(object, &mut cursor, &mut tally, &mut others)? {
             self.value(subschema)?;
         }
         self.progress.depth_left += 1;
-        if self.progress.values > self.limits.max_values {
-            return Err(Stop::NeedsFullRead);
-        }
         require(object.size.place(tally.count).is_eq())?;
         match &mut others {
             None => require(tally.seen.has_all_required(object, 0)),
@@ -170,12 +137,6 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             Ok(())
         })
     }
-}
-
-/// Runs `work` in a function of its own.
-#[inline(never)]
-fn apart<T>(work: impl FnOnce() -> T) -> T {
-    work()
 }
 
 impl KeyContext<'_, '_> {

@@ -224,8 +224,15 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             Some(node) if kind == Kind::Object && node.is_plain_object => self.object(&node.object),
             Some(node) if kind == Kind::String && node.is_plain_enum => self.word(node),
             Some(node) if kind == Kind::Array && node.is_plain_array => self.array(&node.array),
+            Some(node) if kind == Kind::Number && node.applicators.is_empty() => self.numeral(node),
             _ => self.apply(subschema, kind),
         }
+    }
+
+    /// Zod gives every integer bounds, so a number with keywords of its own is common.
+    #[inline(never)]
+    fn numeral(&mut self, node: &'s Node) -> Walked {
+        self.own(node, node.types, Kind::Number)
     }
 
     /// Reads a string that must be one of the node's choices, and need be nothing more.

@@ -1,7 +1,7 @@
 //! JSON text as a [`Source`]: the only code that knows JSON's grammar.
 
-mod members;
 mod numbers;
+mod short_strings;
 mod strings;
 mod vectors;
 
@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use self::vectors::Block;
 pub(super) use self::vectors::stops_in;
-use super::{Fault, Kind, Number, Skipped, Source, Syntax, Text, Unchecked};
+use super::{Fault, Kind, Number, Source, Syntax, Text};
 
 /// The kind of value that each byte starts. A `match` would branch on a number's sign.
 const KINDS: [Option<Kind>; 256] = {
@@ -157,7 +157,6 @@ impl<'a> Source<'a> for Scanner<'a> {
     type Items = bool;
 
     const IS_TEXT: bool = true;
-    const SKIPS_MEMBERS: bool = true;
 
     #[inline(always)]
     fn kind(&mut self) -> Result<Kind, Fault> {
@@ -201,15 +200,6 @@ impl<'a> Source<'a> for Scanner<'a> {
     #[inline(always)]
     fn skip_numbers(&mut self, fractions: bool) -> usize {
         self.pass_numerals(fractions)
-    }
-
-    #[inline(always)]
-    fn skip_members(
-        &mut self,
-        started: &mut bool,
-        take_key: impl FnMut(Text<'_>) -> Option<Unchecked>,
-    ) -> Skipped {
-        self.pass_members(started, take_key)
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! Reading strings.
 
 use super::Scanner;
-use super::vectors::{BLOCK, Block, Stops, WINDOW, skip_ordinary, window};
+use super::short_strings::closing_quote;
+use super::vectors::{BLOCK, Block, Stops, WINDOW, near_quote, skip_ordinary, window};
 use crate::json::escapes::escape;
 use crate::json::{Fault, Syntax, Text};
 
@@ -18,7 +19,7 @@ const HEAD_MASKS: [u128; WINDOW + 1] = {
 impl<'a> Scanner<'a> {
     /// The first byte in the string at the cursor that is not plain ASCII text, if it is near.
     #[inline(always)]
-    pub(super) fn next_stop(&mut self) -> Option<usize> {
+    fn next_stop(&mut self) -> Option<usize> {
         let start = self.at + 1;
         if let stop @ Some(_) = self.block.next(start) {
             return stop;
@@ -50,24 +51,35 @@ impl<'a> Scanner<'a> {
 
     /// The string that the cursor has just passed.
     #[inline(always)]
-    pub(super) fn text_between(&self, start: usize, end: usize, escaped: bool) -> Text<'a> {
+    fn text_between(&self, start: usize, end: usize, escaped: bool) -> Text<'a> {
         let (window, before) = window(self.bytes, start);
         let head = u128::from_le_bytes(window).wrapping_shr(8 * before as u32);
         // SAFETY: wherever the cursor stood, passing the string has shown that the bytes are all ASCII,
-        // or else that both ends are next to a quote and each other byte is in `self.utf8`.
+        // or else that both ends are next to a quote and each other byte is in `self.utf8` or has passed
+        // `closing_quote`.
         #[allow(unsafe_code, reason = "checking twice would cost as much as the scan")]
         let raw = unsafe { std::str::from_utf8_unchecked(&self.bytes[start..end]) };
         Text::scanned(raw, head & HEAD_MASKS[raw.len().min(WINDOW)], escaped)
     }
 
+    /// [`pass_string`](Self::pass_string) from `at`, for a string that is long or is not plain ASCII.
     /// On WebAssembly, `inline` lets the binding compile this for speed.
     #[cfg_attr(not(target_family = "wasm"), inline(never))]
     #[cfg_attr(target_family = "wasm", inline)]
-    fn rest_of_string(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
+    fn rest_of_string(&mut self, at: usize) -> Result<(usize, bool), Fault> {
         // A caller of `Source` can put the cursor anywhere, even inside a character.
         if self.bytes.get(self.at) != Some(&b'"') {
             return Err(Fault::Syntax(Syntax::ExpectedValue));
         }
+        match near_quote(self.bytes, at).and_then(closing_quote) {
+            Some((length, escaped)) => Ok((at + length, escaped)),
+            None => self.rest_by_blocks(at),
+        }
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(never))]
+    #[cfg_attr(target_family = "wasm", inline)]
+    fn rest_by_blocks(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
         let mut escaped = false;
         while at < self.bytes.len() {
             let is_checked = self.utf8.end == usize::MAX && self.utf8.start <= at;
@@ -88,7 +100,7 @@ impl<'a> Scanner<'a> {
                     [0x80..=0xFF, ..] if self.utf8.contains(&at) => at += 1,
                     [0x80..=0xFF, ..] => {
                         self.check_utf8(at)?;
-                        return self.rest_of_string(at).map(|(end, later)| (end, escaped || later));
+                        return self.rest_by_blocks(at).map(|(end, later)| (end, escaped || later));
                     }
                     _ => {
                         self.at = at;

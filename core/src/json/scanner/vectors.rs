@@ -3,6 +3,7 @@
 
 use wide::{i8x16, u8x16};
 
+use crate::cpu::with_wide_vectors;
 use crate::json::text::head;
 
 pub(super) const WINDOW: usize = 16;
@@ -104,6 +105,14 @@ impl Block {
     }
 }
 
+/// Up to 48 bytes from `from` on, unless they are sure not to hold a quote.
+#[inline(always)]
+pub(super) fn near_quote(bytes: &[u8], from: usize) -> Option<&[u8]> {
+    let quotes = |offset| is(u8x16::from_array(window(bytes, from + offset).0), b'"');
+    let is_near = (quotes(0) | quotes(16) | quotes(32)).to_bitmask() != 0;
+    bytes.get(from..bytes.len().min(from + 3 * WINDOW)).filter(|_| is_near)
+}
+
 /// Skips the whole blocks of a long string that hold no stops but the escapes of ordinary text and
 /// code. Returns where it has stopped, and whether it has passed an escape.
 #[inline(always)]
@@ -144,27 +153,20 @@ pub(super) fn skip_ordinary(bytes: &[u8], mut at: usize, stops: Stops) -> (usize
 #[inline(always)]
 fn plain_length(bytes: &[u8], stops: Stops) -> usize {
     const STRIDE: usize = 256;
-
-    #[inline(always)]
-    fn measure(bytes: &[u8], flip: u8) -> usize {
-        let limit = (0x21 | flip & 0x80) as i8;
-        let is_stop = |byte: u8| (((byte ^ flip) as i8) < limit) | (byte == b'\\');
-        let is_plain =
-            |stride: &&[u8; STRIDE]| !stride.iter().fold(false, |any, &byte| any | is_stop(byte));
-        STRIDE * bytes.as_chunks().0.iter().take_while(is_plain).count()
+    if bytes.len() < 4 * STRIDE {
+        return 0;
     }
-
-    #[cfg(target_arch = "x86_64")]
-    if bytes.len() >= 4 * STRIDE && std::arch::is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(bytes: &[u8], flip: u8) -> usize {
-            measure(bytes, flip)
-        }
-        // SAFETY: the processor has AVX2.
-        #[allow(unsafe_code, reason = "it doubles the speed on long strings")]
-        return unsafe { with_avx2(bytes, stops.flip) };
-    }
-    if bytes.len() >= 4 * STRIDE { measure(bytes, stops.flip) } else { 0 }
+    with_wide_vectors(
+        #[inline(always)]
+        move || {
+            let limit = (0x21 | stops.flip & 0x80) as i8;
+            let is_stop = |byte: u8| (((byte ^ stops.flip) as i8) < limit) | (byte == b'\\');
+            let is_plain = |stride: &&[u8; STRIDE]| {
+                !stride.iter().fold(false, |any, &byte| any | is_stop(byte))
+            };
+            STRIDE * bytes.as_chunks().0.iter().take_while(is_plain).count()
+        },
+    )
 }
 
 #[inline(always)]

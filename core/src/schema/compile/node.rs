@@ -56,7 +56,7 @@ impl<'d> Compiler<'d, '_> {
         let lone_reference = schema.get("$ref").filter(|_| self.draft <= Draft7);
         if lone_reference.is_none() || matches!(self.references, References::Local(_)) {
             let bytes = declared.iter().map(|(key, _)| key.len()).sum();
-            node.object.keys = StringMap::with_capacity(declared.len() + named.len(), bytes);
+            node.object.keys = StringMap::with_capacity(declared.len().max(named.len()), bytes);
             let properties_first = members.iter().filter(|(keyword, _)| keyword == "properties");
             let others = members.iter().filter(|(keyword, _)| keyword != "properties");
             for (keyword, value) in properties_first.chain(others) {
