@@ -22,7 +22,7 @@ pub use options::Options;
 pub(crate) use options::Settings;
 pub(crate) use servers::FailedServer;
 pub(crate) use split::{decode, servers};
-pub(crate) use table::{Table, Unavailable};
+pub(crate) use table::{Clash, Table};
 pub use tool::Tool;
 
 use crate::provider::Provider;

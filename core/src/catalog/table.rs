@@ -17,7 +17,7 @@ pub(crate) struct Table {
     /// The slot of each rank. Ranks follow the order of real names.
     order: Box<[u32]>,
     /// Why a tool whose own definition is sound is disabled, by rank.
-    clashes: HashMap<usize, Unavailable>,
+    clashes: HashMap<usize, Clash>,
     /// How many of the tools can be called.
     pub(crate) callable: usize,
     index: OnceLock<Index>,
@@ -28,7 +28,7 @@ pub(crate) struct Table {
 
 /// How a tool clashes with another.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Unavailable {
+pub(crate) enum Clash {
     Duplicate,
     /// It looks like the tool of this rank.
     Twin(usize),
@@ -47,7 +47,7 @@ impl Table {
                     let is_same = first.definition.origin.server == definition.origin.server
                         && first.definition.fingerprint() == definition.fingerprint();
                     if !is_same {
-                        clashes.insert(first.rank(), Unavailable::Duplicate);
+                        clashes.insert(first.rank(), Clash::Duplicate);
                         unlisted.push(definition);
                     }
                 }
@@ -62,7 +62,7 @@ impl Table {
             }
         }
         for (rank, twin) in twins(&tools) {
-            clashes.entry(rank).or_insert(Unavailable::Twin(twin));
+            clashes.entry(rank).or_insert(Clash::Twin(twin));
         }
         (Self::of(tools, clashes), unlisted)
     }
@@ -82,7 +82,7 @@ impl Table {
     }
 
     /// `tools` are in the order of their ranks.
-    fn of(mut tools: Vec<Tool>, mut clashes: HashMap<usize, Unavailable>) -> Self {
+    fn of(mut tools: Vec<Tool>, mut clashes: HashMap<usize, Clash>) -> Self {
         // A tool may be named like another's safe name on purpose. Then neither can be trusted.
         let mut shadowed = Vec::new();
         if tools.iter().any(|tool| tool.listed_name() != tool.name()) {
@@ -90,7 +90,7 @@ impl Table {
             for tool in &tools {
                 let rank = *first.entry(tool.listed_name()).or_insert(tool.rank());
                 if rank != tool.rank() {
-                    clashes.extend([rank, tool.rank()].map(|rank| (rank, Unavailable::Duplicate)));
+                    clashes.extend([rank, tool.rank()].map(|rank| (rank, Clash::Duplicate)));
                     shadowed.push(tool.rank());
                 }
             }
@@ -164,7 +164,7 @@ impl Table {
         })
     }
 
-    pub(crate) fn clash(&self, tool: &Tool) -> Option<Unavailable> {
+    pub(crate) fn clash(&self, tool: &Tool) -> Option<Clash> {
         self.clashes.get(&tool.rank()).copied()
     }
 

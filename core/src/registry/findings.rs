@@ -1,7 +1,7 @@
 //! What loading found.
 
 use super::{Access, Registry};
-use crate::catalog::{Diagnostic, FailedServer, Unavailable};
+use crate::catalog::{Clash, Diagnostic, FailedServer};
 use crate::names::Imitation;
 use crate::text::quoted;
 
@@ -29,7 +29,7 @@ impl Registry {
         for tool in self.table.tools().filter(|tool| self.access(tool.rank()) == Access::Offered) {
             let name = Some(tool.name());
             match self.table.clash(tool) {
-                Some(Unavailable::Duplicate) => {
+                Some(Clash::Duplicate) => {
                     found.push(Diagnostic::error(
                         name,
                         "duplicate",
@@ -37,7 +37,7 @@ impl Registry {
                         "different definitions share this name",
                     ));
                 }
-                Some(Unavailable::Twin(rank)) => {
+                Some(Clash::Twin(rank)) => {
                     let other = self.table.at(rank);
                     let imitation = Imitation::between(tool.name(), other.name());
                     let message = match imitation.filter(|_| self.access(rank) == Access::Offered) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Access, Registry};
-use crate::catalog::{Severity, Tool, Unavailable};
+use crate::catalog::{Clash, Severity, Tool};
 use crate::names::{
     Imitation, Likeness, MAX_NAME_BYTES, Query, Undecorated, undecorated, without_values,
 };
@@ -223,8 +223,8 @@ impl Registry {
     /// Why a tool is disabled.
     fn fault(&self, tool: &Tool) -> Reason {
         match (self.table.clash(tool), &tool.definition.input) {
-            (Some(Unavailable::Duplicate), _) => Reason::Duplicate,
-            (Some(Unavailable::Twin(_)), _) => Reason::Confusable,
+            (Some(Clash::Duplicate), _) => Reason::Duplicate,
+            (Some(Clash::Twin(_)), _) => Reason::Confusable,
             (None, input) => input.as_ref().err().copied().unwrap_or(Reason::BadSchema),
         }
     }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Filter, Registry};
-use crate::catalog::{Catalog, Definition, FailedServer, Listing, Options, Tool, Unavailable};
+use crate::catalog::{Catalog, Clash, Definition, FailedServer, Listing, Options, Tool};
 use crate::json::Value;
 use crate::names::undecorated;
 use crate::refusal::{Reason, Refusal};
@@ -76,8 +76,8 @@ impl Registry {
         };
         let taken: HashSet<_> = offered().flat_map(spellings).collect();
         let imitated: HashSet<_> = (offered().filter_map(|tool| match table.clash(tool)? {
-            Unavailable::Twin(rank) => Some(rank),
-            Unavailable::Duplicate => None,
+            Clash::Twin(rank) => Some(rank),
+            Clash::Duplicate => None,
         }))
         .collect();
         table.tools().filter(move |tool| match self.access(tool.rank()) {
