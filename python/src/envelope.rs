@@ -27,20 +27,23 @@ pub(crate) struct Envelope<'py> {
 
 impl<'py> Envelope<'py> {
     pub(crate) fn new() -> Self {
-        Self { held: Vec::with_capacity(96).into(), error: None.into() }
+        Self { held: RefCell::default(), error: None.into() }
     }
-    /// Gives `value` to `read`. If Python raises meanwhile, what `read` has made does not count.
-    pub(crate) fn read<'e, T>(
-        &'e self,
-        value: &Any<'py>,
-        read: impl FnOnce(Raw<'e>) -> T,
-    ) -> PyResult<T> {
-        let result = read(if value.is_exact_instance_of::<PyDict>() {
+
+    /// `value`, for the engine to split. What it makes of that counts only if [`finish`](Self::finish) passes.
+    pub(crate) fn root(&self, value: &Any<'py>) -> Raw<'_> {
+        self.held.borrow_mut().reserve(96);
+        if value.is_exact_instance_of::<PyDict>() {
             self.hold(value.clone())
         } else {
             self.other(value)
-        });
-        self.error.take().map_or(Ok(result), Err)
+        }
+    }
+
+    /// Raises what Python has raised while the engine was reading.
+    #[inline(always)]
+    pub(crate) fn finish(&self) -> PyResult<()> {
+        self.error.take().map_or(Ok(()), Err)
     }
 
     pub(crate) fn get(&self, value: u32) -> Any<'py> {

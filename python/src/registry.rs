@@ -106,33 +106,34 @@ impl Registry {
     }
 
     /// The tool and its arguments, if the call passes with nothing to rewrite, as nearly all do. No
-    /// value of the engine's is then made on the way.
+    /// value of the engine's is then made on the way. An error has the refusal, if that is known already.
     #[inline(always)]
     fn as_written<'py>(
         &self,
         py: Python<'py>,
         name: &[u8],
         arguments: Result<&[u8], &Any<'py>>,
-    ) -> PyResult<Option<Parsed>> {
+    ) -> PyResult<Result<Parsed, Option<Refusal>>> {
         let (tool, arguments) = match arguments {
             Ok(text) => match with_text(py, text, || self.inner.check_as_written(name, text)) {
                 Ok(Some(tool)) => (tool, from_source(py, Scanner::arguments(text))?),
-                _ => return Ok(None),
+                other => return Ok(Err(other.err())),
             },
             Err(value) => {
                 // The copy is what is checked, since the caller's object may change.
                 let copy = plain_copy(value, &mut self.inner.limits().max_values, 0);
-                let Some(copy) = copy else { return Ok(None) };
+                let Some(copy) = copy else { return Ok(Err(None)) };
                 let Some(tool) = check_objects_as_written(&self.inner, name, &copy) else {
-                    return Ok(None);
+                    return Ok(Err(None));
                 };
                 (tool, copy)
             }
         };
-        Ok(Some(Parsed { tool: self.tool(py, tool)?, arguments: arguments.unbind() }))
+        Ok(Ok(Parsed { tool: self.tool(py, tool)?, arguments: arguments.unbind() }))
     }
 
     /// `envelope` has the objects that `call` was read from, unless that was text.
+    #[inline(always)]
     fn vetted<'py>(
         &self,
         py: Python<'py>,
@@ -149,23 +150,24 @@ impl Registry {
                 Err(&held)
             }
         };
-        if self.inner.check_envelope(call).is_ok()
-            && let Some(Parsed { tool, arguments }) =
-                self.as_written(py, &call.name(self.inner.separator()), arguments)?
-        {
-            return Ok(Vetted::run(
-                to_python(py, call.borrowed_id())?.unbind(),
-                tool,
-                arguments,
-                None,
-            ));
-        }
-        let vetted = self.inner.vet_with(format, call, |name| match arguments {
-            Ok(text) => with_text(py, text, || self.inner.repair(name, text, kinds))
+        let name = call.name(self.inner.separator());
+        let refusal = match self.inner.check_envelope(call) {
+            Err(refusal) => Some(refusal),
+            Ok(()) => match self.as_written(py, &name, arguments)? {
+                Ok(Parsed { tool, arguments }) => {
+                    let id = to_python(py, call.borrowed_id())?.unbind();
+                    return Ok(Vetted::run(id, tool, arguments, None));
+                }
+                Err(refusal) => refusal.filter(|_| kinds.is_empty()),
+            },
+        };
+        let repaired = match (refusal, arguments) {
+            (Some(refusal), _) => Err(refusal),
+            (None, Ok(text)) => with_text(py, text, || self.inner.repair(&name, text, kinds))
                 .map(toolvet::Repaired::into_owned),
-            Err(value) => self.inner.repair_value(name, Objects::new(value), kinds),
-        });
-        self.answer(py, vetted)
+            (None, Err(value)) => self.inner.repair_value(&name, Objects::new(value), kinds),
+        };
+        self.answer(py, toolvet::Vetted::of(format, call, repaired))
     }
 
     pub(crate) fn answer(&self, py: Python<'_>, vetted: toolvet::Vetted<'_>) -> PyResult<Vetted> {
@@ -228,10 +230,10 @@ impl Registry {
     fn parse(&self, name: &Any<'_>, text: Option<&Any<'_>>) -> PyResult<Parsed> {
         let (py, name) = (name.py(), self::text(name, "a tool's name")?);
         let arguments = text_or_value(text);
-        if let Some(parsed) =
-            self.as_written(py, &name, arguments.as_deref().map_err(|value| *value))?
-        {
-            return Ok(parsed);
+        match self.as_written(py, &name, arguments.as_deref().map_err(|value| *value))? {
+            Ok(parsed) => return Ok(parsed),
+            Err(Some(refusal)) => return Err(refusal).or_raise(py),
+            Err(None) => {}
         }
         let call = match &arguments {
             Ok(text) => with_text(py, text, || self.inner.parse(&name, &**text)),
@@ -279,10 +281,14 @@ impl Registry {
         let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
         let calls = match &json {
             Some(json) => with_text(py, json, || Call::all_in(format, json)),
-            None => envelope.read(response, |response| Call::all_in(format, response))?,
-        }
-        .or_raise(py)?;
-        calls.iter().map(|call| self.vetted(py, format, call, &envelope, &kinds)).collect()
+            None => Call::all_in(format, envelope.root(response)),
+        };
+        envelope.finish()?;
+        calls
+            .or_raise(py)?
+            .iter()
+            .map(|call| self.vetted(py, format, call, &envelope, &kinds))
+            .collect()
     }
 
     /// `vet_all` for one call, which cannot see why the response ended.
@@ -290,12 +296,16 @@ impl Registry {
     fn vet(&self, format: &str, call: &Any<'_>, repair: Option<&Any<'_>>) -> PyResult<Vetted> {
         let (py, json, envelope) = (call.py(), as_text(call), Envelope::new());
         let (format, kinds) = (format.parse().or_raise(py)?, repair_or_none(repair)?);
+        // A call is large, and is used where it was made.
         let call = match &json {
             Some(json) => with_text(py, json, || Call::one(format, json)),
-            None => envelope.read(call, |call| Call::one(format, call))?,
+            None => Call::one(format, envelope.root(call)),
+        };
+        envelope.finish()?;
+        match &call {
+            Ok(call) => self.vetted(py, format, call, &envelope, &kinds),
+            Err(refusal) => Err(refusal.clone()).or_raise(py),
         }
-        .or_raise(py)?;
-        self.vetted(py, format, &call, &envelope, &kinds)
     }
 
     /// A collector for the tool calls of one streamed response.

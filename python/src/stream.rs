@@ -20,12 +20,13 @@ impl Stream {
     /// Takes the provider's next event, and gives the refusals that have just become certain.
     fn feed(&mut self, event: &Bound<'_, PyAny>) -> PyResult<Vec<Vetted>> {
         let (py, stream) = (event.py(), &mut self.inner);
+        let envelope = Envelope::new();
         let refused = match as_text(event) {
-            Some(json) => Ok(with_text(py, &json, || stream.feed(&json))),
-            None => Envelope::new().read(event, |event| stream.feed_raw(event)),
+            Some(json) => with_text(py, &json, || stream.feed(&json)),
+            None => stream.feed_raw(envelope.root(event)),
         };
-        let refused = refused.inspect_err(|_| stream.lose_event())?.or_raise(py)?;
-        refused.into_iter().map(|one| self.registry.get().answer(py, one)).collect()
+        envelope.finish().inspect_err(|_| stream.lose_event())?;
+        refused.or_raise(py)?.into_iter().map(|one| self.registry.get().answer(py, one)).collect()
     }
 
     /// Every call's answer, as `vet_all` gives it for the whole response.

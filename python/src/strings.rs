@@ -30,19 +30,60 @@ pub(crate) fn utf8<'s>(string: &'s Bound<'_, PyString>) -> Option<&'s str> {
 pub(crate) fn new_string<'py>(py: Python<'py>, text: &str) -> Bound<'py, PyString> {
     // Python keeps one object for each shorter string.
     #[cfg(not(any(Py_LIMITED_API, PyPy, GraalPy)))]
-    if text.len() > 1 && text.is_ascii() {
-        use pyo3::ffi;
-
-        // SAFETY: a new string of ASCII has room for a byte a character, and nothing else sees it.
-        unsafe {
-            let string = ffi::PyUnicode_New(text.len().cast_signed(), 127);
-            let string = Bound::from_owned_ptr(py, string);
-            let data = ffi::PyUnicode_1BYTE_DATA(string.as_ptr());
-            text.as_ptr().copy_to_nonoverlapping(data, text.len());
-            return string.cast_into_unchecked();
+    if text.len() > 1 {
+        if !text.is_ascii() {
+            return wide_string(py, text);
         }
+        // SAFETY: the text is ASCII, which has one byte for each character.
+        return unsafe {
+            filled_string(py, text.len(), 0x7F, |data: *mut u8| {
+                text.as_ptr().copy_to_nonoverlapping(data, text.len());
+            })
+        };
     }
     PyString::new(py, text)
+}
+
+/// Python's own decoder starts with ASCII, and copies the string each time that it has to widen it.
+#[cfg(not(any(Py_LIMITED_API, PyPy, GraalPy)))]
+#[inline(never)]
+fn wide_string<'py>(py: Python<'py>, text: &str) -> Bound<'py, PyString> {
+    let (length, characters) = (text.chars().count(), text.chars().enumerate());
+    // SAFETY: the highest byte leads the widest character, so each string has the least width that
+    // holds its characters, as Python requires. All `length` of them are written.
+    unsafe {
+        match text.bytes().fold(0, u8::max) {
+            ..=0xC3 => filled_string(py, length, 0xFF, |data: *mut u8| {
+                characters.for_each(|(at, character)| data.add(at).write(character as u8));
+            }),
+            0xC4..=0xEF => filled_string(py, length, 0xFFFF, |data: *mut u16| {
+                characters.for_each(|(at, character)| data.add(at).write(character as u16));
+            }),
+            0xF0.. => filled_string(py, length, 0x10_FFFF, |data: *mut char| {
+                characters.for_each(|(at, character)| data.add(at).write(character));
+            }),
+        }
+    }
+}
+
+/// # Safety
+/// `Unit` is as wide as Python makes a character up to `highest`. `fill` writes `length` of them, of
+/// which some would not fit a narrower string.
+#[cfg(not(any(Py_LIMITED_API, PyPy, GraalPy)))]
+#[inline(always)]
+unsafe fn filled_string<Unit>(
+    py: Python<'_>,
+    length: usize,
+    highest: u32,
+    fill: impl FnOnce(*mut Unit),
+) -> Bound<'_, PyString> {
+    // SAFETY: the new string has room for `length` units, and nothing else sees it yet.
+    unsafe {
+        let string = pyo3::ffi::PyUnicode_New(length.cast_signed(), highest);
+        let string = Bound::from_owned_ptr(py, string);
+        fill(pyo3::ffi::PyUnicode_DATA(string.as_ptr()).cast());
+        string.cast_into_unchecked()
+    }
 }
 
 /// The bytes of a `str` or of `bytes`. Half of a surrogate pair is passed on, for the engine to refuse.

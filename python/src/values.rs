@@ -4,7 +4,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 use smallvec::SmallVec;
-use toolvet::json::{Kind, Number, Source, Text, Tree, Value};
+use toolvet::json::{Kind, Number, Scratch, Source, Text, Tree, Value};
 
 use crate::keys::key_string;
 use crate::source::members;
@@ -103,8 +103,13 @@ impl<'a, 'py, S: Source<'a>> Builder<'py, S> {
 fn string<'py>(py: Python<'py>, text: Text<'_>) -> Bound<'py, PyString> {
     match text.plain() {
         Some(plain) => new_string(py, plain),
-        None => new_string(py, &text.to_cow()),
+        None => escaped_string(py, text),
     }
+}
+
+#[inline(never)]
+fn escaped_string<'py>(py: Python<'py>, text: Text<'_>) -> Bound<'py, PyString> {
+    new_string(py, text.to_str(&mut Scratch::new()))
 }
 
 /// A deep copy of plain data. `None` for anything else, and for what is very deep or has more than

@@ -153,6 +153,14 @@ def test_parse_gives_what_json_loads_gives(anything):
     assert anything.parse("t", b" ").arguments == anything.parse("t").arguments == {}
 
 
+def test_parse_makes_strings_of_the_width_that_python_would(anything):
+    # Two strings of different widths are never equal, whatever their characters.
+    edges = "a\x7f\x80\xff\u0100\u07ff\u0800\uffff\U00010000\U0010ffff\n"
+    value = {"s": [*edges, *(first + last for first in edges for last in edges), edges * 40]}
+    for is_escaped in (False, True):
+        assert anything.parse("t", json.dumps(value, ensure_ascii=is_escaped)).arguments == value
+
+
 def test_every_real_call_gets_its_verdict_as_text_and_as_a_value(corpus):
     for registry, calls in corpus:
         for call in calls:

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use super::Format;
 use super::fields::{Field, Fields, NEEDS_NAME, NOT_ALONE, id_in};
+use super::response::format_with_calls;
 use crate::json::{Raw, Value};
 use crate::refusal::{Reason, Refusal};
 
@@ -37,6 +38,8 @@ impl CallSyntax {
 #[derive(Debug, Default)]
 pub struct Call<'a> {
     pub(super) name: Cow<'a, [u8]>,
+    /// Whether only its other keys show that it is a call. In a response, the model must still be answered.
+    pub(super) is_nameless: bool,
     pub(super) namespace: Option<Cow<'a, [u8]>>,
     /// The arguments as they stand in the call, unless `unquoted` or `held` has them.
     pub(super) written: Cow<'a, [u8]>,
@@ -66,13 +69,6 @@ pub enum Arguments<'a> {
     Held(u32),
 }
 
-pub(super) enum NotCall<'a> {
-    /// It is meant as a call, but has no name.
-    Nameless(Box<Call<'a>>),
-    /// It is something else, for this reason.
-    Other(String),
-}
-
 impl<'a> Call<'a> {
     /// Reads `{"name", "arguments"}`, an MCP `tools/call` request, or a call as OpenAI, Anthropic or
     /// Gemini writes it. Faults inside the name and the arguments are left for the check to find.
@@ -85,13 +81,19 @@ impl<'a> Call<'a> {
     /// as in MCP, a malformed one gives a call with `fault` set instead.
     #[doc(hidden)]
     pub fn one(format: Format, json: impl Into<Raw<'a>>) -> Result<Self, Refusal> {
-        Self::read(format, json.into()).map_err(|not_call| match not_call {
-            NotCall::Nameless(_) => Refusal::bad_option(NEEDS_NAME),
-            NotCall::Other(why) => Refusal::bad_option(why),
-        })
+        let json = json.into();
+        let call = Self::read(format, json);
+        let why = match &call {
+            Ok(Self { is_nameless: false, .. }) => return call.map_err(Refusal::bad_option),
+            _ if format_with_calls(json).is_some() => NOT_ALONE,
+            Ok(_) => NEEDS_NAME,
+            Err(why) => why,
+        };
+        Err(Refusal::bad_option(why))
     }
 
-    pub(super) fn read(format: Format, json: Raw<'a>) -> Result<Self, NotCall<'a>> {
+    /// The call that `json` is meant as, or why it is something else.
+    pub(super) fn read(format: Format, json: Raw<'a>) -> Result<Self, String> {
         let syntax = &format.api().calls;
         let Some(members) = json.members() else {
             let (reason, why) = match json.error() {
@@ -104,49 +106,46 @@ impl<'a> Call<'a> {
             };
             return match syntax.comes_from_client {
                 true => Ok(Self { fault: Some((reason, why)), ..Self::default() }),
-                false => Err(NotCall::Other(why)),
+                false => Err(why),
             };
         };
         let (mut outer, mut inner) = (Fields::default(), Fields::default());
         outer.read(&members);
-        let in_wrapper = outer.get(Field::Wrapper).and_then(Raw::members);
+        let in_wrapper = outer.get(Field::Wrapper).and_then(|wrapper| wrapper.members());
         in_wrapper.as_ref().inspect(|members| inner.read(members));
         let wrapped = in_wrapper.as_ref().map(|_| &inner);
         let inner = wrapped.unwrap_or(&outer);
         if let Some(why) = outer.other_than_call(inner) {
-            return Err(NotCall::Other(why));
+            return Err(why);
         }
-        let name = inner.get(Field::Name).and_then(Raw::string);
-        let text = inner.get(Field::Arguments).filter(|_| syntax.arguments_are_text);
+        let has_name = inner.string(Field::Name).is_some();
+        let is_nameless = !has_name && inner.ambiguity.is_none() && !syntax.comes_from_client;
+        if is_nameless && outer.get(Field::Type).or(outer.get(Field::Wrapper)).is_none() {
+            return Err(NEEDS_NAME.into());
+        }
         let arguments = inner.get(Field::Arguments).or(inner.get(Field::Input));
         let id = outer.get(Field::CallId).or(outer.get(Field::Id)).or(inner.get(Field::Id));
-        let unquoted = text.and_then(Raw::string);
+        let unquoted =
+            if syntax.arguments_are_text { inner.string(Field::Arguments) } else { None };
         let (written, held) = match arguments.filter(|_| unquoted.is_none()) {
-            Some(Raw::Held(_, value)) => (Cow::default(), Some(value)),
-            other => (other.map(Raw::json).unwrap_or_default(), None),
+            Some(Raw::Held(_, value)) => (Cow::default(), Some(*value)),
+            Some(other) => (other.json(), None),
+            None => (Cow::default(), None),
         };
-        let (has_name, is_ambiguous) = (name.is_some(), inner.ambiguity.is_some());
-        // Made in its place, since it is large.
-        let call = || Self {
+        Ok(Self {
+            name: inner.string(Field::Name).unwrap_or_default(),
+            is_nameless,
+            id: id.and_then(|id| id_in(*id)),
             fault: outer.fault(wrapped, has_name),
             is_unfinished: outer.is_unfinished() || inner.is_unfinished(),
-            name: name.unwrap_or_default(),
-            namespace: inner.get(Field::Namespace).and_then(Raw::string),
+            namespace: inner.string(Field::Namespace),
             written,
             unquoted,
             held,
             loose_keys: if arguments.is_none() { inner.unknown_keys.clone() } else { Vec::new() },
-            id: id.and_then(id_in),
             repeated: syntax.repeated_key.and_then(|key| members.get(key)).map(Raw::json),
-            streamed_text: inner.get(Field::StreamedText).and_then(Raw::string),
-        };
-        if has_name || is_ambiguous || syntax.comes_from_client {
-            Ok(call())
-        } else if outer.get(Field::Type).or(outer.get(Field::Wrapper)).is_some() {
-            Err(NotCall::Nameless(Box::new(call())))
-        } else {
-            Err(NotCall::Other(NEEDS_NAME.into()))
-        }
+            streamed_text: inner.string(Field::StreamedText),
+        })
     }
 
     /// The tool's name, after its namespace and `separator` if it has one.
@@ -209,6 +208,7 @@ impl<'a> Call<'a> {
         let own = |bytes: Cow<'_, [u8]>| Cow::Owned(bytes.into_owned());
         Call {
             name: own(self.name),
+            is_nameless: self.is_nameless,
             namespace: self.namespace.map(own),
             written: own(self.written),
             unquoted: self.unquoted.map(own),

@@ -67,8 +67,11 @@ pub(super) const NEEDS_NAME: &str = r#"A call must be an object with one string 
 pub(super) const NOT_ALONE: &str = "This is a list or a whole message. Pass it to `vet_all`, or pass each tool call in it on its own.";
 
 /// The value, if it is a string or a number, as an id must be.
-#[inline]
+#[inline(always)]
 pub(super) fn id_in(value: Raw<'_>) -> Option<Value<'_>> {
+    if let Raw::String(id) = value {
+        return str::from_utf8(id).ok().map(Value::from);
+    }
     value.value().filter(|id| matches!(id, Value::String(_) | Value::Number(_)))
 }
 
@@ -137,8 +140,14 @@ impl<'m, 'a> Fields<'m, 'a> {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, field: Field) -> Option<Raw<'a>> {
-        self.values[field as usize].copied()
+    pub(super) fn get(&self, field: Field) -> Option<&'m Raw<'a>> {
+        self.values[field as usize]
+    }
+
+    /// The field's value, if that is a string.
+    #[inline(always)]
+    pub(super) fn string(&self, field: Field) -> Option<Cow<'a, [u8]>> {
+        self.get(field)?.string()
     }
 
     fn key(&self, field: Field) -> Option<&'static str> {
@@ -154,14 +163,14 @@ impl<'m, 'a> Fields<'m, 'a> {
     /// Why this object is no call for the host to run, if it is none. `inner` has the name.
     pub(super) fn other_than_call(&self, inner: &Self) -> Option<String> {
         let named =
-            |value: Raw<'_>| quoted(&String::from_utf8_lossy(&value.string().unwrap_or_default()));
+            |value: &Raw<'_>| quoted(&String::from_utf8_lossy(&value.string().unwrap_or_default()));
         if let Some(method) = self.get(Field::Method) {
             // With a second method, the request is malformed whichever comes first.
             let is_other = method.string().is_some() && !method.is_any(&[mcp::METHOD]);
             return (is_other && self.ambiguity.is_none())
                 .then(|| format!("This is a request for {}, not a tool call.", named(method)));
         }
-        let is_call_type = |kind: Raw<'_>| {
+        let is_call_type = |kind: &Raw<'_>| {
             kind.is_any(&[COMMON_TYPE]) || APIS.iter().any(|(_, api)| kind.is_any(api.calls.types))
         };
         let arguments = inner.key(Field::Arguments).or(inner.key(Field::Input));
@@ -189,7 +198,7 @@ impl<'m, 'a> Fields<'m, 'a> {
         let is_bad_request = || {
             !self.get(Field::Method).is_some_and(|method| method.is_any(&[mcp::METHOD]))
                 || self.get(Field::Version).is_some_and(|version| !version.is_any(&["2.0"]))
-                || self.get(Field::Id).is_some_and(|id| id_in(id).is_none())
+                || self.get(Field::Id).is_some_and(|id| id_in(*id).is_none())
         };
         match (&self.ambiguity, &inner.ambiguity) {
             (Some((field, why)), _) if is_request && *field <= Field::Wrapper => {

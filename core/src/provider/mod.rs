@@ -110,7 +110,13 @@ impl FromStr for Format {
     type Err = Refusal;
 
     fn from_str(name: &str) -> Result<Self, Refusal> {
-        choose("format", name, APIS.iter().map(|&(format, api)| (api.name, format)))
+        let format = choose("format", name, APIS.iter().map(|&(format, api)| (api.name, format)));
+        format.map_err(|refusal| match name.parse::<Provider>() {
+            Ok(_) => refusal.with_hint(format!(
+                "\"{name}\" is a provider: make a view with `provider` set to it, and use a format on that view."
+            )),
+            Err(_) => refusal,
+        })
     }
 }
 

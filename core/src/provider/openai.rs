@@ -191,8 +191,9 @@ fn chat_output<'a>(response: &RawMembers<'a>) -> Option<Output<'a>> {
     // A stream that has broken off leaves the reason null, but so do some servers for a whole
     // response. The text of the arguments shows which it is, unless it had not yet begun.
     let has_not_begun = |item: &Raw<'a>| {
-        Call::one(Format::Openai, *item)
-            .is_ok_and(|call| matches!(call.arguments_as_sent(), Arguments::Text([])))
+        Call::read(Format::Openai, *item).is_ok_and(|call| {
+            !call.is_nameless && matches!(call.arguments_as_sent(), Arguments::Text([]))
+        })
     };
     let is_cut_off = match choice.get("finish_reason") {
         Some(reason) => reason.is_any(CUT_OFF),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::call::{Call, NotCall};
+use super::call::Call;
 use super::{APIS, Api, Format};
 use crate::json::{Raw, RawMembers};
 use crate::refusal::Refusal;
@@ -66,7 +66,7 @@ fn is_cut_off_in_langchain(message: &RawMembers<'_>) -> bool {
 }
 
 /// The name of a format in which `response` holds some calls, if there is one.
-fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
+pub(super) fn format_with_calls(response: Raw<'_>) -> Option<&'static str> {
     let members = response.members()?;
     let has_calls = |&&(format, api): &&(Format, &Api)| {
         (api.output)(&members).is_some_and(|output| !output.calls(format).is_empty())
@@ -78,11 +78,7 @@ impl<'a> Output<'a> {
     fn calls(self, format: Format) -> Vec<Call<'a>> {
         let last = self.items.iter().rposition(|item| !self.is_cut_off || !is_blank(*item));
         let read = |(index, item): (usize, &Raw<'a>)| {
-            let mut call = match Call::read(format, *item) {
-                Ok(call) => call,
-                Err(NotCall::Nameless(call)) => *call,
-                Err(NotCall::Other(_)) => return None,
-            };
+            let mut call = Call::read(format, *item).ok()?;
             // Parallel calls can be written in turns, so an earlier one may not have begun.
             let has_not_begun =
                 call.unquoted.as_ref().is_some_and(|text| text.trim_ascii().is_empty());

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 pub(crate) use self::draft::Draft;
-use super::call::{Call, NotCall};
+use super::call::Call;
 use super::response::is_blank;
 use super::{APIS, Format};
 use crate::json::{Raw, RawMembers};
@@ -338,11 +338,7 @@ impl Collector {
     }
 
     fn call_in<'a>(&self, item: Raw<'a>) -> Option<Call<'a>> {
-        let mut call = match Call::read(self.format, item) {
-            Ok(call) => call,
-            Err(NotCall::Nameless(call)) => *call,
-            Err(NotCall::Other(_)) => return None,
-        };
+        let mut call = Call::read(self.format, item).ok()?;
         // The call outlives its event, so it cannot keep a host's object.
         if let (Raw::Held(host, _), Some(arguments)) = (item, call.held.take()) {
             call.written = host.json(arguments).into();

@@ -29,7 +29,19 @@ pub enum Vetted<'r> {
     },
 }
 
-impl Vetted<'_> {
+impl<'r> Vetted<'r> {
+    /// The answer to `call`, for a binding that has its own way to check it.
+    #[doc(hidden)]
+    pub fn of(
+        format: Format,
+        call: &Call<'_>,
+        outcome: Result<Repaired<'r, 'static>, Refusal>,
+    ) -> Self {
+        match outcome {
+            Ok(repaired) => Self::Run(Repaired { id: call.id(), ..repaired }),
+            Err(refusal) => Self::refuse(format, call, refusal),
+        }
+    }
     /// The call's id, or `null` if it has none.
     pub fn id(&self) -> &Value<'static> {
         let (Self::Run(Repaired { id, .. }) | Self::Refuse { id, .. }) = self;
@@ -89,24 +101,12 @@ impl Registry {
     }
 
     fn vet_call(&self, format: Format, call: &Call<'_>, repairs: &[RepairKind]) -> Vetted<'_> {
-        self.vet_with(format, call, |name| {
-            self.repair(name, call.arguments(), repairs).map(Repaired::into_owned)
-        })
-    }
-
-    /// [`vet`](Self::vet), for a binding that has its own way to check the arguments, given the name.
-    #[doc(hidden)]
-    pub fn vet_with<'r>(
-        &self,
-        format: Format,
-        call: &Call<'_>,
-        repair: impl FnOnce(&[u8]) -> Result<Repaired<'r, 'static>, Refusal>,
-    ) -> Vetted<'r> {
-        let name = call.name(self.separator());
-        match self.check_envelope(call).and_then(|()| repair(&name)) {
-            Ok(repaired) => Vetted::Run(Repaired { id: call.id(), ..repaired }),
-            Err(refusal) => Vetted::refuse(format, call, refusal),
-        }
+        let repair = |()| self.repair(call.name(self.separator()), call.arguments(), repairs);
+        Vetted::of(
+            format,
+            call,
+            self.check_envelope(call).and_then(repair).map(Repaired::into_owned),
+        )
     }
 
     /// The refusal of a call whose arguments cannot be read, for a client that has yet to send it.
@@ -117,7 +117,17 @@ impl Registry {
 
     /// Refuses a call that is cut off or malformed, whatever its name and its arguments are.
     /// [`vet`](Self::vet) does this by itself.
+    #[inline]
     pub fn check_envelope(&self, call: &Call<'_>) -> Result<(), Refusal> {
+        let is_plain = !call.is_unfinished
+            && call.fault.is_none()
+            && call.streamed_text.is_none()
+            && call.loose_keys.is_empty();
+        if is_plain { Ok(()) } else { self.examine_envelope(call) }
+    }
+
+    #[cold]
+    fn examine_envelope(&self, call: &Call<'_>) -> Result<(), Refusal> {
         let streamed = call.streamed_text.as_deref();
         let unreadable =
             streamed.and_then(|text| read(&mut Scanner::arguments(text), self.limits()).err());
