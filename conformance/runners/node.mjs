@@ -132,7 +132,7 @@ class Runner {
 
   /** The answer for `text`, which must also be the answer for the object that an SDK makes of it. */
   bothWays(text, work) {
-    const [fromObject, fromText] = [asObject(text), text].map((it) => this.attempt(() => work(it)));
+    const [fromText, fromObject] = [text, asObject(text)].map((it) => this.attempt(() => work(it)));
     assert.equal(compact(fromObject), compact(fromText));
     return fromText;
   }

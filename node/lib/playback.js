@@ -62,14 +62,14 @@ class Playback {
   #object() {
     /** @type {Record<string, unknown>} */
     const object = {};
-    while (this.#tokens[this.#at] !== END) setMember(object, this.value(), this.value());
+    while ((this.#tokens[this.#at] & 7) !== END) setMember(object, this.value(), this.value());
     this.#at++;
     return object;
   }
 
   #array() {
     const array = [];
-    while (this.#tokens[this.#at] !== END) array.push(this.value());
+    while ((this.#tokens[this.#at] & 7) !== END) array.push(this.value());
     this.#at++;
     return array;
   }

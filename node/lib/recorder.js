@@ -6,7 +6,8 @@
 //
 //   STRING         the next of the recording's strings, which has `payload` UTF-16 units
 //   KNOWN_KEY      a key that the engine has been told of; `payload` says where it keeps it
-//   OBJECT, ARRAY  what follows, up to END; a key comes before its value
+//   OBJECT, ARRAY  what follows, up to the END that is `payload` tokens on; a key comes before its value
+//   END            `payload` is the number of strings so far
 //   NUMBER         by `payload`: the 32-bit integer in the next token, the double in the next two,
 //                  or the digits in the string that follows
 //   LITERAL        false, true or null, as `payload` is 0, 1 or 2
@@ -43,6 +44,10 @@ const MAX_TOKENS_PER_VALUE = 4;
 const MIN_TOKENS = 1 << 10;
 /** The arguments in an envelope are held to their own limits later. */
 const ENVELOPE_LIMITS = { maxBytes: 1 << 25, maxDepth: 80, maxValues: 1 << 18 };
+
+/** ../src/envelope.rs has the same two numbers. */
+const LONGEST_JOINED = 256;
+const MOST_JOINED = 32;
 
 /** @type {string[]} Stands in between recordings, so that the last value's strings can be freed. */
 const NO_STRINGS = [];
@@ -180,6 +185,7 @@ class Recording {
 
   /** @type {(array: unknown[]) => boolean} */
   #array(array) {
+    const start = this.#count;
     if (!this.#enter(array, ARRAY)) return false;
     let at = this.#count;
     for (let index = 0, { length } = array; index < length; index++) {
@@ -195,11 +201,12 @@ class Recording {
       } else if (this.#makeRoom() && this.#value(item)) at = this.#count;
       else return false;
     }
-    return this.#leave(array);
+    return this.#leave(array, start);
   }
 
   /** @type {(object: Record<string, any>) => boolean} */
   #object(object) {
+    const start = this.#count;
     if (!this.#enter(object, OBJECT)) return false;
     // This hidden member shows whether a streamed call was cut off, and `write` passes it on.
     if (this.#limits === ENVELOPE_LIMITS && STREAMED_TEXT in object) return false;
@@ -211,7 +218,7 @@ class Recording {
       // The commonest case spares a call.
       if (!(typeof value === "string" ? this.#string(value) : this.#value(value))) return false;
     }
-    return this.#leave(object);
+    return this.#leave(object, start);
   }
 
   /** @type {(container: object, type: number) => boolean} */
@@ -225,12 +232,14 @@ class Recording {
     return this.#push(type) && depth < this.#limits.maxDepth;
   }
 
-  /** @type {(container: { toJSON?: unknown } & object) => boolean} */
-  #leave(container) {
+  /** @type {(container: { toJSON?: unknown } & object, start: number) => boolean} */
+  #leave(container, start) {
     this.#ancestors[--this.#depth] = null;
     if (!this.#makeRoom()) return false;
     // A hidden or inherited `toJSON` would make `JSON.stringify` write what was never checked.
-    return typeof container.toJSON === "function" ? this.#fault(NOT_JSON) : this.#push(END);
+    if (typeof container.toJSON === "function") return this.#fault(NOT_JSON);
+    this.tokens[start] += (this.#count - start) * 8;
+    return this.#push(this.#strings.length * 8 + END);
   }
 
   /** @type {(key: string) => boolean} */
@@ -301,4 +310,17 @@ function writeNumber(tokens, view, at, number) {
   return at + 3;
 }
 
-module.exports = { Recorder };
+/**
+ * The first short strings of an envelope as one, since the engine reads most of them, and to fetch each
+ * would cost more.
+ * @param {string[]} strings
+ */
+function joined(strings) {
+  let all = "";
+  for (let index = 0; index < Math.min(strings.length, MOST_JOINED); index++) {
+    if (strings[index].length <= LONGEST_JOINED) all += strings[index];
+  }
+  return all;
+}
+
+module.exports = { Recorder, joined };

@@ -1,4 +1,4 @@
-// An immutable set of tools. ../index.d.ts documents each method.
+// An immutable set of tools. ../types/registry.d.ts documents each method.
 "use strict";
 
 const {
@@ -11,6 +11,7 @@ const {
 } = require("./errors.js");
 const { catalogText, kindsText, optionsText, replyText, serversText } = require("./inputs.js");
 const { isText, write } = require("./json.js");
+const { joined } = require("./recorder.js");
 const { readFile, warn } = require("./runtime.js");
 const { Stream } = require("./stream.js");
 const { Tool } = require("./tool.js");
@@ -22,7 +23,7 @@ const { TypedTools } = require("./typed-tools.js");
 /** @import { Limits } from "./recorder.js" */
 /** @typedef {{ name: string, tool: Tool, arguments: any }} Parsed */
 /** @typedef {Api.Accepted<Api.Signature, any> | Api.Refused<any>} Vetted */
-/** @typedef {[format: string, kinds: string]} VetSettings */
+/** @typedef {[format: string, kinds: string | null]} VetSettings */
 
 /** The engine's answer if a fast path does not apply, as when `5.0` must be given as `5`. */
 const NOT_PLAIN = -1;
@@ -209,19 +210,22 @@ class AnyRegistry {
         ? null
         : recorder.recordEnvelope(given);
     if (strings === null) return null;
-    const unescaped = find(this.#handle, settings[0], settings[1], strings);
-    if (unescaped === NOT_PLAIN || typeof unescaped === "object") return null;
+    if (find(this.#handle, settings[0], settings[1], strings, joined(strings)) !== 0) return null;
     // ../src/envelope.rs says what the list holds.
-    const found = decoder.build("", unescaped);
+    const found = decoder.build("", 0);
     const answers = [];
     for (let at = 0; at < found.length; at += 5) {
-      const [name, string, token] = [found[at + 1], found[at + 2], found[at + 3]];
+      // A tool has no object before its first use.
+      const tool = this.#tools[found[at]];
+      if (tool === undefined) return null;
+      const id = found[at + 1] === null ? found[at + 2] : strings[found[at + 1]];
+      const [string, token] = [found[at + 3], found[at + 4]];
       const call =
         token === null
-          ? this.#parsedText(name, strings[string])
-          : this.#copied(name, found[at + 4], recorder.copy(strings, token, string));
+          ? this.#parsedText(tool.listedName, strings[string])
+          : this.#copied(tool.listedName, found[at], recorder.copy(strings, token, string));
       if (call === null || Array.isArray(call)) return null;
-      answers.push(accepted(found[at], call.tool, call.arguments, []));
+      answers.push(accepted(id, tool, call.arguments, []));
     }
     return answers;
   }
@@ -423,7 +427,7 @@ function accepted(id, tool, args, changes) {
 function vetSettings(format, options) {
   if (typeof format !== "string") throw badOption('Pass a format first, such as "openai".');
   const kinds = soleOption(options, "repair");
-  return [format, kinds == null ? "[]" : kindsText(kinds, "repair")];
+  return [format, kinds == null ? null : kindsText(kinds, "repair")];
 }
 
 /** @type {import("node:util").TextDecoder | undefined} */

@@ -8,7 +8,7 @@ use toolvet::{Format, Refusal, RepairKind, Repaired, Tool, Vetted};
 
 use crate::State;
 use crate::answer::{Answer, DONE, Failure, Held, NOT_PLAIN, Outcome, json, parts};
-use crate::boundary::{Arguments, Buffer};
+use crate::boundary::{Arguments, Buffer, Type};
 
 pub(crate) fn resolve(args: &Arguments<'_>, State { name, .. }: &mut State) -> Outcome {
     rank(args.registry(0)?.resolve(args.text(1, name)?)?)
@@ -143,12 +143,16 @@ fn repaired<'a>(Repaired { tool, arguments, changes, id, .. }: Repaired<'a, 'a>)
     ])
 }
 
-/// Reads the second and the third argument: a format, and the kinds of repair.
+/// Reads the second and the third argument: a format, and the kinds of repair or `null` for none.
 pub(crate) fn vet_settings(
     args: &Arguments<'_>,
     buffer: &mut Buffer,
 ) -> Result<(Format, Vec<RepairKind>), Failure> {
-    Ok((args.string(1, buffer)?.parse()?, repair_kinds(args, buffer)?))
+    let format = args.string(1, buffer)?.parse()?;
+    Ok((
+        format,
+        if args.type_of(2) == Type::Absent { Vec::new() } else { repair_kinds(args, buffer)? },
+    ))
 }
 
 /// Reads the third argument: a JSON list of strings, or `null` for the default kinds.

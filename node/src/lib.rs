@@ -10,7 +10,7 @@
 //! belongs in `toolvet-host`, and needs no code here.
 
 /// Passes `$export` the functions that JavaScript can call. Those marked `raw` are so short that the
-/// way in matters, and take at most four arguments.
+/// way in matters, and take at most five arguments.
 macro_rules! functions {
     ($export:ident) => {
         $export! {

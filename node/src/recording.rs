@@ -9,7 +9,7 @@ use crate::State;
 use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, Outcome};
 use crate::boundary::{Arguments, Buffer, Recorded};
 use crate::token_types::{
-    ARRAY, DIGITS, DOUBLE, END, FAULT, INTEGER, KNOWN_KEY, LITERAL, NUMBER, OBJECT, STRING,
+    ARRAY, DOUBLE, END, FAULT, INTEGER, KNOWN_KEY, LITERAL, NUMBER, OBJECT, STRING,
 };
 
 const UNSTABLE: Fault = Fault::Foreign(Foreign::Unstable);
@@ -107,27 +107,29 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Moves past the value at the cursor, and returns how many tokens it has.
-    pub(crate) fn skip_value(&mut self) -> usize {
-        let (Rest { tokens, next_string }, mut count, mut depth) = (&mut self.rest, 0, 0usize);
-        while let Some(&token) = tokens.get(count) {
-            count += match token {
-                INTEGER => 2,
-                DOUBLE => 3,
-                _ => 1,
-            };
-            match token as usize & 7 {
-                STRING => *next_string += 1,
-                OBJECT | ARRAY => depth += 1,
-                END => depth = depth.saturating_sub(1),
-                _ => {}
+    /// Moves past the container at the cursor, which is whole, and returns how many tokens it has.
+    #[inline(always)]
+    pub(crate) fn skip_container(&mut self) -> Result<usize, Fault> {
+        let (_, to_end) = self.peek();
+        self.skip(to_end)?;
+        self.rest.next_string = self.peek().1 as u32;
+        self.skip(1).map(|()| to_end + 1)
+    }
+
+    /// The length of each string from the cursor on, in UTF-16 units.
+    pub(crate) fn string_lengths(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let mut tokens = self.rest.tokens;
+        std::iter::from_fn(move || {
+            loop {
+                while let Some(rest) = after_number(tokens, true) {
+                    tokens = rest;
+                }
+                let token = *tokens.split_off_first()? as u32 as usize;
+                if token & 7 == STRING {
+                    return Some(token >> 3);
+                }
             }
-            if depth == 0 && token != DIGITS {
-                break;
-            }
-        }
-        *tokens = tokens.get(count..).unwrap_or_default();
-        count
+        })
     }
 
     /// The index of the next string among the recording's.

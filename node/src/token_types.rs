@@ -12,7 +12,6 @@ pub(crate) const KNOWN_KEY: usize = 5;
 pub(crate) const FAULT: usize = 7;
 pub(crate) const INTEGER: i32 = NUMBER as i32;
 pub(crate) const DOUBLE: i32 = INTEGER + 8;
-pub(crate) const DIGITS: i32 = INTEGER + 16;
 
 // Only from the tokenizer.
 pub(crate) const BIG_INTEGER: usize = 5;

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use toolvet::json::{Fault, Kind, Number, Scanner, Source, Value};
+use toolvet::json::{Fault, Kind, Number, Scanner, Source};
 
 use crate::State;
 use crate::answer::{Answer, DONE, Failure, MAX_SAFE_INTEGER, NOT_PLAIN, Outcome};
@@ -79,19 +79,21 @@ impl Tokenizer {
         writer.finish(rank)
     }
 
-    /// Writes the tokens of a list of strings, numbers and nulls, unless it is too long.
-    pub(crate) fn write_list<'v>(
+    /// Writes the tokens of one flat list of integers and nulls, unless it is too long or lacks a row.
+    pub(crate) fn write_rows<const WIDTH: usize>(
         &mut self,
         args: &Arguments<'_>,
-        items: impl IntoIterator<Item = Value<'v>>,
+        rows: impl Iterator<Item = Option<[Option<i64>; WIDTH]>>,
     ) -> Outcome {
         let mut writer = self.writer(args, b"", true);
         writer.token(ARRAY, 0);
-        for item in items {
-            match item {
-                Value::String(text) => writer.append(UNESCAPED, text),
-                Value::Number(number) => writer.number(number),
-                _ => writer.token(LITERAL, 2),
+        for row in rows {
+            let Some(row) = row else { return NOT_PLAIN };
+            for item in row {
+                match item {
+                    Some(integer) => writer.number(Number::Int(integer)),
+                    None => writer.token(LITERAL, 2),
+                }
             }
         }
         writer.token(END, 0);
@@ -226,6 +228,12 @@ impl Writer<'_> {
 
 /// The length of this UTF-8 in UTF-16 units. Each chunk's sum fits a byte, which vectorises best.
 fn units(text: &[u8]) -> usize {
-    let units = |&byte: &u8| u8::from(byte & 0xC0 != 0x80) + u8::from(byte >= 0xF0);
-    text.chunks(96).map(|chunk| usize::from(chunk.iter().map(units).sum::<u8>())).sum()
+    let sum = |chunk: &[u8]| chunk.iter().copied().map(units_begun_by).sum::<u8>();
+    text.chunks(96).map(|chunk| usize::from(sum(chunk))).sum()
+}
+
+/// The UTF-16 units of the character that this byte of UTF-8 begins, or 0 if it begins none.
+#[inline(always)]
+pub(crate) fn units_begun_by(byte: u8) -> u8 {
+    u8::from(byte & 0xC0 != 0x80) + u8::from(byte >= 0xF0)
 }

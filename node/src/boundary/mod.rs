@@ -61,6 +61,7 @@ impl Arguments<'_> {
         index: usize,
         buffer: &'a mut Buffer,
     ) -> Result<Cow<'a, str>, Failure> {
-        self.text(index, buffer).map(String::from_utf8_lossy)
+        let text = self.text(index, buffer)?;
+        Ok(str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::Borrowed))
     }
 }

@@ -76,7 +76,7 @@ impl<'env> Exports<'env> {
         self.object.set_named_property(name, function)
     }
 
-    /// Like [`plain`](Self::plain), for the shortest functions, of up to four arguments. Calling
+    /// Like [`plain`](Self::plain), for the shortest functions, of up to five arguments. Calling
     /// through napi-rs costs about 900 more instructions, which is a quarter of a typical `check`.
     fn raw<F: Function>(&mut self, name: &str, function: F) -> napi::Result<()> {
         const { assert!(size_of::<F>() == 0, "the function must capture nothing") };
@@ -91,7 +91,7 @@ impl<'env> Exports<'env> {
 }
 
 unsafe extern "C" fn raw_entry<F: Function>(env: napi_env, info: napi_callback_info) -> napi_value {
-    let mut values = [null_mut(); 4];
+    let mut values = [null_mut(); 5];
     let (mut count, mut instance) = (values.len(), null_mut());
     // SAFETY: Node is calling a function of `raw`, whose data is the instance. There is room for
     // `count` values. `F` has no size, and `raw` was given one, so a copy can be made of nothing.
