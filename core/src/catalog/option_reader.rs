@@ -98,7 +98,10 @@ impl<'a> Given<'a> {
 
     /// An object's members, each as its text.
     pub(crate) fn documents(self) -> Result<BTreeMap<String, Box<RawValue>>, Refusal> {
-        serde_json::from_slice(self.json).map_err(|_| self.wrong_type("a map"))
+        match Raw::Json(self.json).members().and_then(|members| members.repeated_key()) {
+            Some(key) => Err(self.error(&format!("it has {} twice", quoted(&key)))),
+            None => serde_json::from_slice(self.json).map_err(|_| self.wrong_type("a map")),
+        }
     }
 
     fn value(self) -> Result<Value<'a>, Refusal> {

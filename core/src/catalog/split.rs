@@ -8,9 +8,9 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::json::{Fault, Limits, Scanner, read};
+use crate::json::{Fault, Limits, Raw, Scanner, read};
 use crate::refusal::{Reason, Refusal};
-use crate::text::escaped;
+use crate::text::{escaped, quoted};
 
 /// A catalog's bytes as text, whatever byte order mark an editor has put before them.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
@@ -86,6 +86,13 @@ pub(crate) fn servers(text: &str) -> Result<Vec<(String, Cow<'_, str>)>, Refusal
     let not_servers = "The servers must be an object with each server's catalog under its name.";
     let servers: BTreeMap<String, &RawValue> =
         serde_json::from_str(text).map_err(|_| unreadable(text, not_servers))?;
+    if let Some(name) = Raw::from(text).members().and_then(|members| members.repeated_key()) {
+        let message = format!(
+            "The server {} is there twice. Give each server a name of its own.",
+            quoted(&name)
+        );
+        return Err(Refusal::bad_catalog(Reason::NotCatalog, message));
+    }
     let catalog = |raw: &'_ RawValue| serde_json::from_str::<String>(raw.get()).ok();
     Ok(servers
         .into_iter()

@@ -117,6 +117,13 @@ impl<'a> RawMembers<'a> {
         self.0.as_chunks().0.iter().map(|[key, value]| (key.string().unwrap_or_default(), value))
     }
 
+    /// The first key that is there twice.
+    pub(crate) fn repeated_key(&self) -> Option<String> {
+        let mut seen = foldhash::HashSet::default();
+        let (key, _) = self.iter().find(|(key, _)| !seen.insert(key.clone()))?;
+        Some(String::from_utf8_lossy(&key).into())
+    }
+
     /// Whether the key is there, even with `null`.
     #[inline]
     pub(crate) fn has(&self, key: &str) -> bool {

@@ -258,3 +258,12 @@ fn a_snapshot_keeps_what_an_odd_namespace_offers() {
         assert_eq!(reopened.diagnostics(), registry.diagnostics());
     }
 }
+
+#[test]
+fn a_server_or_a_resource_that_is_there_twice_is_refused() {
+    let servers = r#"{"a": [{"name": "x"}], "\u0061": [{"name": "y"}]}"#;
+    let refusal = Registry::builder().load_servers_json(servers).unwrap_err();
+    assert!(refusal.message().starts_with(r#"The server "a" is there twice."#));
+    let options = Options::from_json(br#"{"resources": {"urn:a": false, "urn:a": true}}"#);
+    assert_eq!(options.unwrap_err().message(), r#"Option "resources": it has "urn:a" twice."#);
+}
