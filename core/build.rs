@@ -1,7 +1,6 @@
 //! Writes the names of the characters that can pass for those of a tool's name. The names of all
 //! characters would add half a megabyte to every package.
 
-use std::fmt::Write;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::{env, fs};
@@ -33,12 +32,11 @@ const BLOCKS: [RangeInclusive<char>; 13] = [
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let mut lines = String::from("\n");
-    for character in BLOCKS.into_iter().flatten() {
-        if let Some(name) = unicode_names2::name(character) {
-            _ = writeln!(lines, "U+{:04X} {name}", u32::from(character));
-        }
-    }
+    let blocks = BLOCKS.map(|block| {
+        let name = |character| unicode_names2::name(character).map(|name| name.to_string());
+        let names = block.clone().map(|character| name(character).unwrap_or_default() + "\n");
+        (u32::from(*block.start()), names.collect::<String>())
+    });
     let folder = env::var_os("OUT_DIR").expect("cargo sets it");
-    fs::write(Path::new(&folder).join("character-names.txt"), lines)
+    fs::write(Path::new(&folder).join("character_names.rs"), format!("&{blocks:?}"))
 }

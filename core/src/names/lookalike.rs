@@ -104,8 +104,12 @@ impl Imitation {
 
 /// As in `U+043E CYRILLIC SMALL LETTER O`. A character that `build.rs` does not list has only its code.
 fn code_and_name(character: char) -> String {
-    const LINES: &str = include_str!(concat!(env!("OUT_DIR"), "/character-names.txt"));
-    let code = format!("U+{:04X}", u32::from(character));
-    let start = memchr::memmem::find(LINES.as_bytes(), format!("\n{code} ").as_bytes());
-    start.and_then(|start| LINES[start + 1..].lines().next()).map_or(code, String::from)
+    /// The first code of each block, and a line for each of its characters.
+    const BLOCKS: &[(u32, &str)] = include!(concat!(env!("OUT_DIR"), "/character_names.rs"));
+    let code = u32::from(character);
+    let block = BLOCKS.iter().filter(|(first, _)| *first <= code).max_by_key(|(first, _)| *first);
+    match block.and_then(|(first, names)| names.lines().nth((code - first) as usize)) {
+        None | Some("") => format!("U+{code:04X}"),
+        Some(name) => format!("U+{code:04X} {name}"),
+    }
 }

@@ -13,7 +13,7 @@
 //! | Any other | Is ignored. The time passes until the next deadline |
 #![no_main]
 
-#[expect(dead_code, reason = "the command uses the rest")]
+#[expect(dead_code, unused_imports, reason = "the command uses the rest")]
 #[path = "../../../cli/src/proxy/protocol/mod.rs"]
 mod protocol;
 
