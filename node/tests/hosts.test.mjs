@@ -48,8 +48,8 @@ const worker = (code, options) =>
 
 test("workers answer alike, on small stacks too", async () => {
   // Node keeps 192 KiB of a worker's stack for native code.
-  // WebAssembly cannot move to a stack of its own.
-  const answers = [4, 4, 0.5, isAddon ? 0.33 : 0.5].map(async (stackSizeMb) => {
+  // WebAssembly cannot move to a stack of its own, and needs 0.55 MB here once V8 has optimised it.
+  const answers = [4, 4, 0.75, isAddon ? 0.33 : 0.75].map(async (stackSizeMb) => {
     const thread = worker(`parentPort.postMessage((${deepWork})(toolvet))`, {
       resourceLimits: { stackSizeMb },
     });
