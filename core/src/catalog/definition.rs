@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::Diagnostic;
-use super::split::LooseEntry;
 use crate::catalog::Settings;
 use crate::check::SchemaText;
 use crate::json::{Limits, Value};
@@ -20,8 +19,28 @@ use crate::text::quoted;
 pub(crate) struct Origin {
     /// The server, or the OpenAI namespace, or both joined.
     pub(crate) server: Option<Box<str>>,
+    /// The OpenAI namespace alone.
+    pub(super) namespace: Option<Box<str>>,
     /// Whether it stood in a Gemini tool's `functionDeclarations`.
     pub(crate) is_declaration: bool,
+}
+
+impl Origin {
+    /// The server whose catalog it stood in: `server` without the namespace.
+    pub(crate) fn listed_by(&self, separator: &str) -> Option<&str> {
+        let server = self.server.as_deref()?;
+        let Some(namespace) = self.namespace.as_deref() else { return Some(server) };
+        server.strip_suffix(namespace)?.strip_suffix(separator)
+    }
+
+    /// A definition's text as an entry of that catalog, so that it loads with this origin again.
+    pub(crate) fn entry(&self, definition: &str) -> String {
+        match self.namespace.as_deref().map(|name| Value::from(name).to_json()) {
+            Some(name) => format!(r#"{{"type":"namespace","name":{name},"tools":[{definition}]}}"#),
+            None if self.is_declaration => format!(r#"{{"functionDeclarations":[{definition}]}}"#),
+            None => definition.into(),
+        }
+    }
 }
 
 /// The fields keep their order, so that `input`, which every call reads, comes first.
@@ -141,17 +160,6 @@ impl Definition {
 
     pub(super) fn schemas(&self) -> impl Iterator<Item = &Schema> {
         self.input.iter().chain(self.output.iter().flatten().map(|schema| &**schema))
-    }
-
-    /// The definition as an entry of a list, which loads to the same definition again.
-    pub(crate) fn entry(&self) -> String {
-        // A group inside a group is disabled, but as an entry of its own it would be opened.
-        let is_group = self.input.is_err() && LooseEntry::of(&self.text).group().is_some();
-        if self.origin.is_declaration || is_group {
-            format!(r#"{{"functionDeclarations":[{}]}}"#, self.text)
-        } else {
-            self.text.to_string()
-        }
     }
 
     /// The definition as it came, but with MCP's keys and its whole name.

@@ -126,7 +126,7 @@ impl<'l> Loader<'l> {
         }
         // One server's patterns must not use up the room for another's.
         self.patterns = PatternPool::default();
-        let origin = Origin { server: listing.server.map(Into::into), is_declaration: false };
+        let origin = Origin { server: listing.server.map(Into::into), ..Origin::default() };
         for (index, entry) in entries.texts.iter().enumerate() {
             self.entry(entry.get(), &origin, &|| format!("{whose}entry {}", index + 1), true);
         }
@@ -157,6 +157,7 @@ impl<'l> Loader<'l> {
                     .map(|name| self.join(origin, name).0.into())
                     .or(origin.server.clone()),
                 is_declaration: namespace.is_none(),
+                namespace: namespace.map(Into::into),
             };
             for (index, member) in members.iter().enumerate() {
                 self.entry(

@@ -40,7 +40,7 @@ pub(crate) struct Catalog {
     /// The definitions that no name leads to: those without one, and the later of those that share one.
     pub(crate) unlisted: Vec<Arc<Definition>>,
     /// The catalogs that held only one page of their tools, by server.
-    partial_lists: Vec<Option<Box<str>>>,
+    pub(crate) partial_lists: Vec<Option<Box<str>>>,
     /// The joined servers whose catalogs could not be read.
     pub(crate) failed_servers: Vec<FailedServer>,
     /// The servers that were joined, if it was loaded that way.

@@ -51,9 +51,10 @@ impl Catalog {
         self.failed_servers.iter().find(|server| self.is_on_server(name, &server.name))
     }
 
-    /// The joined server that a definition came from. Its origin may name a namespace too.
+    /// The joined server that a definition came from. An older snapshot lists a namespace as if it
+    /// were a server, so the longest server's name that it begins with counts.
     pub(super) fn server_of(&self, definition: &Definition) -> Option<&str> {
-        let origin = definition.origin.server.as_deref()?;
+        let origin = definition.origin.listed_by(&self.settings.separator)?;
         let servers = self.servers.iter().flatten().map(|server| &**server);
         let owners =
             servers.filter(|server| *server == origin || self.is_on_server(origin, server));

@@ -45,6 +45,7 @@ impl Table {
                 _ if definition.name.is_empty() => unlisted.push(definition),
                 Some(first) if *first.listed_name == *definition.name => {
                     let is_same = first.definition.origin.server == definition.origin.server
+                        && first.definition.origin.namespace == definition.origin.namespace
                         && first.definition.fingerprint() == definition.fingerprint();
                     if !is_same {
                         clashes.insert(first.rank(), Clash::Duplicate);

@@ -21,6 +21,8 @@ struct Snapshot {
     catalogs: Vec<(Option<Box<str>>, String)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     failed_servers: Vec<FailedServer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    partial_lists: Vec<Option<Box<str>>>,
     filters: Vec<Filter>,
 }
 
@@ -36,12 +38,16 @@ impl Registry {
                 Some(tool) => self.access(tool.rank()) == Access::Offered,
                 None => !withholds,
             };
+        let mut add = |Definition { origin, .. }: &Definition, text: &str| {
+            let server = origin.listed_by(self.separator()).map(Box::from);
+            lists.entry(server).or_default().push(origin.entry(text));
+        };
         for definition in catalog.definitions().filter(|definition| is_offered(definition)) {
-            lists.entry(definition.origin.server.clone()).or_default().push(definition.entry());
+            add(definition, &definition.text);
         }
         for tool in withholds.then(|| self.withheld_that_matter()).into_iter().flatten() {
             let name_alone = Value::object([("name", tool.local_name().into())]).to_json();
-            lists.entry(tool.server().map(Into::into)).or_default().push(name_alone);
+            add(&tool.definition, &name_alone);
         }
         let snapshot = Snapshot {
             version: VERSION,
@@ -58,6 +64,7 @@ impl Registry {
                     ..server.clone()
                 })
                 .collect(),
+            partial_lists: catalog.partial_lists.clone(),
             filters: self.filters().iter().map(|filter| Filter::clone(filter)).collect(),
         };
         serde_json::to_string(&snapshot).expect("a snapshot is plain data")
@@ -103,7 +110,7 @@ impl Registry {
                 "This is not a snapshot of a registry, or it is from a newer release.",
             )
         };
-        let Snapshot { options, servers, catalogs, failed_servers, filters, .. } =
+        let Snapshot { options, servers, catalogs, failed_servers, partial_lists, filters, .. } =
             snapshot.ok_or_else(unknown)?;
         let listings: Vec<_> = catalogs
             .iter()
@@ -111,6 +118,7 @@ impl Registry {
             .collect();
         let mut catalog = Catalog::load(&options.into_settings()?, &listings, false, None)?;
         catalog.servers = servers;
+        catalog.partial_lists = partial_lists;
         catalog.failed_servers.extend(failed_servers);
         Ok(filters
             .into_iter()

@@ -267,3 +267,48 @@ fn a_server_or_a_resource_that_is_there_twice_is_refused() {
     let options = Options::from_json(br#"{"resources": {"urn:a": false, "urn:a": true}}"#);
     assert_eq!(options.unwrap_err().message(), r#"Option "resources": it has "urn:a" twice."#);
 }
+
+fn names(registry: &Registry) -> Vec<&str> {
+    registry.tools().map(|tool| tool.name()).collect()
+}
+
+#[test]
+fn an_update_tells_a_namespace_from_a_server_of_the_same_joined_name() {
+    let nested = br#"[{"type": "namespace", "name": "b", "tools": [{"name": "inner"}]}]"#;
+    let servers = [("a", &nested[..]), ("a__b", br#"[{"name": "own"}]"#)];
+    let loaded = Registry::from_servers(servers).unwrap();
+    let reopened = Registry::from_snapshot(loaded.snapshot().as_bytes()).unwrap();
+    for registry in [loaded, reopened] {
+        assert_eq!(names(&registry), ["a__b__inner", "a__b__own"]);
+        assert_eq!(names(&registry.updated_server("a", "[]").unwrap()), ["a__b__own"]);
+        assert_eq!(names(&registry.updated_server("a__b", "[]").unwrap()), ["a__b__inner"]);
+    }
+}
+
+#[test]
+fn one_definition_in_a_namespace_and_on_another_server_is_a_clash() {
+    let nested = br#"[{"type": "namespace", "name": "b", "tools": [{"name": "c"}]}]"#;
+    let servers = [("a", &nested[..]), ("a__b", br#"[{"name": "c"}]"#)];
+    let registry = Registry::from_servers(servers).unwrap();
+    assert_eq!(verdict(registry.check("a__b__c", "")), "duplicate");
+    for server in ["a", "a__b"] {
+        assert_eq!(names(&registry.updated_server(server, "[]").unwrap()), ["a__b__c"]);
+    }
+}
+
+/// Release 0.1.0 wrote the namespace `b` of the server `a` as a catalog of its own.
+#[test]
+fn an_update_replaces_a_namespace_from_an_older_snapshot() {
+    let snapshot = br#"{"version":1,"options":{},"servers":["a"],"catalogs":[["a__b","[{\"name\":\"c\"}]"]],"filters":[]}"#;
+    let registry = Registry::from_snapshot(snapshot).unwrap();
+    assert_eq!(names(&registry), ["a__b__c"]);
+    assert!(registry.updated_server("a", "[]").unwrap().is_empty());
+}
+
+#[test]
+fn a_snapshot_keeps_the_warning_of_a_partial_list() {
+    let registry = load(&json!({"tools": [{"name": "t"}], "nextCursor": "2"}));
+    let reopened = Registry::from_snapshot(registry.snapshot().as_bytes()).unwrap();
+    let codes: Vec<_> = reopened.diagnostics().iter().map(|warning| warning.code).collect();
+    assert_eq!(codes, ["partial_list"]);
+}
