@@ -2,9 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_script::{Script, UnicodeScript};
-use unicode_security::{MixedScript, skeleton};
+use unicode_security::MixedScript;
 
-use crate::text::{at_a_glance, is_invisible, quoted};
+use crate::text::{at_a_glance, code_and_name, is_invisible, quoted, skeleton};
 
 /// A name's confusable skeletons, each of which is a way that it may be read. Two names look alike if they share one.
 pub(crate) fn appearances(name: &str) -> Vec<String> {
@@ -99,17 +99,5 @@ impl Imitation {
             }
             None => text,
         }
-    }
-}
-
-/// As in `U+043E CYRILLIC SMALL LETTER O`. A character that `build.rs` does not list has only its code.
-fn code_and_name(character: char) -> String {
-    /// The first code of each block, and a line for each of its characters.
-    const BLOCKS: &[(u32, &str)] = include!(concat!(env!("OUT_DIR"), "/character_names.rs"));
-    let code = u32::from(character);
-    let block = BLOCKS.iter().filter(|(first, _)| *first <= code).max_by_key(|(first, _)| *first);
-    match block.and_then(|(first, names)| names.lines().nth((code - first) as usize)) {
-        None | Some("") => format!("U+{code:04X}"),
-        Some(name) => format!("U+{code:04X} {name}"),
     }
 }

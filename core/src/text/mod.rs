@@ -10,4 +10,4 @@ pub(crate) use spelling::{
     NearMisses, case_folded, edits, has_word, is_words, nearest, same_but_for_style,
     same_key_but_for_style, sole, style_digest, unstyled, words_of_key,
 };
-pub(crate) use unicode::{at_a_glance, is_invisible};
+pub(crate) use unicode::{at_a_glance, code_and_name, is_invisible, skeleton};
