@@ -1,5 +1,6 @@
-cargo build --locked --quiet --release -p toolvet-ffi
-cc -O2 -shared -fPIC -Iffi/include benches/c/check.c -o target/release/check-c.so \
-  -Ltarget/release -ltoolvet -Wl,-rpath,"$PWD/target/release"
+installed=$PWD/target/small/installed
+ffi/install --prefix "$installed" >&2
+cc -O2 -shared -fPIC -I"$installed/include" benches/c/check.c -o "$installed/check.so" \
+  -L"$installed/lib" -ltoolvet -Wl,-rpath,"$installed/lib"
 cargo run --locked --quiet --profile bench -p toolvet-benches-c --features toolvet-benches/corvus \
-  target/release/check-c.so
+  "$installed/check.so"

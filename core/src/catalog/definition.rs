@@ -196,6 +196,7 @@ impl Definition {
 
     /// How to convert a call that has the form which `provider`'s dialect lists. `None` if that is
     /// the tool's own form.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn way_back(&self, provider: Provider) -> Option<&WayBack> {
         let convert = || {
             provider.dialect()?.convert(

@@ -100,6 +100,7 @@ impl Check<'_> {
 
     /// What a caller who mended only the syntax of `text` would be told next.
     #[cold]
+    #[cfg_attr(built_for_size, inline)]
     fn issues_once_respelt(&self, text: &[u8]) -> Option<Vec<Issue>> {
         let (json, _) = respell(text)?;
         let verdict = Some(self.walk(Scanner::new(&json))).filter(|own| *own != Verdict::Proved)?;
@@ -116,8 +117,14 @@ impl Check<'_> {
     ) -> Result<(Value<'a>, Verdict), Failure> {
         let value = self.read(source.clone())?;
         // Text is walked faster than a tree. A host's object may have changed since it was read.
-        let verdict = if S::IS_TEXT { self.walk(source) } else { self.walk(Tree::checked(&value)) };
+        let verdict = if S::IS_TEXT { self.walk(source) } else { self.walk_value(&value) };
         Ok((value, verdict))
+    }
+
+    /// Not generic, so that a binding need not compile this walk again.
+    #[cfg_attr(built_for_size, inline)]
+    pub(crate) fn walk_value(&self, value: &Value<'_>) -> Verdict {
+        self.walk(Tree::new(value))
     }
 
     /// Takes arguments that fit, and writes `5` for `5.0` where only an integer is taken.
@@ -135,15 +142,17 @@ impl Check<'_> {
             .map_err(|_| Failure::Unjudged(Unjudged::Exhausted))?;
         // `1e300` grows long, and beyond 2^53 a double is not quite the integer that it is written as.
         if has_changed {
-            self.examine(|| Tree::checked(&arguments), self.walk(Tree::checked(&arguments)))?;
+            self.examine(|| Tree::new(&arguments), self.walk_value(&arguments))?;
         }
         Ok(arguments)
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn decide(&self, value: &Value<'_>, verdict: Verdict) -> Result<(), Failure> {
         if self.passes(value, verdict)? { Ok(()) } else { Err(self.failure(value)) }
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn passes(&self, value: &Value<'_>, verdict: Verdict) -> Result<bool, Failure> {
         Ok(!self.lacks_object(value) && self.fits(value, verdict).map_err(Failure::Unjudged)?)
     }
@@ -163,11 +172,12 @@ impl Check<'_> {
         Failure::Invalid(issues::issues(self, value))
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {
         let shape = &self.schema.shape;
         let stack = || stack_for(shape.chain_length, value.depth());
         if verdict == Verdict::NeedsFullRead {
-            verdict = with_stack(stack(), || walk::deep(Tree::checked(value), shape));
+            verdict = with_stack(stack(), || walk::deep(Tree::new(value), shape));
         }
         let document = || self.document.schema_text(self.role);
         match verdict {
@@ -175,7 +185,7 @@ impl Check<'_> {
             Verdict::Refuted => Ok(false),
             Verdict::Undecided if !self.schema.judge(value, self.options, document)? => Ok(false),
             Verdict::Undecided | Verdict::KeysInDoubt => {
-                let search = || has_undeclared_key(shape, Tree::checked(value));
+                let search = || has_undeclared_key(shape, Tree::new(value));
                 Ok(!with_stack(stack(), search).map_err(|_| Unjudged::Exhausted)?)
             }
             Verdict::NeedsFullRead | Verdict::Exhausted => Err(Unjudged::Exhausted),

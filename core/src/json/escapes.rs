@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Fault, Syntax};
 
 /// Writes `raw` without its escapes to `out`, and returns the length written. `out` is as long as `raw`.
+#[cfg_attr(built_for_size, inline)]
 pub(super) fn unescape(raw: &[u8], out: &mut [u8]) -> usize {
     const STRIDE: usize = 64;
     let (mut done, mut length) = (0, 0);

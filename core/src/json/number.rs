@@ -22,6 +22,8 @@ pub enum Number {
 
 /// A double keeps every numeral that has no more digits than this.
 const ALWAYS_KEPT_DIGITS: usize = 15;
+/// A double holds every integer below this.
+const ALL_EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
 impl Number {
     /// The most digits an integer may have. Python draws the same line.
@@ -110,7 +112,12 @@ impl Number {
 
     /// The same number as an integer, if it is whole: `5` for `5.0`.
     pub(crate) fn to_integer(&self) -> Option<Self> {
-        Self::parse(&self.to_decimal().to_integer()?).ok()
+        match *self {
+            Self::Float(value) if value.abs() < ALL_EXACT_BELOW && self.is_whole() => {
+                Some(Self::Int(value as i64))
+            }
+            _ => Self::parse(&self.to_decimal().to_integer()?).ok(),
+        }
     }
 
     fn to_decimal(&self) -> Decimal {
@@ -141,8 +148,8 @@ impl Number {
         }
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn compare_mixed(&self, other: &Self) -> Ordering {
-        const ALL_EXACT_BELOW: f64 = (1u64 << 53) as f64;
         let (left, right) = (self.to_f64(), other.to_f64());
         // Rounding keeps order, so only a tie needs the digits, and only if one side is rounded.
         let is_rounded = left.abs() >= ALL_EXACT_BELOW

@@ -4,10 +4,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::{Deserializer, Visitor};
 
-use super::{Error, Kind, Limits, Value, write_string};
+use super::{Error, Kind, Limits, Scanner, Source, Value, write_string};
 
 /// One value that has not been read yet.
 #[derive(Clone, Copy)]
@@ -15,7 +14,7 @@ use super::{Error, Kind, Limits, Value, write_string};
 pub enum Raw<'a> {
     /// JSON text. A [`Host`] gives `null`, booleans and the empty array in this form too.
     Json(&'a [u8]),
-    /// The contents of a host's string.
+    /// The contents of a string: a host's, or one in text that has no escapes.
     String(&'a [u8]),
     /// Any other value of a host's, and the number by which the host knows it.
     Held(&'a dyn Host, u32),
@@ -40,18 +39,21 @@ impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Raw<'a> {
 
 impl<'a> Raw<'a> {
     /// The members, if this is a well-formed object.
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn members(self) -> Option<RawMembers<'a>> {
         self.parts(Kind::Object).map(RawMembers)
     }
 
     /// The items, if this is a well-formed array.
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn items(self) -> Option<Vec<Self>> {
         self.parts(Kind::Array)
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn parts(self, kind: Kind) -> Option<Vec<Self>> {
         match self {
-            Self::Json(json) => split(json, if kind == Kind::Object { b"{" } else { b"[" }),
+            Self::Json(json) => split(json, kind),
             Self::String(_) => None,
             Self::Held(host, value) => host.parts(value, kind),
         }
@@ -113,6 +115,7 @@ impl<'a> Raw<'a> {
 }
 
 impl<'a> RawMembers<'a> {
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Cow<'a, [u8]>, &Raw<'a>)> {
         self.0.as_chunks().0.iter().map(|[key, value]| (key.string().unwrap_or_default(), value))
     }
@@ -144,29 +147,32 @@ impl<'a> RawMembers<'a> {
     }
 }
 
-fn split<'a>(json: &'a [u8], opening: &[u8]) -> Option<Vec<Raw<'a>>> {
-    json.trim_ascii_start().starts_with(opening).then_some(())?;
-    // serde_json takes only UTF-8, so other text is split by a copy with those bytes masked.
-    let text = simdutf8::basic::from_utf8(json).map_or_else(
-        |_| json.iter().map(|&byte| char::from(byte.min(0x7F))).collect(),
-        Cow::Borrowed,
-    );
+#[cfg_attr(built_for_size, inline)]
+fn split(json: &[u8], kind: Kind) -> Option<Vec<Raw<'_>>> {
     let mut parts = Vec::with_capacity(16);
-    let mut reader = serde_json::Deserializer::from_str(&text);
-    let keep = |part: &RawValue| {
-        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
-        parts.push(Raw::Json(&json[start..][..part.get().len()]));
-    };
-    reader.deserialize_any(EachPart(keep)).and_then(|()| reader.end()).ok()?;
+    Scanner::new(json).split(kind, |part, is_plain| {
+        parts.push(if is_plain { Raw::String(&part[1..part.len() - 1]) } else { Raw::Json(part) });
+    })?;
     Some(parts)
 }
 
+#[cfg_attr(built_for_size, inline)]
 fn unquote(json: &[u8]) -> Option<Cow<'_, [u8]>> {
     let inside = json.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-    if memchr::memchr(b'\\', inside).is_none() {
+    if !inside.contains(&b'\\') {
         return Some(inside.into());
     }
-    serde_json::Deserializer::from_slice(json).deserialize_bytes(Bytes).ok().map(Cow::Owned)
+    let mut scanner = Scanner::new(json);
+    match scanner.keep_string() {
+        Ok(text) => scanner.finish().ok().map(|()| text.into_owned().into_bytes().into()),
+        Err(_) => unquote_broken(json).map(Cow::Owned),
+    }
+}
+
+/// The scanner refuses broken Unicode. It is kept here, for the check to refuse in its own words.
+#[cold]
+fn unquote_broken(json: &[u8]) -> Option<Vec<u8>> {
+    serde_json::Deserializer::from_slice(json).deserialize_bytes(Bytes).ok()
 }
 
 /// Bytes that are not UTF-8 stay as they are, for the check to refuse.
@@ -180,31 +186,6 @@ fn quote(string: &[u8]) -> Vec<u8> {
     }
     json.push(b'"');
     json
-}
-
-struct EachPart<F>(F);
-
-impl<'de, F: FnMut(&'de RawValue)> Visitor<'de> for EachPart<F> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("an array or an object")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
-        while let Some(item) = items.next_element()? {
-            self.0(item);
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
-        while let Some((key, value)) = members.next_entry()? {
-            self.0(key);
-            self.0(value);
-        }
-        Ok(())
-    }
 }
 
 struct Bytes;

@@ -158,6 +158,7 @@ impl<'a, S: Source<'a>> Reader<'_, S> {
     }
 }
 
+#[cfg_attr(built_for_size, inline)]
 fn repeated_key<'m, 'a>(members: &'m [Member<'a>]) -> Option<&'m Cow<'a, str>> {
     let mut keys = members.iter().map(|(key, _)| key);
     if members.len() <= 16 {

@@ -108,6 +108,7 @@ impl<'s> Text<'s> {
     }
 
     /// The number of characters.
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn length(self) -> usize {
         let mut count = self.raw.chars().count();
         if self.escaped {
@@ -135,7 +136,8 @@ pub(crate) fn head(bytes: &[u8]) -> u128 {
     }
 }
 
-#[inline(never)]
+#[cfg_attr(not(built_for_size), inline(never))]
+#[cfg_attr(built_for_size, inline)]
 fn unescape_into<'t>(raw: &str, scratch: &'t mut Scratch) -> &'t str {
     scratch.resize(raw.len(), 0);
     let length = unescape(raw.as_bytes(), scratch);

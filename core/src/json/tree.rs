@@ -7,7 +7,7 @@ use super::{Fault, Kind, Member, Number, Source, Text, Value};
 
 /// A cursor over a [`Value`], for the calls that take a [`Source`].
 #[derive(Debug, Clone, Copy)]
-pub struct Tree<'v, const UNIQUE_KEYS: bool = false>(&'v Value<'v>);
+pub struct Tree<'v>(&'v Value<'v>);
 
 impl<'v> Tree<'v> {
     /// A cursor at `value`.
@@ -15,13 +15,6 @@ impl<'v> Tree<'v> {
         Self(value)
     }
 
-    /// A cursor at a value that [`read`](super::read) has produced, and so has no repeated keys.
-    pub(crate) fn checked(value: &'v Value<'v>) -> Tree<'v, true> {
-        Tree(value)
-    }
-}
-
-impl<'v, const UNIQUE_KEYS: bool> Tree<'v, UNIQUE_KEYS> {
     fn key(&mut self, members: &mut Iter<'v, Member<'v>>) -> Option<&'v str> {
         let (key, value) = members.next()?;
         self.0 = value;
@@ -33,12 +26,11 @@ impl<'v, const UNIQUE_KEYS: bool> Tree<'v, UNIQUE_KEYS> {
     }
 }
 
-impl<'v, const UNIQUE_KEYS: bool> Source<'v> for Tree<'v, UNIQUE_KEYS> {
+impl<'v> Source<'v> for Tree<'v> {
     type Mark = &'v Value<'v>;
     type Members = Iter<'v, Member<'v>>;
     type Items = Iter<'v, Value<'v>>;
 
-    const UNIQUE_KEYS: bool = UNIQUE_KEYS;
     const SKIPS_UNREAD_VALUES: bool = true;
 
     fn kind(&mut self) -> Result<Kind, Fault> {

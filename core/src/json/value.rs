@@ -107,6 +107,7 @@ impl<'a> Value<'a> {
     }
 
     /// The same value, borrowing nothing.
+    #[cfg_attr(built_for_size, inline)]
     pub fn into_owned(self) -> Value<'static> {
         let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
         match self {

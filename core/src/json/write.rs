@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Member, Value};
+use super::{Member, Number, Value};
 use crate::sort::Arrange;
 
 impl fmt::Display for Value<'_> {
@@ -13,6 +13,7 @@ impl fmt::Display for Value<'_> {
 
 impl Value<'_> {
     /// The value as compact JSON text.
+    #[cfg_attr(built_for_size, inline)]
     pub fn to_json(&self) -> String {
         let mut out = String::with_capacity(128);
         write_value(&mut out, self, false);
@@ -27,11 +28,13 @@ impl Value<'_> {
     }
 }
 
+#[cfg_attr(built_for_size, inline)]
 fn write_value(out: &mut String, value: &Value<'_>, canonical: bool) {
     match value {
         Value::Null => out.push_str("null"),
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
         Value::Number(number) if canonical => out.push_str(&number.canonical()),
+        Value::Number(Number::Int(value)) => out.push_str(itoa::Buffer::new().format(*value)),
         Value::Number(number) => _ = write!(out, "{number}"),
         Value::String(text) => write_string(out, text),
         Value::Array(items) => {
@@ -67,6 +70,7 @@ fn write_members<'v>(
 }
 
 /// Appends `text` as a JSON string.
+#[cfg_attr(built_for_size, inline)]
 pub fn write_string(out: &mut String, text: &str) {
     out.reserve(text.len() + 2);
     out.push('"');

@@ -80,6 +80,7 @@ impl<'a> Call<'a> {
     /// The call that `json` is. This fails if `json` is no call. Where a client writes the request,
     /// as in MCP, a malformed one gives a call with `fault` set instead.
     #[doc(hidden)]
+    #[cfg_attr(built_for_size, inline)]
     pub fn one(format: Format, json: impl Into<Raw<'a>>) -> Result<Self, Refusal> {
         let json = json.into();
         let call = Self::read(format, json);
@@ -93,6 +94,7 @@ impl<'a> Call<'a> {
     }
 
     /// The call that `json` is meant as, or why it is something else.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn read(format: Format, json: Raw<'a>) -> Result<Self, String> {
         let syntax = &format.api().calls;
         let Some(members) = json.members() else {
@@ -118,7 +120,8 @@ impl<'a> Call<'a> {
         if let Some(why) = outer.other_than_call(inner) {
             return Err(why);
         }
-        let has_name = inner.string(Field::Name).is_some();
+        let name = inner.string(Field::Name);
+        let has_name = name.is_some();
         let is_nameless = !has_name && inner.ambiguity.is_none() && !syntax.comes_from_client;
         if is_nameless && outer.get(Field::Type).or(outer.get(Field::Wrapper)).is_none() {
             return Err(NEEDS_NAME.into());
@@ -133,7 +136,7 @@ impl<'a> Call<'a> {
             None => (Cow::default(), None),
         };
         Ok(Self {
-            name: inner.string(Field::Name).unwrap_or_default(),
+            name: name.unwrap_or_default(),
             is_nameless,
             id: id.and_then(|id| id_in(*id)),
             fault: outer.fault(wrapped, has_name),

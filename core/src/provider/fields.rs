@@ -89,6 +89,7 @@ pub(super) struct Fields<'m, 'a> {
 }
 
 impl<'m, 'a> Fields<'m, 'a> {
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn read(&mut self, members: &'m RawMembers<'a>) {
         let (keys, mut seen) = (&**KEYS, 0u128);
         for (key, value) in members.iter() {
@@ -161,6 +162,7 @@ impl<'m, 'a> Fields<'m, 'a> {
     }
 
     /// Why this object is no call for the host to run, if it is none. `inner` has the name.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn other_than_call(&self, inner: &Self) -> Option<String> {
         let named =
             |value: &Raw<'_>| quoted(&String::from_utf8_lossy(&value.string().unwrap_or_default()));
@@ -192,6 +194,7 @@ impl<'m, 'a> Fields<'m, 'a> {
     }
 
     /// What is malformed in a call. `wrapped` is what its wrapper holds.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn fault(&self, wrapped: Option<&Self>, has_name: bool) -> Option<(Reason, String)> {
         let inner = wrapped.unwrap_or(self);
         let is_request = self.get(Field::Version).or(self.get(Field::Method)).is_some();

@@ -41,9 +41,8 @@ impl Registry {
         self.check_text(name.as_ref(), arguments.as_ref())
     }
 
-    /// Not generic, so that the walk is compiled once, here. WebAssembly builds this crate for size,
-    /// so there the binding compiles it.
-    #[cfg_attr(target_family = "wasm", inline)]
+    /// Not generic, so that the walk is compiled once, here, unless this crate is built for size.
+    #[cfg_attr(built_for_size, inline)]
     fn check_text(&self, name: &[u8], arguments: &[u8]) -> Result<&Tool, Refusal> {
         let tool = self.resolve(name)?;
         match self.arguments_of(tool).walk(Scanner::arguments(arguments)) {
@@ -55,7 +54,7 @@ impl Registry {
     /// [`check`](Self::check), for a binding that builds its own value from the text. `None` means
     /// that the text may have to be rewritten, and that [`parse`](Self::parse) must be called.
     #[doc(hidden)]
-    #[cfg_attr(target_family = "wasm", inline)]
+    #[cfg_attr(built_for_size, inline)]
     pub fn check_as_written(
         &self,
         name: &[u8],
@@ -87,7 +86,8 @@ impl Registry {
     }
 
     #[cold]
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     fn examine_text(&self, tool: &Tool, arguments: &[u8], verdict: Verdict) -> Result<(), Refusal> {
         if verdict != Verdict::Refuted || arguments.len() > LONGEST_DEFERRED {
             return self.examine(
@@ -149,6 +149,7 @@ impl Registry {
         self.parse_text(name.as_ref(), arguments.as_ref())
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn parse_text<'a>(&self, name: &[u8], arguments: &'a [u8]) -> Result<Parsed<'_, 'a>, Refusal> {
         self.parse_value(name, Scanner::arguments(arguments))
     }

@@ -106,6 +106,7 @@ impl Registry {
 
     /// The arguments in text that is not JSON as it stands, if it is once it has been respelt.
     #[cold]
+    #[cfg_attr(built_for_size, inline)]
     fn mend_syntax(
         &self,
         tool: &Tool,
@@ -136,14 +137,22 @@ impl Registry {
         self.mend_arguments(tool, arguments.clone(), kinds, changes).or_else(|refusal| {
             let may_help = refusal.reason() == Reason::Schema && kinds.contains(&RepairKind::Shape);
             let call = may_help.then(|| Value::read(arguments, self.limits()).ok()).flatten();
-            let inner = call.as_ref().and_then(|call| self.arguments_in(call, tool));
-            let mended = inner.and_then(|inner| {
-                let message = "Took the arguments out of a copy of the call.";
-                changes.push(Change::of_whole(RepairKind::Shape, message));
-                self.mend_arguments(tool, Tree::new(inner), kinds, changes).ok()
-            });
-            mended.map(Value::into_owned).ok_or(refusal)
+            call.and_then(|call| self.mend_whole_call(tool, &call, kinds, changes)).ok_or(refusal)
         })
+    }
+
+    /// The mended arguments inside `call`, if it is a copy of a whole call to `tool`.
+    fn mend_whole_call(
+        &self,
+        tool: &Tool,
+        call: &Value<'_>,
+        kinds: &[RepairKind],
+        changes: &mut Vec<Change>,
+    ) -> Option<Value<'static>> {
+        let inner = self.arguments_in(call, tool)?;
+        let message = "Took the arguments out of a copy of the call.";
+        changes.push(Change::of_whole(RepairKind::Shape, message));
+        self.mend_arguments(tool, Tree::new(inner), kinds, changes).ok().map(Value::into_owned)
     }
 
     /// The arguments in `{"TOOL": {...}}` or in `{"name": "TOOL", "arguments": {...}}`.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
+use jsonschema_value::LazyInstance;
 
 use super::Kinds;
 use super::pattern::StandIns;
@@ -147,6 +148,12 @@ impl<'a> Node<'a, BudgetedJson> for Instance<'a> {
         }
         self.0.descendants().for_each(note_rounding);
         Cow::Owned(self.0.to_serde())
+    }
+
+    /// Only errors hold one. Saying so lets the compiler drop the code that builds them.
+    #[inline(always)]
+    fn lazy_value(&self) -> LazyInstance<'a> {
+        unreachable!("jsonschema is asked only for a yes or a no")
     }
 
     fn identity(&self) -> Option<NodeIdentity> {

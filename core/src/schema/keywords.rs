@@ -103,6 +103,7 @@ impl Choices {
         self.strings.find(text).is_some()
     }
 
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn has_number(&self, number: &Number) -> bool {
         let search = self.others[..self.numbers].binary_search_by(|member| match member {
             Value::Number(member) => member.compare(number),
@@ -174,12 +175,12 @@ impl Node {
             }
         }
         if let Some(pattern) = &keywords.pattern
-            && !pattern.is_match(text.unescaped(&mut scratch).raw(), budget)?
+            && !pattern.is_match(text.to_str(&mut scratch), budget)?
         {
             report(Violation::Pattern(keywords));
         }
         if let Some(format) = &keywords.format
-            && !format.accepts(text.unescaped(&mut scratch).raw(), budget)?
+            && !format.accepts(text.to_str(&mut scratch), budget)?
         {
             report(Violation::Format(keywords.format_name.as_deref().unwrap_or_default()));
         }

@@ -119,7 +119,7 @@ impl<T> StringMap<T> {
     }
 
     #[cold]
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn find_in(&self, index: &Index, key: &str) -> Option<(usize, &T)> {
         let is_key = |&place: &u32| self.value_at(place as usize, Text::new(key)).is_some();
         let place = *index.places.find(index.hasher.hash_one(key), is_key)? as usize;
@@ -142,7 +142,7 @@ impl<T> StringMap<T> {
 
     /// Compares what follows the head of a long key, whose length is the entry's.
     #[cold]
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn has_key(&self, entry: &Entry<T>, key: &str) -> bool {
         // Word by word: the rest of a key is too short for `memcmp` to pay.
         let (own, key) =

@@ -122,7 +122,7 @@ fn refused_after<'a>(
     edits.first()?;
     let mut edited = root.clone();
     apply(&mut edited, edits, budget)?;
-    let is_proved = check.walk(Tree::new(&edited)) == super::Verdict::Proved;
+    let is_proved = check.walk_value(&edited) == super::Verdict::Proved;
     (!is_proved && check.read(Tree::new(&edited)).is_ok()).then_some(edited)
 }
 

@@ -21,39 +21,46 @@ pub(crate) fn mend<'a>(
     kinds: &[RepairKind],
     changes: &mut Vec<Change>,
 ) -> Result<Value<'a>, Failure> {
-    let (mut arguments, verdict) = check.read_and_walk(source.clone())?;
+    let (arguments, verdict) = check.read_and_walk(source.clone())?;
     if check.passes(&arguments, verdict)? {
         return check.normalize_integers(arguments, verdict);
     }
-    let (budget, earlier) = (Budget::new(), changes.len());
+    let earlier = changes.len();
+    mend_refused(check, arguments, kinds, changes).unwrap_or_else(|| {
+        changes.truncate(earlier);
+        check.parse(source)
+    })
+}
+
+/// The part of [`mend`] that is the same for every source. `None` if changes have been made, and have
+/// not been enough.
+fn mend_refused<'a>(
+    check: &Check<'_>,
+    mut arguments: Value<'a>,
+    kinds: &[RepairKind],
+    changes: &mut Vec<Change>,
+) -> Option<Result<Value<'a>, Failure>> {
+    let budget = Budget::new();
     for round in 0..MAX_ROUNDS {
         let fixes = Fixer::new(check, kinds, &budget).fixes(&arguments);
         if fixes.is_empty() {
-            if round == 0 {
-                return Err(check.failure(&arguments));
-            }
-            break;
+            return (round == 0).then(|| Err(check.failure(&arguments)));
         }
         let mut edits = Vec::with_capacity(fixes.len());
         for fix in fixes {
             edits.push((fix.route, fix.edit));
             changes.push(fix.change);
         }
-        if apply(&mut arguments, &mut edits, &budget).is_none() {
-            break;
-        }
+        apply(&mut arguments, &mut edits, &budget)?;
         // The edits may have taken the arguments past a limit, or doubled a key. The walk never
         // proves such arguments, and the full read below refuses them.
-        if check.walk(Tree::new(&arguments)) == Verdict::Proved {
-            return Ok(arguments);
+        if check.walk_value(&arguments) == Verdict::Proved {
+            return Some(Ok(arguments));
         }
-        if check.read(Tree::new(&arguments)).is_err() {
-            break;
-        }
+        check.read(Tree::new(&arguments)).ok()?;
         if check.passes(&arguments, Verdict::NeedsFullRead).unwrap_or(false) {
-            return check.normalize_integers(arguments, Verdict::NeedsFullRead);
+            return Some(check.normalize_integers(arguments, Verdict::NeedsFullRead));
         }
     }
-    changes.truncate(earlier);
-    check.parse(source)
+    None
 }

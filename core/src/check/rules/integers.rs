@@ -12,7 +12,8 @@ pub(in crate::check) fn write_integers_plainly(
     arguments: &mut Value<'_>,
 ) -> Outcome<bool> {
     let budget = Budget::new();
-    let (mut applicable, root) = Applicable::at_root(shape, &budget);
+    let mut applicable = Applicable::new(shape, &budget);
+    let root = applicable.root();
     rewrite(&mut applicable, &root, arguments)
 }
 
@@ -34,7 +35,7 @@ fn rewrite(
     if !matches!(kind, Kind::Array | Kind::Object) || applicable.is_unconstrained(given) {
         return Ok(false);
     }
-    let container = applicable.enter(given, &mut Tree::checked(value), kind)?;
+    let container = applicable.enter(given, &mut Tree::new(value), kind)?;
     let mut has_changed = false;
     if let Value::Object(members) = value {
         for (key, member) in members {

@@ -84,7 +84,7 @@ pub(in crate::check) fn undeclared_keys<'s>(
     most: usize,
     budget: &Budget,
 ) -> Vec<UndeclaredKey<'s>> {
-    search(shape, Tree::checked(value), most, budget).0
+    search(shape, Tree::new(value), most, budget).0
 }
 
 fn search<'s, 'a>(
@@ -94,9 +94,10 @@ fn search<'s, 'a>(
     budget: &Budget,
 ) -> (Vec<UndeclaredKey<'s>>, Outcome) {
     let Some(policy) = &shape.key_policy else { return (Vec::new(), Ok(())) };
-    let (applicable, root) = Applicable::at_root(shape, budget);
+    let applicable = Applicable::new(shape, budget);
     let mut search =
         Search { source, applicable, policy, route: SmallVec::new(), found: Vec::new(), most };
+    let root = search.applicable.root();
     let outcome = search.value(&root);
     (search.found, outcome)
 }
@@ -130,8 +131,7 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
     fn items(&mut self, array: &Container) -> Outcome {
         let (mut items, mut index) = (self.source.array()?, 0);
         while self.source.next_item(&mut items)? {
-            let given = self.applicable.item(array, index)?;
-            self.descend(index, &given)?;
+            self.descend(index, |applicable| applicable.item(array, index))?;
             index += 1;
         }
         Ok(())
@@ -144,12 +144,14 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
         let budget = self.applicable.budget;
         let mut present = SmallVec::<[&str; 32]>::new();
         let mut refused = SmallVec::<[(usize, Option<&str>); 4]>::new();
-        let (mut members, mut index) = (self.source.object()?, 0);
+        let (mut members, mut index, mut kept) = (self.source.object()?, 0, Scratch::new());
         while let Some(key) = self.source.next_key(&mut members)? {
             let mut scratch = Scratch::new();
-            let key = key.unescaped(&mut scratch).raw();
+            let key = key.to_str(&mut scratch);
             let nodes = || self.applicable.nodes(object);
-            budget.spend(nodes().map(|node| node.deferred.len() + key.len() / 8).sum())?;
+            budget.spend(
+                nodes().map(|node| Budget::STEP + node.deferred.len() + key.len() / 8).sum(),
+            )?;
             let declared = nodes().find_map(|node| declared(node, key));
             let may_be_wrapper = owner.is_root && key.is_empty() && declared.is_none();
             match declared {
@@ -162,14 +164,17 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
                     })?;
                 }
             }
-            let given = self.applicable.member(object, key)?;
+            // The key is copied, because looking at the value ends its borrow.
+            kept.clear();
+            kept.extend_from_slice(key.as_bytes());
             // Models also wrap real arguments in the empty key, and those must not be passed over.
             if may_be_wrapper && self.has_members()? {
                 let (owner, objects) = (Owner { is_root: false, ..owner }, std::iter::empty());
                 self.policy
                     .judge("", owner, objects, budget, |unless| refused.push((index, unless)))?;
             }
-            self.descend(index, &given)?;
+            let key = || str::from_utf8(&kept).expect("it is a copy of a string");
+            self.descend(index, |applicable| applicable.member(object, key()))?;
             index += 1;
         }
         budget.spend(refused.len() * present.len())?;
@@ -194,15 +199,25 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
         Ok(source.next_key(&mut members)?.is_some())
     }
 
-    fn descend(&mut self, index: usize, given: &ChildSubschemas) -> Outcome {
+    /// Searches a member or an item. Only a container can hold keys, so only its `subschemas` are worked out.
+    fn descend(
+        &mut self,
+        index: usize,
+        subschemas: impl FnOnce(&mut Applicable<'s, '_>) -> Outcome<ChildSubschemas>,
+    ) -> Outcome {
+        if !matches!(self.source.kind()?, Kind::Array | Kind::Object) {
+            return self.applicable.skip(&mut self.source);
+        }
+        let given = subschemas(&mut self.applicable)?;
         self.route.push(index);
-        self.value(given)?;
+        self.value(&given)?;
         self.route.pop();
         Ok(())
     }
 }
 
 /// The node's own copy of `key`, if `properties`, `required` or a dependency names it.
+#[cfg_attr(built_for_size, inline)]
 fn declared<'s>(node: &'s Node, key: &str) -> Option<&'s str> {
     let in_dependency = |deferred: &'s Deferred| match deferred {
         Deferred::DependentKeys(cause, keys) => {

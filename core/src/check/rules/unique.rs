@@ -16,6 +16,7 @@ pub(in crate::check) struct Digests(SmallVec<[u64; 32]>);
 
 impl Digests {
     /// The hasher's seed is secret, so that a caller cannot make texts collide.
+    #[cfg_attr(built_for_size, inline)]
     pub(in crate::check) fn push_text(&mut self, text: &str) {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         self.0.push(HASHER.hash_one(text));
@@ -31,6 +32,7 @@ impl Digests {
         self.0.push(u64::MAX);
     }
 
+    #[cfg_attr(built_for_size, inline)]
     pub(in crate::check) fn all_differ(&mut self) -> bool {
         self.0.sort_unstable();
         self.0.windows(2).all(|pair| pair[0] != pair[1])

@@ -39,7 +39,7 @@ struct Passes<M> {
 type Holds = Option<bool>;
 
 impl<'a, 's, S: Source<'a>> Walk<'s, S> {
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     pub(super) fn with_applicators(&mut self, node: &'s Node, kind: Kind) -> Walked {
         let kinds = Kinds::of_kind(kind);
         require(node.possible.meets(kinds))?;
@@ -193,7 +193,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
         let mut cursor = self.source.object()?;
         while let Some(key) = self.source.next_key(&mut cursor)? {
             self.progress.count::<S>(key.raw().len(), &self.limits)?;
-            if key.unescaped(&mut Scratch::new()).raw() == tag {
+            if key.to_str(&mut Scratch::new()) == tag {
                 require(self.source.kind()? == Kind::String)?;
                 return self.branch(branches).map(Some);
             }

@@ -90,7 +90,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             is_root: self.progress.depth_left + 1 == self.max_depth,
             seen: tally.seen,
         };
-        let subschema = context.place(key.raw(), key.is_escaped(), others, S::UNIQUE_KEYS)?;
+        let subschema = context.place(key.raw(), key.is_escaped(), others, self.has_unique_keys)?;
         *tally = Tally { seen: context.seen, count: tally.count + 1 };
         Ok(Some(subschema))
     }
@@ -123,13 +123,13 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     /// Takes the digest of the item at the cursor, for `uniqueItems`.
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn note_item(&mut self, digests: &mut Digests) -> Walked {
         self.look_ahead(|walk| {
             match walk.source.kind()? {
                 Kind::String => {
                     let text = walk.progress.string(&mut walk.source, &walk.limits)?;
-                    digests.push_text(text.unescaped(&mut Scratch::new()).raw());
+                    digests.push_text(text.to_str(&mut Scratch::new()));
                 }
                 Kind::Number => digests.push_number(&walk.source.number()?),
                 _ => digests.push_other(),
@@ -142,7 +142,8 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
 impl KeyContext<'_, '_> {
     /// The subschema for a key that the fast path cannot place: one that is escaped, repeated or undeclared,
     /// comes after the first 64, or must be tested by `patternProperties` or `propertyNames`.
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     fn place(
         &mut self,
         key: &str,
@@ -197,7 +198,8 @@ impl KeyContext<'_, '_> {
 }
 
 impl OtherKeys {
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     fn finish(&mut self, object: &Object, seen: SeenKeys) -> Walked {
         if !self.digests.all_differ() {
             return Err(Stop::NeedsFullRead);

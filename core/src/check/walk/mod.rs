@@ -82,8 +82,10 @@ pub(super) fn shallow<'a>(
 
 /// Walks a value that has been read already, on a stack that the caller has made large enough.
 pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
-    // The caller has checked that arguments are an object, so the walk need not.
-    Walk::new(source, shape, Limits::NONE, usize::MAX).run(Role::Result)
+    // The caller has checked that no key is repeated and that arguments are an object.
+    let mut walk =
+        Walk { has_unique_keys: true, ..Walk::new(source, shape, Limits::NONE, usize::MAX) };
+    walk.run(Role::Result)
 }
 
 /// Whether the value at the cursor fits `subschema`, with no regard to undeclared keys. `None` if the
@@ -121,6 +123,8 @@ struct Walk<'s, S> {
     has_siblings: bool,
     /// Whether it has met a key whose repetition shows only at the end of its object.
     has_unusual_key: bool,
+    /// Whether it is known that no object has a key twice.
+    has_unique_keys: bool,
     notes: Notes,
     /// What `progress.depth_left` is outside the root.
     max_depth: usize,
@@ -149,6 +153,7 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
             undecided: !shape.trusted,
             has_siblings: false,
             has_unusual_key: false,
+            has_unique_keys: S::UNIQUE_KEYS,
             notes: Notes::default(),
             max_depth: limits.max_depth.min(room),
             rereading: applicators::Rereading::default(),
@@ -230,19 +235,19 @@ impl<'a, 's, S: Source<'a>> Walk<'s, S> {
     }
 
     /// Zod gives every integer bounds, so a number with keywords of its own is common.
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn numeral(&mut self, node: &'s Node) -> Walked {
         self.own(node, node.types, Kind::Number)
     }
 
     /// Reads a string that must be one of the node's choices, and need be nothing more.
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn word(&mut self, node: &Node) -> Walked {
         let text = self.progress.string(&mut self.source, &self.limits)?;
         require(node.choices.as_ref().is_some_and(|choices| choices.has_string(text)))
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
     fn apply(&mut self, subschema: Subschema, kind: Kind) -> Walked {
         match self.shape.node(subschema) {
             Some(node) if node.applicators.is_empty() => self.own(node, node.types, kind),

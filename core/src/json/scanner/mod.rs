@@ -1,6 +1,7 @@
 //! JSON text as a [`Source`]: the only code that knows JSON's grammar.
 
 mod numbers;
+mod parts;
 mod short_strings;
 mod strings;
 mod vectors;

@@ -85,7 +85,8 @@ impl Scanner<'_> {
     }
 
     /// Moves past plain numerals and the comma after each, a block at a time, and counts them.
-    #[inline(never)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn pass_numerals(&mut self, fractions: bool) -> usize {
         let mut count = 0;
         while let Some(block) = self.bytes[self.at..].first_chunk()

@@ -19,7 +19,7 @@ const HEAD_MASKS: [u128; WINDOW + 1] = {
 impl<'a> Scanner<'a> {
     /// The first byte in the string at the cursor that is not plain ASCII text, if it is near.
     #[inline(always)]
-    fn next_stop(&mut self) -> Option<usize> {
+    pub(super) fn next_stop(&mut self) -> Option<usize> {
         let start = self.at + 1;
         if let stop @ Some(_) = self.block.next(start) {
             return stop;
@@ -63,9 +63,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// [`pass_string`](Self::pass_string) from `at`, for a string that is long or is not plain ASCII.
-    /// On WebAssembly, `inline` lets the binding compile this for speed.
-    #[cfg_attr(not(target_family = "wasm"), inline(never))]
-    #[cfg_attr(target_family = "wasm", inline)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     fn rest_of_string(&mut self, at: usize) -> Result<(usize, bool), Fault> {
         // A caller of `Source` can put the cursor anywhere, even inside a character.
         if self.bytes.get(self.at) != Some(&b'"') {
@@ -77,8 +76,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[cfg_attr(not(target_family = "wasm"), inline(never))]
-    #[cfg_attr(target_family = "wasm", inline)]
+    #[cfg_attr(not(built_for_size), inline(never))]
+    #[cfg_attr(built_for_size, inline)]
     fn rest_by_blocks(&mut self, mut at: usize) -> Result<(usize, bool), Fault> {
         let mut escaped = false;
         while at < self.bytes.len() {
@@ -118,7 +117,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Checks all of the text that is left. A fault further on waits until the cursor is there.
-    #[cfg_attr(target_family = "wasm", inline)]
+    #[cfg_attr(built_for_size, inline)]
     fn check_utf8(&mut self, from: usize) -> Result<(), Fault> {
         let rest = &self.bytes[from..];
         let error =

@@ -20,7 +20,8 @@ pub(super) fn window(bytes: &[u8], from: usize) -> ([u8; WINDOW], usize) {
     (load(bytes, start), from - start)
 }
 
-#[inline(never)]
+#[cfg_attr(not(built_for_size), inline(never))]
+#[cfg_attr(built_for_size, inline)]
 fn padded(short: &[u8]) -> [u8; WINDOW] {
     head(short).to_le_bytes()
 }
@@ -53,6 +54,11 @@ impl Stops {
     fn of(self, bytes: u8x16) -> u8x16 {
         self.but_backslashes(bytes) | is(bytes, b'\\')
     }
+
+    #[inline(always)]
+    fn bits(self, window: [u8; WINDOW]) -> u64 {
+        self.of(u8x16::from_array(window)).to_bitmask().into()
+    }
 }
 
 #[inline(always)]
@@ -72,16 +78,15 @@ impl Block {
     /// A block that holds `from`, if the text does.
     #[inline(always)]
     pub(super) fn at(bytes: &[u8], from: usize, stops: Stops) -> Self {
-        let bits = |window| u64::from(stops.of(u8x16::from_array(window)).to_bitmask());
         let Some(last) = bytes.len().checked_sub(WINDOW) else {
-            return Self { start: 0, bits: bits(padded(bytes)) & ((1 << bytes.len()) - 1) };
+            return Self { start: 0, bits: stops.bits(padded(bytes)) & ((1 << bytes.len()) - 1) };
         };
-        let start = from.min(last);
-        let part = |offset: usize| {
+        let (start, mut bits) = (from.min(last), 0);
+        for offset in [0, 16, 32, 48] {
             let at = (start + offset).min(last);
-            bits(load(bytes, at)) << (at - start)
-        };
-        Self { start, bits: part(0) | part(16) | part(32) | part(48) }
+            bits |= stops.bits(load(bytes, at)) << (at - start);
+        }
+        Self { start, bits }
     }
 
     /// The first stop at or after `from`, if this block has one.

@@ -100,6 +100,7 @@ impl Registry {
         Ok(self.vet_call(format, &Call::one(format, &call)?, repairs))
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn vet_call(&self, format: Format, call: &Call<'_>, repairs: &[RepairKind]) -> Vetted<'_> {
         let repair = |()| self.repair(call.name(self.separator()), call.arguments(), repairs);
         Vetted::of(

@@ -94,6 +94,7 @@ impl Stream {
     /// Every call's answer, as [`vet_all`](Registry::vet_all) gives it for the whole response. If no
     /// stop reason has come, the call that the stream ends in is `truncated`, unless
     /// [`feed`](Self::feed) has refused it: then that refusal stands.
+    #[cfg_attr(built_for_size, inline)]
     pub fn finish(&mut self) -> Result<Vec<Vetted<'_>>, Refusal> {
         self.is_finished = true;
         let is_cancelled = self.collector.ending() == Ending::Pending;

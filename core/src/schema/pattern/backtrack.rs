@@ -57,6 +57,7 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
+#[cfg_attr(built_for_size, inline)]
 pub(super) fn is_match(
     program: &Program,
     reader: Reader<'_>,
@@ -97,6 +98,7 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     /// Where the first match of the code at `place` ends. Its frames are left for the caller.
+    #[cfg_attr(built_for_size, inline)]
     fn run(&mut self, mut place: usize, mut at: usize) -> Result<Option<usize>, Exhausted> {
         let (code, base) = (&*self.program.code, self.scratch.frames.len());
         loop {
@@ -204,6 +206,7 @@ impl Matcher<'_> {
         None
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn keep_run(&mut self, place: usize, at: usize, least: usize) {
         if at != least {
             let [place, at, least] = [place, at, least].map(|number| number as u32);
@@ -211,12 +214,14 @@ impl Matcher<'_> {
         }
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn store(&mut self, register: Register, at: u32) {
         let at = std::mem::replace(&mut self.scratch.registers[usize::from(register)], at);
         self.scratch.frames.push(Frame::Restore { register, at });
     }
 
     /// Matches the body of a lookaround or an atomic group, and drops its other ways to match.
+    #[cfg_attr(built_for_size, inline)]
     fn first_match(&mut self, body: Range<usize>, at: usize) -> Result<Option<usize>, Exhausted> {
         let (base, outer) =
             (self.scratch.frames.len(), std::mem::replace(&mut self.noted, NOWHERE));
@@ -267,6 +272,7 @@ impl Matcher<'_> {
         Some(at)
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn pass_capture(
         &mut self,
         reference: Backreference,

@@ -83,6 +83,7 @@ impl Pattern {
         &self.source
     }
 
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn is_match(&self, text: &str, budget: &Budget) -> Result<bool, Exhausted> {
         for condition in &self.conditions {
             if condition.is_match(&self.alphabet, text, budget)? != condition.must_match {

@@ -41,7 +41,7 @@ impl Applicable<'_, '_> {
             && let Some(key) = source.next_key(&mut members)?
         {
             // The key is copied, because reading the value ends its borrow.
-            let key = Scratch::from_slice(key.unescaped(&mut Scratch::new()).raw().as_bytes());
+            let key = Scratch::from_slice(key.to_str(&mut Scratch::new()).as_bytes());
             let key = str::from_utf8(&key).unwrap_or_default();
             let Some(tag) = self.scalar(source)? else { continue };
             let mut fitting = Branches::new();

@@ -87,16 +87,22 @@ struct Entering<'c, S> {
 type Branches = SmallVec<[Subschema; 64]>;
 
 impl<'s, 'b> Applicable<'s, 'b> {
-    pub(super) fn at_root(shape: &'s Shape, budget: &'b Budget) -> (Self, ChildSubschemas) {
-        let mut applicable = Self { shape, budget, stack: SmallVec::new(), open_unions: 0 };
-        applicable.push(shape.root, Certainty::Certain);
-        (applicable, ChildSubschemas(0..1))
+    #[inline(always)]
+    pub(super) fn new(shape: &'s Shape, budget: &'b Budget) -> Self {
+        Self { shape, budget, stack: SmallVec::new(), open_unions: 0 }
+    }
+
+    /// Starts at the root. This is apart from `new`, so that the large stack is never copied.
+    pub(super) fn root(&mut self) -> ChildSubschemas {
+        self.push(self.shape.root, Certainty::Certain);
+        ChildSubschemas(0..1)
     }
 
     fn push(&mut self, subschema: Subschema, certainty: Certainty) {
         self.stack.push(Entry { subschema, certainty, describes_contents: false });
     }
 
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn nodes(&self, container: &Container) -> impl Iterator<Item = &'s Node> + Clone {
         self.stack[container.entries.clone()]
             .iter()
@@ -104,6 +110,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// Whether the schema says nothing of a value but perhaps its type.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn is_unconstrained(&self, given: &ChildSubschemas) -> bool {
         self.stack[given.0.clone()].iter().all(|entry| entry.subschema.is_leaf())
     }
@@ -233,6 +240,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// The subschemas of one member. They take the place of those of the member before it.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn member(&mut self, object: &Container, key: &str) -> Outcome<ChildSubschemas> {
         let budget = self.budget;
         let is_named = self.nodes(object).any(|node| node.object.keys.get(key).is_some());
@@ -256,6 +264,7 @@ impl<'s, 'b> Applicable<'s, 'b> {
     }
 
     /// [`member`](Self::member) for an item.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn item(&mut self, array: &Container, index: usize) -> Outcome<ChildSubschemas> {
         let is_evaluated = |node: &Node| node.array.has_items || index < node.array.prefix.len();
         let is_unevaluated = !self.nodes(array).any(is_evaluated);
@@ -298,8 +307,9 @@ impl<'s, 'b> Applicable<'s, 'b> {
         let has =
             |entries: &[Entry], certainty| entries.iter().any(|entry| entry.certainty == certainty);
         let is_in_every_branch = has(&self.stack[parent.entries.end..], Certainty::Certain);
-        let in_branches: SmallVec<[Entry; 128]> =
-            self.stack[parent.entries.clone()].iter().copied().filter(is_in_branch).collect();
+        // `collect` would copy the whole of the vector's room.
+        let mut in_branches = SmallVec::<[Entry; 128]>::new();
+        in_branches.extend(self.stack[parent.entries.clone()].iter().copied().filter(is_in_branch));
         for branch in in_branches.chunk_by(|left, right| left.certainty == right.certainty) {
             let (before, certainty) = (self.stack.len(), branch[0].certainty);
             branch.iter().try_for_each(|&entry| push_those_of(self, entry))?;

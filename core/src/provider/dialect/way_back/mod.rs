@@ -9,7 +9,7 @@ mod reword;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::check::{Change, Check, Failure, RepairKind, Verdict, mend};
+use crate::check::{Change, Check, Failure, Issue, RepairKind, Verdict, mend};
 use crate::json::{Tree, Value};
 use crate::schema::StringMap;
 
@@ -59,6 +59,7 @@ pub(super) struct KeyForm {
 impl WayBack {
     /// The tool's own arguments for those that `read` gives, after any repairs of these kinds.
     /// A failure, and each change, speaks of the listed form.
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn accept<'a>(
         &self,
         check: &Check<'_>,
@@ -67,11 +68,22 @@ impl WayBack {
         changes: &mut Vec<Change>,
     ) -> Result<Value<'a>, Failure> {
         let mut arguments = read()?;
-        let mut issues = self.restore(&mut arguments, *check.limits);
-        if issues.is_empty() && check.walk(Tree::new(&arguments)) == Verdict::Proved {
+        let issues = self.restore(&mut arguments, *check.limits);
+        if issues.is_empty() && check.walk_value(&arguments) == Verdict::Proved {
             return Ok(arguments);
         }
-        let listed = read()?;
+        self.examine(check, (read()?, arguments), issues, kinds, changes)
+    }
+
+    /// [`accept`](Self::accept) for a call that the walk has not proved, in both of its forms.
+    fn examine<'a>(
+        &self,
+        check: &Check<'_>,
+        (listed, arguments): (Value<'a>, Value<'a>),
+        mut issues: Vec<Issue>,
+        kinds: &[RepairKind],
+        changes: &mut Vec<Change>,
+    ) -> Result<Value<'a>, Failure> {
         if issues.is_empty()
             && let Some((mended, made)) = self.mended(check, &arguments, kinds)
         {
@@ -156,6 +168,7 @@ impl WayBack {
     }
 
     /// The one of `forms` that `value` has, or is nearest to.
+    #[cfg_attr(built_for_size, inline)]
     fn form_of(&self, forms: &Forms, value: &Value<'_>) -> Option<&Form> {
         let forms = forms.iter().map(|&index| &self.forms[index as usize]);
         let mut fitting = forms.filter(|form| {

@@ -9,6 +9,7 @@ use crate::text::shown_step;
 impl WayBack {
     /// Converts the arguments in place. Returns an issue for each string that does not hold the
     /// JSON that it should.
+    #[cfg_attr(built_for_size, inline)]
     pub(super) fn restore(&self, arguments: &mut Value<'_>, limits: Limits) -> Vec<Issue> {
         let mut restorer = Restorer { way_back: self, limits, issues: Vec::new() };
         restorer.value(&self.root, arguments);
@@ -23,6 +24,7 @@ struct Restorer<'w> {
 }
 
 impl Restorer<'_> {
+    #[cfg_attr(built_for_size, inline)]
     fn value(&mut self, forms: &Forms, value: &mut Value<'_>) {
         match (self.way_back.form_of(forms, value), value) {
             (Some(Form::Text), value) => self.decode(value),
@@ -36,6 +38,7 @@ impl Restorer<'_> {
         }
     }
 
+    #[cfg_attr(built_for_size, inline)]
     fn object(&mut self, form: &ObjectForm, object: &mut Value<'_>) {
         let Value::Object(members) = object else {
             return;
