@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// The constants that `text/unicode.rs` reads.
+/// The constants that `text/unicode.rs` reads. For each character in `CONFUSABLE`, `STARTS` says where
+/// its skeleton is in `SKELETONS`. A NUL ends it.
 pub fn source() -> String {
     let mut ignorable = Vec::<RangeInclusive<char>>::new();
-    let (mut confusable, mut starts, mut skeletons) = (Vec::new(), vec![0], String::new());
+    let (mut confusable, mut starts, mut skeletons) = (Vec::new(), Vec::new(), String::new());
     // Text is decomposed before it is looked up.
     for character in ('\0'..=char::MAX).filter(|&character| character.nfd().eq([character])) {
         let own = character.to_string();
@@ -18,8 +19,11 @@ pub fn source() -> String {
             ignorable.push(run.map_or(character, |run| *run.start())..=character);
         } else if skeleton != own {
             confusable.push(character);
-            skeletons += &skeleton;
-            starts.push(skeletons.len());
+            let ended = skeleton + "\0";
+            starts.push(skeletons.find(&ended).unwrap_or_else(|| {
+                skeletons += &ended;
+                skeletons.len() - ended.len()
+            }));
         }
     }
     format!(

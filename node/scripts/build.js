@@ -58,13 +58,15 @@ function hasWasmTarget() {
 
 /**
  * Sorting the functions by name puts like ones side by side, where gzip finds what they share, and
- * inlining only tiny ones keeps them alike. The lowest addresses are the far end of the stack.
+ * inlining only tiny ones and merging none keeps them alike. The lowest addresses are the far end of
+ * the stack.
  * @param {string} path
  */
 function shrink(path) {
   const { binaryen } = require("../../package.json").devDependencies;
   const passes = [
-    "--low-memory-unused -Oz --one-caller-inline-max-function-size 12",
+    "--low-memory-unused -Oz -Oz --one-caller-inline-max-function-size 12",
+    "--skip-pass=merge-similar-functions",
     "--reorder-functions-by-name --strip-debug --strip-producers",
   ].join(" ");
   const command = `npx --yes --package=binaryen@${binaryen} wasm-opt ${passes} ${path} -o ${path}`;

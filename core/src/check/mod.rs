@@ -100,7 +100,6 @@ impl Check<'_> {
 
     /// What a caller who mended only the syntax of `text` would be told next.
     #[cold]
-    #[cfg_attr(built_for_size, inline)]
     fn issues_once_respelt(&self, text: &[u8]) -> Option<Vec<Issue>> {
         let (json, _) = respell(text)?;
         let verdict = Some(self.walk(Scanner::new(&json))).filter(|own| *own != Verdict::Proved)?;
@@ -122,7 +121,7 @@ impl Check<'_> {
     }
 
     /// Not generic, so that a binding need not compile this walk again.
-    #[cfg_attr(built_for_size, inline)]
+    #[cfg_attr(all(built_for_size, not(target_family = "wasm")), inline)]
     pub(crate) fn walk_value(&self, value: &Value<'_>) -> Verdict {
         self.walk(Tree::new(value))
     }
@@ -172,7 +171,7 @@ impl Check<'_> {
         Failure::Invalid(issues::issues(self, value))
     }
 
-    #[cfg_attr(built_for_size, inline)]
+    #[cfg_attr(all(built_for_size, not(target_family = "wasm")), inline)]
     fn fits(&self, value: &Value<'_>, mut verdict: Verdict) -> Result<bool, Unjudged> {
         let shape = &self.schema.shape;
         let stack = || stack_for(shape.chain_length, value.depth());

@@ -106,7 +106,6 @@ impl Registry {
 
     /// The arguments in text that is not JSON as it stands, if it is once it has been respelt.
     #[cold]
-    #[cfg_attr(built_for_size, inline)]
     fn mend_syntax(
         &self,
         tool: &Tool,

@@ -94,6 +94,7 @@ impl Registry {
     /// assert!(view.contains("read_file") && !view.contains("delete_file"));
     /// # Ok::<(), toolvet::Refusal>(())
     /// ```
+    #[cfg_attr(built_for_size, inline(never))]
     pub fn view(&self, filter: Filter) -> Result<Self, Refusal> {
         let lists = [
             ("allow", filter.allow.as_ref()),

@@ -12,10 +12,10 @@ const GLANCES: [(&str, &str); 3] =
 pub(crate) fn skeleton(text: &str) -> impl Iterator<Item = char> {
     let prototype = |character: char| {
         let (own, other) = match CONFUSABLE.binary_search(&character) {
-            Ok(place) => (None, &SKELETONS[STARTS[place].into()..STARTS[place + 1].into()]),
+            Ok(place) => (None, &SKELETONS[STARTS[place].into()..]),
             Err(_) => ((!is_invisible(character)).then_some(character), ""),
         };
-        own.into_iter().chain(other.chars())
+        own.into_iter().chain(other.chars().take_while(|&next| next != '\0'))
     };
     text.nfd().flat_map(prototype).nfd()
 }

@@ -123,6 +123,7 @@ impl Registry {
     /// assert!(diff.is_breaking() && !new.diff(&old).is_breaking());
     /// # Ok::<(), toolvet::Refusal>(())
     /// ```
+    #[cfg_attr(built_for_size, inline(never))]
     pub fn diff(&self, newer: &Self) -> Diff {
         let mut diff = Diff::default();
         let mut comparer = Comparer::new(&self.catalog.settings, &newer.catalog.settings);

@@ -64,6 +64,7 @@ impl Stream {
 
     /// [`feed`](Self::feed), for a binding whose events are its language's own objects.
     #[doc(hidden)]
+    #[cfg_attr(built_for_size, inline(never))]
     pub fn feed_raw(&mut self, event: Raw<'_>) -> Result<Vec<Vetted<'static>>, Refusal> {
         if self.is_finished {
             let message = "This stream has finished. Make a new stream for each response.";

@@ -57,7 +57,7 @@ thread_local! {
     static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
-#[cfg_attr(built_for_size, inline)]
+#[cfg_attr(all(built_for_size, not(target_family = "wasm")), inline)]
 pub(super) fn is_match(
     program: &Program,
     reader: Reader<'_>,
