@@ -50,7 +50,8 @@ LARGE_TARGETS = {
 DOCUMENTED = (
     *("Convert to strict mode", "Stream a call"),
     *("Proxy, added to a call", "Proxy, added to the time", "Proxy, memory"),
-    *("Gzipped size", "Repair a call", "List a tool", "Import", "Check a log"),
+    *("Gzipped size", "Stripped size"),
+    *("Repair a call", "List a tool", "Import", "Check a log"),
 )
 UNITS = {"ns": ["ns", "µs", "ms", "s"], "B": ["B", "kB", "MB", "GB"]}
 

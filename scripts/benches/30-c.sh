@@ -4,3 +4,5 @@ cc -O2 -shared -fPIC -I"$installed/include" benches/c/check.c -o "$installed/che
   -L"$installed/lib" -ltoolvet -Wl,-rpath,"$installed/lib"
 cargo run --locked --quiet --profile bench -p toolvet-benches-c --features toolvet-benches/corvus \
   "$installed/check.so"
+printf '{"job": "Stripped size, C", "input": "libtoolvet.so", "peer": null, "ours": %d, "theirs": null, "unit": "B"}\n' \
+  "$(wc -c <"$installed/lib/libtoolvet.so")"
