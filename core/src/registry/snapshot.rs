@@ -64,7 +64,7 @@ impl Registry {
                     ..server.clone()
                 })
                 .collect(),
-            partial_lists: catalog.partial_lists.clone(),
+            partial_lists: if withholds { Vec::new() } else { catalog.partial_lists.clone() },
             filters: self.filters().iter().map(|filter| Filter::clone(filter)).collect(),
         };
         serde_json::to_string(&snapshot).expect("a snapshot is plain data")

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use toolvet::{Format, Options, Registry};
+use toolvet::{Filter, Format, Options, Registry};
 
 use crate::support::{load, load_with, verdict};
 
@@ -311,4 +311,6 @@ fn a_snapshot_keeps_the_warning_of_a_partial_list() {
     let reopened = Registry::from_snapshot(registry.snapshot().as_bytes()).unwrap();
     let codes: Vec<_> = reopened.diagnostics().iter().map(|warning| warning.code).collect();
     assert_eq!(codes, ["partial_list"]);
+    let view = registry.view(Filter { deny: vec!["t".into()], ..Filter::default() }).unwrap();
+    assert!(!view.snapshot().contains("partial"));
 }

@@ -149,9 +149,8 @@ impl<'a, 's, S: Source<'a> + Clone> Search<'s, '_, S> {
             let mut scratch = Scratch::new();
             let key = key.to_str(&mut scratch);
             let nodes = || self.applicable.nodes(object);
-            budget.spend(
-                nodes().map(|node| Budget::STEP + node.deferred.len() + key.len() / 8).sum(),
-            )?;
+            let lookups = nodes().map(|node| Budget::STEP + node.deferred.len() + key.len() / 8);
+            budget.spend(object.subschema_count() + lookups.sum::<usize>())?;
             let declared = nodes().find_map(|node| declared(node, key));
             let may_be_wrapper = owner.is_root && key.is_empty() && declared.is_none();
             match declared {

@@ -18,29 +18,33 @@ impl<'a> Scanner<'a> {
         mut keep: impl FnMut(&'a [u8], bool),
     ) -> Option<()> {
         self.kind().ok().filter(|own| *own == kind)?;
-        // The closing bracket of each container that the cursor is in, and the start of its last value.
-        let mut open = SmallVec::<[(u8, usize); 16]>::new();
+        // The closing bracket of each container that the cursor is in.
+        let (mut open, mut part_start) = (SmallVec::<[u8; 32]>::new(), 0);
         loop {
             let kind = self.kind().ok()?;
-            let (mut start, mut started, mut is_plain) = (self.at, true, false);
+            if open.len() == 1 {
+                part_start = self.at;
+            }
+            let (mut started, mut is_plain) = (true, false);
             if let Kind::Array | Kind::Object = kind {
-                open.push((if kind == Kind::Array { b']' } else { b'}' }, start));
-                (self.at, started) = (start + 1, false);
+                open.push(if kind == Kind::Array { b']' } else { b'}' });
+                (self.at, started) = (self.at + 1, false);
             } else {
                 is_plain = self.pass_scalar(kind)?;
             }
+            // Leaves each container that ends here.
             loop {
                 if started && open.len() == 1 {
-                    keep(&self.bytes[start..self.at], is_plain);
+                    keep(&self.bytes[part_start..self.at], is_plain);
                 }
-                let Some(&(close, opened_at)) = open.last() else { return self.finish().ok() };
+                let Some(&close) = open.last() else { return self.finish().ok() };
                 if self.has_more(&mut started, close).ok()? {
                     break;
                 }
                 open.pop();
-                (start, started, is_plain) = (opened_at, true, false);
+                (started, is_plain) = (true, false);
             }
-            if let Some((b'}', _)) = open.last() {
+            if open.last() == Some(&b'}') {
                 self.is_at(b'"').ok()?.then_some(())?;
                 let start = self.at;
                 let is_plain = self.pass_any_string()?;

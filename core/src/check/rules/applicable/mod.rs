@@ -67,6 +67,13 @@ pub(super) struct Container {
     pub(super) is_described: bool,
 }
 
+impl Container {
+    #[inline]
+    pub(super) fn subschema_count(&self) -> usize {
+        self.entries.len()
+    }
+}
+
 /// The subschemas of the value at the cursor, on a stack above those of its ancestors.
 pub(super) struct Applicable<'s, 'b> {
     shape: &'s Shape,
