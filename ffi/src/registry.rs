@@ -14,8 +14,9 @@ use crate::tool::toolvet_tool;
 /// An immutable set of tools.
 pub struct toolvet_registry {
     pub(crate) inner: Registry,
-    /// By rank. A view that keeps the names shares these.
-    tools: Arc<[Option<toolvet_tool>]>,
+    /// By rank. A view that keeps the names shares these. They are boxed so that a check, which gives
+    /// only the address of one, need not wait for its memory.
+    tools: Arc<[Option<Box<toolvet_tool>>]>,
     /// The ranks of the callable tools.
     pub(crate) callable: OnceLock<Vec<usize>>,
     pub(crate) profile: OnceLock<toolvet_text>,
@@ -26,7 +27,7 @@ pub struct toolvet_registry {
 impl toolvet_registry {
     fn new(inner: Registry) -> Box<Self> {
         let mut tools: Vec<_> = (0..inner.ranks()).map(|_| None).collect();
-        inner.tools().for_each(|tool| tools[tool.rank()] = Some(toolvet_tool::new(tool)));
+        inner.tools().for_each(|tool| tools[tool.rank()] = Some(toolvet_tool::new(tool).into()));
         Self::with_tools(inner, tools.into())
     }
 
@@ -38,7 +39,7 @@ impl toolvet_registry {
         }
     }
 
-    fn with_tools(inner: Registry, tools: Arc<[Option<toolvet_tool>]>) -> Box<Self> {
+    fn with_tools(inner: Registry, tools: Arc<[Option<Box<toolvet_tool>>]>) -> Box<Self> {
         Box::new(Self {
             inner,
             tools,
