@@ -2,7 +2,7 @@
 
 /// Runs `work`, compiled for AVX2 if the processor has it. Only what is inlined into it is so compiled.
 #[inline(always)]
-pub(crate) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if std::arch::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]

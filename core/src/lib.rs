@@ -49,6 +49,8 @@ mod registry;
 pub use catalog::{Diagnostic, Options, Severity, Tool};
 pub use check::{Change, Issue, RepairKind};
 #[doc(hidden)]
+pub use cpu::with_wide_vectors;
+#[doc(hidden)]
 pub use names::MAX_NAME_BYTES;
 #[doc(hidden)]
 pub use provider::{Arguments, META_KEY};

@@ -32,16 +32,10 @@ fn is_ascii(block: &[u16; BLOCK]) -> bool {
 
 #[inline(never)]
 fn encode_blocks(units: &[u16], count: usize, out: &mut [u8]) -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(units: &[u16], count: usize, out: &mut [u8]) -> usize {
-            each_block(units, count, out)
-        }
-        // SAFETY: the processor has the feature.
-        return unsafe { with_avx2(units, count, out) };
-    }
-    each_block(units, count, out)
+    toolvet::with_wide_vectors(
+        #[inline(always)]
+        || each_block(units, count, out),
+    )
 }
 
 #[inline(always)]
