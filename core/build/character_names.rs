@@ -44,8 +44,8 @@ pub fn source() -> String {
                 names.push(char::from_u32(place as u32).expect("there are few words"));
             }
         }
-        (u32::from(*block.start()), names)
+        format!("({}, \"{}\")", u32::from(*block.start()), names.escape_default())
     });
-    let words = words.join(" ");
-    format!("const WORDS: &str = {words:?}; const BLOCKS: &[(u32, &str)] = &{blocks:?};")
+    let (words, blocks) = (words.join(" "), blocks.join(", "));
+    format!("const WORDS: &str = {words:?}; const BLOCKS: &[(u32, &str)] = &[{blocks}];")
 }

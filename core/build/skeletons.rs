@@ -30,6 +30,7 @@ pub fn source() -> String {
         "const IGNORABLE: &[std::ops::RangeInclusive<char>] = &{ignorable:?};
          const CONFUSABLE: &[char] = &{confusable:?};
          const STARTS: &[u16] = &{starts:?};
-         const SKELETONS: &str = {skeletons:?};"
+         const SKELETONS: &str = \"{}\";",
+        skeletons.escape_default()
     )
 }

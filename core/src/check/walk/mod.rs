@@ -89,7 +89,7 @@ pub(super) fn deep<'a>(source: impl Source<'a>, shape: &Shape) -> Verdict {
 }
 
 /// Whether the value at the cursor fits `subschema`, with no regard to undeclared keys. `None` if the
-/// walk cannot tell.
+/// walk cannot tell. The value has been read or walked before, so it has no repeated key.
 pub(super) fn fits<'a>(
     source: impl Source<'a>,
     shape: &Shape,
@@ -97,7 +97,11 @@ pub(super) fn fits<'a>(
     budget: &Budget,
 ) -> Result<Option<bool>, Exhausted> {
     let limits = Limits { max_values: Budget::LIMIT as usize / Budget::STEP, ..Limits::NONE };
-    let mut walk = Walk { has_siblings: true, ..Walk::new(source, shape, limits, SHALLOW) };
+    let mut walk = Walk {
+        has_siblings: true,
+        has_unique_keys: true,
+        ..Walk::new(source, shape, limits, SHALLOW)
+    };
     let start = walk.weight();
     let walked = walk.value(subschema);
     budget.spend(Budget::STEP + (walk.weight() - start + walk.rereading.reread) / 4)?;
