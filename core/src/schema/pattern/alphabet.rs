@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use super::Fault;
 use super::sets::Span;
 use super::tree::Direction;
-use crate::sort::Arrange;
 
 pub(super) type Symbol = u16;
 /// The place of a set among those that the alphabet was made from.
@@ -33,21 +32,20 @@ pub(super) struct Alphabet {
 
 impl Alphabet {
     pub(super) fn new(sets: &[Vec<Span>]) -> Result<Self, Fault> {
-        // Going up the code points, each edge enters or leaves one set.
-        let mut edges = Vec::new();
+        // Going up the code points, each edge enters or leaves one set. There can be 200,000 edges,
+        // so each is sorted as one number, which is quick even in a build for size.
+        let mut edges = Vec::<u64>::new();
         for (set, spans) in sets.iter().enumerate() {
-            edges.extend(
-                spans
-                    .iter()
-                    .flat_map(|&(first, last)| [first, last + 1].map(|code| (code, set as SetId))),
-            );
+            let edge = |code: u32| u64::from(code) << 32 | set as u64;
+            edges.extend(spans.iter().flat_map(|&(first, last)| [edge(first), edge(last + 1)]));
         }
-        edges.arrange_by_key(|&(code, _)| code);
+        edges.sort_unstable();
+        let edges = edges.into_iter().map(|edge| ((edge >> 32) as u32, edge as SetId));
         let row_words = sets.len() / 64 + 1;
         let (mut row, mut rows) = (vec![0u64; row_words], Vec::new());
         let (mut starts, mut symbols) = (Vec::new(), Vec::new());
         let mut known = HashMap::<Vec<u64>, Symbol>::default();
-        let (mut edges, mut start) = (edges.into_iter().peekable(), 0);
+        let (mut edges, mut start) = (edges.peekable(), 0);
         while start <= char::MAX.into() {
             while let Some((_, set)) = edges.next_if(|&(code, _)| code == start) {
                 row[usize::from(set / 64)] ^= 1 << (set % 64);
