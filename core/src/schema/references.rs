@@ -121,7 +121,11 @@ impl Resources {
             .flat_map(|(_, target)| target.descendants())
             .any(|value| *value == to_root);
         let mut root = if is_recursive { targets[0].1.clone() } else { targets.remove(0).1 };
-        if let Some(draft) = schema.remove("$schema") {
+        // A custom meta-schema is not copied, so its URI would lead nowhere.
+        let is_draft = |uri: &Value<'_>| {
+            uri.as_str().is_some_and(|uri| Draft::from_schema_uri(uri) != Draft::Unknown)
+        };
+        if let Some(draft) = schema.remove("$schema").filter(is_draft) {
             root.set("$schema", draft.into_owned());
         }
         root.set("definitions", Value::Object(targets));
