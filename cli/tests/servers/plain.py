@@ -57,6 +57,8 @@ def serve(id=None, method=None, params=None, **_):
         send(id=id, result={})
 
 
+# Python's own handler misses a signal that comes just before a blocking call.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 if "noisy" in HABITS:
     sys.stdout.reconfigure(newline="\r\n")
     sys.stdout.buffer.write(b"Starting \xff\n")
