@@ -13,7 +13,7 @@ pub use self::issues::Issue;
 pub(crate) use self::issues::MAX_ISSUES;
 pub(crate) use self::repair::mend;
 pub use self::repair::{Change, RepairKind};
-use self::rules::{has_undeclared_key, write_integers_plainly};
+use self::rules::{has_integer_as_float, has_undeclared_key, write_integers_plainly};
 pub(crate) use self::walk::Verdict;
 use crate::json::{self, Fault, Limits, Scanner, Source, Tree, Value, respell};
 use crate::schema::{Role, Schema, SchemaOptions, Unjudged};
@@ -132,7 +132,7 @@ impl Check<'_> {
         mut arguments: Value<'a>,
         verdict: Verdict,
     ) -> Result<Value<'a>, Failure> {
-        if verdict == Verdict::Proved {
+        if verdict == Verdict::Proved || !has_integer_as_float(&arguments) {
             return Ok(arguments);
         }
         let shape = &self.schema.shape;

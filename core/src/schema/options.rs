@@ -39,6 +39,7 @@ pub(crate) struct KeyPolicy {
 
 impl KeyPolicy {
     /// Whether the rule passes over this key at the root.
+    #[cfg_attr(built_for_size, inline)]
     pub(crate) fn ignores(&self, key: &str) -> bool {
         self.ignore_keys.iter().any(|ignored| ignored == key)
     }

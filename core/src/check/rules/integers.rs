@@ -6,6 +6,17 @@ use crate::budget::Budget;
 use crate::json::{Kind, Tree, Value};
 use crate::schema::{Kinds, Shape};
 
+/// Whether `value` holds a number like `5.0`. This is far cheaper than finding its subschemas.
+#[cfg_attr(built_for_size, inline)]
+pub(in crate::check) fn has_integer_as_float(value: &Value<'_>) -> bool {
+    match value {
+        Value::Number(number) => Kinds::of_number(number) == Kinds::WHOLE,
+        Value::Array(items) => items.iter().any(has_integer_as_float),
+        Value::Object(members) => members.iter().any(|(_, member)| has_integer_as_float(member)),
+        _ => false,
+    }
+}
+
 /// Rewrites such numbers in arguments that fit their schema, and returns whether there were any.
 pub(in crate::check) fn write_integers_plainly(
     shape: &Shape,

@@ -8,7 +8,7 @@ mod undeclared;
 mod unions;
 mod unique;
 
-pub(super) use self::integers::write_integers_plainly;
+pub(super) use self::integers::{has_integer_as_float, write_integers_plainly};
 pub(super) use self::members::SeenKeys;
 pub(super) use self::undeclared::{Owner, has_undeclared_key, undeclared_keys};
 pub(super) use self::unions::Selector;

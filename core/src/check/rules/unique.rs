@@ -16,7 +16,7 @@ pub(in crate::check) struct Digests(SmallVec<[u64; 32]>);
 
 impl Digests {
     /// The hasher's seed is secret, so that a caller cannot make texts collide.
-    #[cfg_attr(built_for_size, inline)]
+    #[inline(always)]
     pub(in crate::check) fn push_text(&mut self, text: &str) {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         self.0.push(HASHER.hash_one(text));

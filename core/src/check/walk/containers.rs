@@ -180,6 +180,7 @@ impl KeyContext<'_, '_> {
     }
 
     /// Applies the rule for undeclared keys if this subschema is the object's only one.
+    #[cfg_attr(built_for_size, inline)]
     fn undeclared(&mut self, key: &str) -> Walked {
         let Some(policy) = &self.shape.key_policy else { return Ok(()) };
         // The verdict on the empty key depends on its value.

@@ -213,13 +213,25 @@ pub(super) fn commas_after_numerals(block: &[u8; BLOCK], fractions: bool) -> u64
 /// The places of the bytes that cannot stand in a JSON string as they are.
 #[inline(always)]
 pub(in crate::json) fn stops_in(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    let mut block = Block::at(bytes, 0, Stops::CHECKED);
-    std::iter::from_fn(move || {
-        while block.bits == 0 {
-            block = block.following(bytes)?;
+    StopsIn { bytes, block: Block::at(bytes, 0, Stops::CHECKED) }
+}
+
+/// Unlike `iter::from_fn`, this has a `next` that is inlined even in a build for size.
+struct StopsIn<'b> {
+    bytes: &'b [u8],
+    block: Block,
+}
+
+impl Iterator for StopsIn<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        while self.block.bits == 0 {
+            self.block = self.block.following(self.bytes)?;
         }
-        let stop = block.start + block.bits.trailing_zeros() as usize;
-        block.bits &= block.bits - 1;
+        let stop = self.block.start + self.block.bits.trailing_zeros() as usize;
+        self.block.bits &= self.block.bits - 1;
         Some(stop)
-    })
+    }
 }
